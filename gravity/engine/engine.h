@@ -1,0 +1,104 @@
+/* The engine: the node group that holds a process's particles in back-end memory and does the work that
+ * its tree pieces request. All quantities are in solver units (math/particle.h).
+ *
+ * The driver broadcasts one command at a time and waits for its `done`. A step is
+ *     engine_drift, [engine_sample, engine_exchange,] engine_evaluate.
+ * The bracketed pair is a domain decomposition: it is needed before the first evaluation and whenever a
+ * particle has left the cube. */
+#ifndef GRAVITY_ENGINE_ENGINE_H
+#define GRAVITY_ENGINE_ENGINE_H
+
+#include "engine/report.h"
+#include "math/key.h"
+#include "math/timestep.h"
+
+#include <whimbrel.h>
+
+typedef struct Engine Engine;
+WHIM_DECLARE_CHARE(Engine);
+
+/* The range of tolerances that the solver's order and precision can honour. */
+#define TIGHTEST_TOLERANCE 1e-5
+#define LOOSEST_TOLERANCE 1e-2
+#define MOST_PARTICLES_PER_PROCESS (UINT64_C(1) << 30)
+
+typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
+
+typedef struct {
+    bool failed;
+    char text[255]; /* the device and vector width in use, or why there is none */
+} EngineGreeting;
+
+/* Picks the back end. `done` gets one EngineGreeting per rank. */
+typedef struct {
+    DeviceChoice device;
+    WhimCallback done;
+} EngineStart;
+WHIM_DECLARE_METHOD(Engine, engine_start, EngineStart);
+
+/* Sent by a piece to its own engine, with Particles as data. They join at the next engine_drift. */
+typedef struct {
+    WhimCallback done;
+} EngineAdd;
+WHIM_DECLARE_METHOD(Engine, engine_add, EngineAdd);
+
+/* Gives the opening kick, then drifts every particle. `done` gets a Report with the bounds. */
+typedef struct {
+    Kick kick;
+    double duration;
+    WhimCallback done;
+} EngineDrift;
+WHIM_DECLARE_METHOD(Engine, engine_drift, EngineDrift);
+
+/* Stands for the particles from `key` up to the same process's next sample. */
+typedef struct {
+    uint64_t key;
+    double work;
+} WorkSample;
+
+/* Adopts the cube. `done` gets the WorkSamples of all ranks, each rank's in key order; maybe none. */
+typedef struct {
+    Cube cube;
+    WhimCallback done;
+} EngineSample;
+WHIM_DECLARE_METHOD(Engine, engine_sample, EngineSample);
+
+/* Moves each particle to the rank that owns its key. The data is one KeyRange per rank: ascending, maybe
+ * empty, and covering all keys. `done` gets a Report. */
+typedef struct {
+    WhimCallback done;
+} EngineExchange;
+WHIM_DECLARE_METHOD(Engine, engine_exchange, EngineExchange);
+
+/* Builds the tree and waits for one engine_request_forces from each local member of `pieces`. The active
+ * particles in the requested ranges get new forces, the closing kick and new rungs; no other changes.
+ * `done` gets a Report, whose energies cover those particles. */
+typedef struct {
+    WhimCollection pieces;
+    Kick kick;
+    RungRule rungs;
+    /* Bounds the 99th percentile of the relative force error, judged against the last forces. Before there
+     * are any, evaluate once with 0, which gives rough ones. */
+    double tolerance;
+    WhimCallback done;
+} EngineEvaluate;
+WHIM_DECLARE_METHOD(Engine, engine_evaluate, EngineEvaluate);
+
+/* Between decompositions particles drift out of their process's keys, so the ranges of a process's first
+ * and last pieces must reach to 0 and KEY_END. A request may arrive before its command. */
+WHIM_DECLARE_METHOD(Engine, engine_request_forces, KeyRange);
+
+/* After an evaluation: waits for one engine_request_particles from each local member of `pieces`, and
+ * answers each with the Particles in its range. */
+typedef struct {
+    WhimCollection pieces;
+} EnginePublish;
+WHIM_DECLARE_METHOD(Engine, engine_publish, EnginePublish);
+
+typedef struct {
+    KeyRange range;
+    WhimCallback reply;
+} ParticleRequest;
+WHIM_DECLARE_METHOD(Engine, engine_request_particles, ParticleRequest);
+
+#endif

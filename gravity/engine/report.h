@@ -1,0 +1,34 @@
+/* What the engines tell the driver about a command. */
+#ifndef GRAVITY_ENGINE_REPORT_H
+#define GRAVITY_ENGINE_REPORT_H
+
+#include "math/tally.h"
+
+/* Where a back end fuses phases, the later one holds their time. */
+typedef enum {
+    PHASE_DRIFT,
+    PHASE_SORT,
+    PHASE_TREE,
+    PHASE_MOMENTS,
+    PHASE_REMOTE, /* moving particles, and pruning trees for other processes */
+    PHASE_WALK,
+    PHASE_FAR,
+    PHASE_NEAR,
+    PHASE_KICK,
+    PHASE_COUNT
+} Phase;
+
+typedef struct {
+    uint64_t pairs, cell_cell, cell_particle;
+} Interactions;
+
+/* Counts are sums over the processes, and times are the slowest one's. Each report covers the work since
+ * the one before it. */
+typedef struct {
+    Tally tally;
+    Interactions interactions;
+    uint64_t requests, launches; /* requests for forces, and the batches that served them */
+    double seconds[PHASE_COUNT];
+} Report;
+
+#endif

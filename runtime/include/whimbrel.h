@@ -1,0 +1,14 @@
+/* Whimbrel: a message-driven task runtime. */
+#ifndef WHIMBREL_H
+#define WHIMBREL_H
+
+#include <whimbrel/batch.h>
+#include <whimbrel/callback.h>
+#include <whimbrel/chare.h>
+#include <whimbrel/gpu.h>
+#include <whimbrel/job.h>
+#include <whimbrel/message.h>
+#include <whimbrel/pack.h>
+#include <whimbrel/reduction.h>
+
+#endif

@@ -1,0 +1,37 @@
+/* The batcher merges many small requests into few launches. It belongs to one chare, usually a node-group
+ * member, and is called only from that chare's methods. It needs no GPU. */
+#ifndef WHIMBREL_BATCH_H
+#define WHIMBREL_BATCH_H
+
+#include <whimbrel/gpu.h>
+
+typedef struct WhimBatcher WhimBatcher;
+typedef struct WhimBatch WhimBatch;
+
+typedef struct {
+    size_t request_size;
+    size_t capacity;     /* a batch goes when it holds this many requests; 0 means no limit */
+    bool goes_when_idle; /* a batch also goes when the worker has nothing else to run */
+    /* Runs as the owner, possibly inside submit or expect. Must see to it that the batch is completed. */
+    void (*launch)(void *owner, WhimBatch *batch);
+} WhimBatchRules;
+
+WHIM_API WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules);
+WHIM_API void whim_batcher_destroy(WhimBatcher *batcher);
+
+/* Copies the request. `done` gets its result when its batch completes. */
+WHIM_API void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback done);
+/* Says how many requests this round has, counting those already submitted. A batch goes as soon as the
+ * last is in. A round of zero requests launches one empty batch. */
+WHIM_API void whim_batcher_expect(WhimBatcher *batcher, size_t count);
+
+/* The requests lie side by side in order of arrival, until the batch completes; the owner may change them. */
+WHIM_API size_t whim_batch_count(const WhimBatch *batch);
+WHIM_API void *whim_batch_requests(WhimBatch *batch);
+/* Answers request i with the `result_size` bytes at results + i * result_size, and frees the batch. */
+WHIM_API void whim_batch_complete(WhimBatch *batch, const void *results, size_t result_size);
+/* The same, once the work now on `stream` has completed; `results` is device memory. */
+WHIM_API void whim_batch_complete_after(WhimBatch *batch, WhimStream *stream, const void *results,
+                                        size_t result_size);
+
+#endif

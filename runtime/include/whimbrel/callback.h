@@ -1,0 +1,37 @@
+/* Callbacks say where a result goes: to a method, or to a future that the driver waits on. */
+#ifndef WHIMBREL_CALLBACK_H
+#define WHIMBREL_CALLBACK_H
+
+#include <whimbrel/message.h>
+
+/* A plain value, valid in any process. A zeroed one discards its result. */
+typedef struct {
+    WhimChare target;
+    int64_t tag;
+    uint32_t kind, method;
+} WhimCallback;
+
+/* The arguments of a method that a callback calls; the result itself is whim_data(args). */
+typedef struct {
+    int64_t tag;
+} WhimReply;
+
+/* whim_callback(chare, method, tag) calls one chare; whim_callback_all(collection, method, tag) calls every
+ * member. The method takes WhimReply. */
+
+/* Delivers a result. Always a message: the method never runs inside this call. */
+WHIM_API void whim_reply(WhimCallback callback, const void *data, size_t size);
+/* The same without the copy: hands over a block from whim_buffer_alloc. */
+WHIM_API void whim_reply_buffer(WhimCallback callback, void *buffer, size_t size);
+
+/* Futures belong to the driver. Each takes one result. */
+typedef struct WhimFuture WhimFuture;
+WHIM_API WhimFuture *whim_future(void);
+WHIM_API WhimCallback whim_fulfil(WhimFuture *future);
+/* Runs the scheduler until the result is in. The result is aligned to 16 bytes and lives as long as the
+ * future. */
+WHIM_API const void *whim_wait(WhimFuture *future);
+WHIM_API size_t whim_future_size(const WhimFuture *future);
+WHIM_API void whim_future_free(WhimFuture *future);
+
+#endif

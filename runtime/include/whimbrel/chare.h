@@ -1,0 +1,63 @@
+/* Chares and their collections. A chare is a struct that starts zeroed and runs one method at a time. */
+#ifndef WHIMBREL_CHARE_H
+#define WHIMBREL_CHARE_H
+
+#include <whimbrel/base.h>
+#include <whimbrel/pack.h>
+
+/* Handles are plain values: copy them and send them to any process. */
+typedef struct {
+    uint64_t id;
+    int64_t size;
+} WhimCollection;
+
+typedef struct {
+    WhimCollection collection;
+    int64_t index;
+} WhimChare;
+
+typedef struct {
+    const char *name;
+    size_t size;
+    void (*pack)(WhimPacker *packer, void *self);
+    void (*destroy)(void *self); /* frees what the chare owns, when the job ends */
+} WhimType;
+
+/* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy); */
+#define WHIM_CHARE(Type, ...) WhimType whim_type_##Type = {.name = #Type, .size = sizeof(Type), __VA_ARGS__}
+/* Lets other files create the type; the struct may stay opaque to them. */
+#define WHIM_DECLARE_CHARE(Type) extern WhimType whim_type_##Type
+
+/* Creation does not wait: the handle is usable at once, from the driver or from a method. */
+
+/* `size` elements in consecutive blocks over the processes, whatever their thread counts. */
+#define whim_array(Type, size) whim_array_create(&whim_type_##Type, size)
+/* One member on each worker of the job. */
+#define whim_group(Type) whim_group_create(&whim_type_##Type)
+/* One member in each process; its index is the rank. */
+#define whim_node_group(Type) whim_node_group_create(&whim_type_##Type)
+/* A single chare in the given process. */
+#define whim_chare(Type, rank) whim_chare_create(&whim_type_##Type, rank)
+
+WHIM_API WhimCollection whim_array_create(const WhimType *type, int64_t size);
+WHIM_API WhimCollection whim_group_create(const WhimType *type);
+WHIM_API WhimCollection whim_node_group_create(const WhimType *type);
+WHIM_API WhimChare whim_chare_create(const WhimType *type, int rank);
+
+static inline WhimChare whim_at(WhimCollection collection, int64_t index)
+{
+    WhimChare chare = {collection, index};
+    return chare;
+}
+
+/* The member of a group on this worker, or of a node group in this process. */
+WHIM_API WhimChare whim_here(WhimCollection group);
+/* The process that holds a chare, and how many of a collection's chares this process holds. */
+WHIM_API int whim_rank_of(WhimChare chare);
+WHIM_API int64_t whim_local_count(WhimCollection collection);
+
+/* `self` is the pointer that a method received. */
+WHIM_API WhimChare whim_self(const void *self);
+WHIM_API int64_t whim_index(const void *self);
+
+#endif
