@@ -17,13 +17,24 @@ typedef struct {
 } WhimBatchRules;
 
 WHIM_API WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules);
+/* Drops the requests that have not gone; launched batches live on. Accepts NULL. */
 WHIM_API void whim_batcher_destroy(WhimBatcher *batcher);
 
 /* Copies the request. `done` gets its result when its batch completes. */
 WHIM_API void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback done);
 /* Says how many requests this round has, counting those already submitted. A batch goes as soon as the
- * last is in. A round of zero requests launches one empty batch. */
+ * last is in. A round of zero requests launches one empty batch. Requests after the last belong to the next
+ * round. It is an error if more than `count` are in already, or if the round has been told its count. */
 WHIM_API void whim_batcher_expect(WhimBatcher *batcher, size_t count);
+
+typedef struct {
+    uint64_t batches;  /* launched so far */
+    uint64_t requests; /* in those batches */
+    size_t largest_batch;
+    uint64_t full_batches, expected_batches, idle_batches; /* why they went */
+} WhimBatcherStatistics;
+
+WHIM_API WhimBatcherStatistics whim_batcher_statistics(const WhimBatcher *batcher);
 
 /* The requests lie side by side in order of arrival, until the batch completes; the owner may change them. */
 WHIM_API size_t whim_batch_count(const WhimBatch *batch);
