@@ -1,0 +1,43 @@
+## One makefile for the whole tree. Each area lists its files in a fragment, included at the end.
+ACLOCAL_AMFLAGS = -I m4
+
+## Every file is compiled with config.h, by cc and nvcc alike. Only the runtime sees its own internals.
+AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(srcdir)/runtime/include
+RUNTIME_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime $(UCX_CFLAGS) $(LIBEVENT_CFLAGS)
+GRAVITY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/gravity
+AM_CFLAGS = -std=gnu11 -pthread $(WARNING_FLAGS) $(SANITIZER_FLAGS)
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+noinst_HEADERS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = .clang-format
+
+## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.
+TEST_EXTENSIONS = .sh .py
+SH_LOG_COMPILER = bash
+PY_LOG_COMPILER = $(PYTHON)
+## TSan crashes in UCX's memory hooks, which only the environment can turn off.
+AM_TESTS_ENVIRONMENT = \
+    export WHIMRUN='$(abs_builddir)/whimrun' WHIMGRAV='$(abs_builddir)/whimgrav' PYTHON='$(PYTHON)'; \
+    export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1; \
+    if test -d '$(abs_srcdir)/../shared'; then export SHARED_DIR='$(abs_srcdir)/../shared'; fi; \
+    case '$(SANITIZER_FLAGS)' in *thread*) export UCX_MEM_EVENTS=no;; esac;
+
+include m4/cuda.inc
+include runtime/Makefile.inc
+include runtime/gpu/Makefile.inc
+include runtime/launcher/Makefile.inc
+include gravity/solver.inc
+include gravity/Makefile.inc
+include examples/Makefile.inc
+include tests/runtime.inc
+include tests/gpu.inc
+include tests/launcher.inc
+include tests/solver.inc
+include tests/gravity.inc
