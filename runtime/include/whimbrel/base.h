@@ -15,4 +15,25 @@
 #define WHIM_API extern __attribute__((visibility("default")))
 #endif
 
+#define WHIM_UNUSED __attribute__((unused))
+
+/* The rest is for the macros that define types, methods and reducers. Each definition enters a table before
+ * main. The tables are then sorted by name, which numbers them alike in every process. */
+typedef enum { WHIM_TABLE_TYPES, WHIM_TABLE_METHODS, WHIM_TABLE_REDUCERS, WHIM_TABLE_COUNT } WhimTableId;
+
+typedef struct WhimEntry {
+    const char *name;
+    size_t size; /* of the chare, the arguments or one value */
+    uint32_t number;
+    struct WhimEntry *next;
+} WhimEntry;
+
+WHIM_API void whim_register(WhimTableId table, WhimEntry *entry);
+
+#define WHIM_REGISTER(table, object)                                 \
+    __attribute__((constructor)) static void object##_register(void) \
+    {                                                                \
+        whim_register(table, &(object).entry);                       \
+    }
+
 #endif

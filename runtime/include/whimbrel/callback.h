@@ -17,7 +17,15 @@ typedef struct {
 } WhimReply;
 
 /* whim_callback(chare, method, tag) calls one chare; whim_callback_all(collection, method, tag) calls every
- * member. The method takes WhimReply. */
+ * member. The method takes WhimReply; any other is a compile error. */
+#define whim_callback(chare, method, tag) whim_callback_create(chare, WHIM_REPLY_METHOD(method), tag)
+#define whim_callback_all(collection, method, tag) \
+    whim_callback_all_create(collection, WHIM_REPLY_METHOD(method), tag)
+
+#define WHIM_REPLY_METHOD(method) _Generic((WhimArgsOf_##method *)0, WhimReply * : &whim_method_##method)
+WHIM_API WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag);
+WHIM_API WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMethod *method,
+                                               int64_t tag);
 
 /* Delivers a result. Always a message: the method never runs inside this call. */
 WHIM_API void whim_reply(WhimCallback callback, const void *data, size_t size);
@@ -32,6 +40,7 @@ WHIM_API WhimCallback whim_fulfil(WhimFuture *future);
  * future. */
 WHIM_API const void *whim_wait(WhimFuture *future);
 WHIM_API size_t whim_future_size(const WhimFuture *future);
+/* A result that arrives later is discarded. Futures that the driver leaves are freed with the job. */
 WHIM_API void whim_future_free(WhimFuture *future);
 
 #endif

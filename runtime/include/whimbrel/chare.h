@@ -17,14 +17,18 @@ typedef struct {
 } WhimChare;
 
 typedef struct {
-    const char *name;
-    size_t size;
-    void (*pack)(WhimPacker *packer, void *self);
+    WhimEntry entry;
+    size_t alignment;
+    WhimPackFunction *pack;
     void (*destroy)(void *self); /* frees what the chare owns, when the job ends */
 } WhimType;
 
 /* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy); */
-#define WHIM_CHARE(Type, ...) WhimType whim_type_##Type = {.name = #Type, .size = sizeof(Type), __VA_ARGS__}
+#define WHIM_CHARE(Type, ...)                         \
+    WHIM_DECLARE_CHARE(Type);                         \
+    WHIM_REGISTER(WHIM_TABLE_TYPES, whim_type_##Type) \
+    WhimType whim_type_##Type = {                     \
+        .entry = {.name = #Type, .size = sizeof(Type)}, .alignment = __alignof__(Type), __VA_ARGS__}
 /* Lets other files create the type; the struct may stay opaque to them. */
 #define WHIM_DECLARE_CHARE(Type) extern WhimType whim_type_##Type
 

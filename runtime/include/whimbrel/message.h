@@ -18,7 +18,40 @@
  *
  *     whim_send(whim_at(blocks, 3), block_edge, &(Edge){step}, .data = cells, .size = sizeof cells);
  *
- * Arguments of another type than the method's are a compile error. */
+ * Arguments of another type than the method's are a compile error. A chare of another type than the method's
+ * ends the job. Method names are global, like those of functions. */
+#define WHIM_METHOD(Type, method, Args)                                                               \
+    WHIM_DECLARE_METHOD(Type, method, Args);                                                          \
+    _Static_assert(__alignof__(Args) <= WHIM_ALIGNMENT, "arguments are aligned to at most 16 bytes"); \
+    static void whim_body_##method(WhimSelfOf_##method *self, const WhimArgsOf_##method *args);       \
+    static void whim_call_##method(void *self, const void *args)                                      \
+    {                                                                                                 \
+        whim_body_##method(self, args);                                                               \
+    }                                                                                                 \
+    WhimMethod whim_method_##method = {                                                               \
+        {.name = #method, .size = sizeof(Args)}, &whim_type_##Type, whim_call_##method};              \
+    WHIM_REGISTER(WHIM_TABLE_METHODS, whim_method_##method)                                           \
+    static void whim_body_##method(WHIM_UNUSED WhimSelfOf_##method *self,                             \
+                                   WHIM_UNUSED const WhimArgsOf_##method *args)
+
+#define WHIM_DECLARE_METHOD(Type, method, Args) \
+    WHIM_DECLARE_CHARE(Type);                   \
+    typedef Type WhimSelfOf_##method;           \
+    typedef Args WhimArgsOf_##method;           \
+    extern WhimMethod whim_method_##method
+
+#define whim_send(chare, method, ...) \
+    whim_send_call(chare, &whim_method_##method, WHIM_CALL(method, __VA_ARGS__))
+#define whim_broadcast(collection, method, ...) \
+    whim_broadcast_call(collection, &whim_method_##method, WHIM_CALL(method, __VA_ARGS__))
+
+/* For a method that needs no arguments: declare it with WhimNothing and send it WHIM_NOTHING. */
+typedef struct {
+    char unused;
+} WhimNothing;
+#define WHIM_NOTHING (&(WhimNothing){0})
+
+#define WHIM_ALIGNMENT 16
 
 /* The variable-length data of the message that `args` came in: aligned to 16 bytes, and valid until the
  * method returns. */
@@ -30,5 +63,38 @@ WHIM_API void *whim_take_data(const void *args);
 /* Buffers are aligned to 16 bytes and may be empty. Freeing NULL does nothing. */
 WHIM_API void *whim_buffer_alloc(size_t size);
 WHIM_API void whim_buffer_free(void *buffer);
+
+/* What the macros above expand to. */
+typedef struct {
+    WhimEntry entry;
+    const WhimType *type;
+    void (*call)(void *self, const void *args);
+} WhimMethod;
+
+#define WHIM_CALL_OPTIONS \
+    const void *data;     \
+    void *buffer;         \
+    size_t size;          \
+    int priority
+
+typedef struct {
+    const void *args;
+    WHIM_CALL_OPTIONS;
+} WhimCall;
+
+typedef struct {
+    double distance;
+    WHIM_CALL_OPTIONS;
+} WhimCallCheck;
+
+/* Compilers only warn when a pointer of the wrong type is assigned, but they refuse to subtract it from one
+ * of the right type. The subtraction is compiled and never run. */
+#define WHIM_CALL(method, ...)               \
+    __builtin_choose_expr(                   \
+        1, &(WhimCall){.args = __VA_ARGS__}, \
+        (WhimCallCheck){.distance = (const WhimArgsOf_##method *)whim_data(0) - __VA_ARGS__})
+
+WHIM_API void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call);
+WHIM_API void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, const WhimCall *call);
 
 #endif
