@@ -16,7 +16,7 @@ check_LTLIBRARIES =
 noinst_HEADERS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = .clang-format
+EXTRA_DIST = .clang-format .clang-tidy
 
 ## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.
 TEST_EXTENSIONS = .sh .py
