@@ -1,7 +1,23 @@
 ## The GPU layer is part of libruntime.la.
-libruntime_la_SOURCES +=
+libruntime_la_SOURCES += \
+    runtime/gpu/batch.c runtime/gpu/batch.h \
+    runtime/gpu/batcher.c \
+    runtime/gpu/blocks.c \
+    runtime/gpu/completion.c runtime/gpu/completion.h \
+    runtime/gpu/device.c runtime/gpu/device.h \
+    runtime/gpu/driver.h \
+    runtime/gpu/fault.c runtime/gpu/fault.h \
+    runtime/gpu/host_memory.h \
+    runtime/gpu/journal.c runtime/gpu/journal.h \
+    runtime/gpu/pool.c runtime/gpu/pool.h \
+    runtime/gpu/size_class.h \
+    runtime/gpu/stream.c runtime/gpu/stream.h \
+    runtime/gpu/watchdog.c runtime/gpu/watchdog.h
 
 if WITH_CUDA
+libruntime_la_SOURCES += runtime/gpu/cuda_driver.c
 libruntime_la_CPPFLAGS += $(CUDA_CPPFLAGS)
 libruntime_la_LIBADD += $(CUDA_LIBS)
+else
+libruntime_la_SOURCES += runtime/gpu/no_driver.c
 endif

@@ -1,0 +1,13 @@
+/* A batch's requests, and where their results go. It does not refer to its batcher, so it may outlive it. */
+#ifndef WHIMBREL_GPU_BATCH_H
+#define WHIMBREL_GPU_BATCH_H
+
+#include <whimbrel/batch.h>
+
+/* `room` is a guess at the number of requests. */
+WhimBatch *whim_batch_create(size_t request_size, size_t room);
+void whim_batch_add(WhimBatch *batch, const void *request, WhimCallback done);
+/* Answers nobody. Accepts NULL. */
+void whim_batch_free(WhimBatch *batch);
+
+#endif

@@ -1,0 +1,102 @@
+/* Decides when a batch goes. */
+#include "core/external.h"
+#include "gpu/batch.h"
+#include "gpu/host_memory.h"
+
+struct WhimBatcher {
+    void *owner;
+    WhimBatchRules rules;
+    WhimBatch *filling; /* NULL rather than empty */
+    size_t last_count;  /* the next batch is likely to be as large as the last */
+    size_t submitted;   /* in this round, launched or not */
+    size_t expected;    /* 0 until the round is told its count */
+    WhimIdleHook idle_hook;
+    WhimBatcherStatistics statistics;
+};
+
+WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules)
+{
+    if (!rules->launch)
+        whim_abort("a batcher needs a launch function");
+    WhimBatcher *batcher = whim_allocate(1, sizeof *batcher);
+    *batcher = (WhimBatcher){.owner = owner, .rules = *rules};
+    return batcher;
+}
+
+void whim_batcher_destroy(WhimBatcher *batcher)
+{
+    if (!batcher)
+        return;
+    whim_idle_hook_cancel(&batcher->idle_hook);
+    whim_batch_free(batcher->filling);
+    free(batcher);
+}
+
+static WhimBatch *filling_batch(WhimBatcher *batcher)
+{
+    if (!batcher->filling)
+        batcher->filling = whim_batch_create(batcher->rules.request_size, batcher->last_count);
+    return batcher->filling;
+}
+
+/* The owner's function may submit, expect or destroy the batcher, so callers do nothing after this. */
+static void launch(WhimBatcher *batcher, uint64_t *reason_count)
+{
+    WhimBatch *batch = filling_batch(batcher);
+    size_t count = whim_batch_count(batch);
+    batcher->filling = NULL;
+    batcher->last_count = count;
+    whim_idle_hook_cancel(&batcher->idle_hook);
+
+    ++*reason_count;
+    batcher->statistics.batches++;
+    batcher->statistics.requests += count;
+    if (count > batcher->statistics.largest_batch)
+        batcher->statistics.largest_batch = count;
+    batcher->rules.launch(batcher->owner, batch);
+}
+
+static void launch_on_idle(void *context)
+{
+    WhimBatcher *batcher = context;
+    launch(batcher, &batcher->statistics.idle_batches);
+}
+
+static void end_round(WhimBatcher *batcher)
+{
+    bool all_have_gone = batcher->submitted > 0 && !batcher->filling;
+    batcher->submitted = 0;
+    batcher->expected = 0;
+    if (!all_have_gone)
+        launch(batcher, &batcher->statistics.expected_batches);
+}
+
+void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback done)
+{
+    WhimBatch *batch = filling_batch(batcher);
+    whim_batch_add(batch, request, done);
+    if (++batcher->submitted == batcher->expected)
+        end_round(batcher);
+    else if (whim_batch_count(batch) == batcher->rules.capacity)
+        launch(batcher, &batcher->statistics.full_batches);
+    else if (batcher->rules.goes_when_idle)
+        whim_idle_hook_arm(&batcher->idle_hook, launch_on_idle, batcher);
+}
+
+void whim_batcher_expect(WhimBatcher *batcher, size_t count)
+{
+    if (batcher->expected > 0)
+        whim_abort("a batcher was told to expect %zu requests while its round has only %zu of %zu", count,
+                   batcher->submitted, batcher->expected);
+    if (count < batcher->submitted)
+        whim_abort("a batcher was told to expect %zu requests but already has %zu", count,
+                   batcher->submitted);
+    batcher->expected = count;
+    if (count == batcher->submitted)
+        end_round(batcher);
+}
+
+WhimBatcherStatistics whim_batcher_statistics(const WhimBatcher *batcher)
+{
+    return batcher->statistics;
+}

@@ -1,0 +1,50 @@
+/* All that the GPU layer asks of a vendor's runtime. The calls mean what their CUDA namesakes mean. */
+#ifndef WHIMBREL_GPU_DRIVER_H
+#define WHIMBREL_GPU_DRIVER_H
+
+#include <stddef.h>
+
+typedef enum { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_KINDS } MemoryKind;
+
+/* Functions that return int give 0 for success, or else a status of the driver's own. */
+typedef struct {
+    int not_ready;     /* a query's status while work remains */
+    int out_of_memory; /* the one failure of `allocate` that leaves the device usable */
+    const char *(*describe)(int status);
+
+    /* Unless this finds a device, only `describe` is called after it. */
+    int (*count_devices)(int *count);
+    int (*open)(int ordinal, char *name, size_t name_size);
+    void (*close)(void);
+    /* A thread calls this before any function below. */
+    int (*make_current)(int ordinal);
+
+    int (*stream_create)(void **stream);
+    int (*stream_destroy)(void *stream);
+    int (*stream_query)(void *stream);
+    int (*stream_synchronize)(void *stream);
+    /* Waits for the event's latest record; later records do not matter. */
+    int (*stream_wait_event)(void *stream, void *event);
+
+    int (*event_create)(void **event);
+    int (*event_destroy)(void *event);
+    int (*event_record)(void *event, void *stream);
+    int (*event_query)(void *event);
+    int (*event_synchronize)(void *event);
+
+    int (*allocate)(MemoryKind kind, size_t size, void **block);
+    int (*release)(MemoryKind kind, void *block);
+    int (*copy)(void *stream, void *to, const void *from, size_t size);
+    int (*zero)(void *stream, void *block, size_t size);
+
+    /* `function` runs on a thread of the driver's, must not call the driver, and never runs after a fault. */
+    int (*call_host)(void *stream, void (*function)(void *argument), void *argument);
+} GpuDriver;
+
+/* The build links either cuda_driver.c or no_driver.c. */
+extern const GpuDriver whim_built_in_driver;
+
+/* Replaces the built-in driver. Call before whim_run. */
+void whim_use_driver(const GpuDriver *driver);
+
+#endif

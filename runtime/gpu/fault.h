@@ -1,0 +1,18 @@
+/* Ending the job when the device fails. A fault poisons the whole context and surfaces in whichever call
+ * comes next, so the message names the unfinished operations of every stream. */
+#ifndef WHIMBREL_GPU_FAULT_H
+#define WHIMBREL_GPU_FAULT_H
+
+#include <whimbrel/gpu.h>
+
+/* The format says what we were doing: "creating a stream". */
+void whim_device_fail(WhimDevice *device, int status, const char *format, ...)
+    __attribute__((noreturn, format(printf, 3, 4)));
+
+static inline void device_check(WhimDevice *device, int status, const char *activity)
+{
+    if (status != 0)
+        whim_device_fail(device, status, "%s", activity);
+}
+
+#endif

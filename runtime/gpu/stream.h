@@ -1,0 +1,27 @@
+#ifndef WHIMBREL_GPU_STREAM_H
+#define WHIMBREL_GPU_STREAM_H
+
+#include "gpu/journal.h"
+
+#include <sys/queue.h>
+#include <whimbrel/gpu.h>
+
+struct WhimStream {
+    WhimDevice *device;
+    void *native;
+    /* Runs the host functions. They would stall `native`, and on a shared side stream they would queue
+     * behind another stream's slow work. */
+    void *side;
+    void *event; /* recorded afresh for each wait */
+    void *scratch;
+    size_t scratch_size;
+    Journal journal;
+    atomic_size_t notifications; /* host functions that have not run */
+    LIST_ENTRY(WhimStream) link;
+};
+
+/* Later work on the driver's stream `follower` waits for what `leader` holds now. One of the two belongs
+ * to `stream`, which the caller owns. */
+void whim_stream_order(WhimStream *stream, void *follower, void *leader);
+
+#endif
