@@ -1,0 +1,38 @@
+/* Files that many threads and processes read or write at once, each at its own offsets. */
+#ifndef GRAVITY_IO_FILE_H
+#define GRAVITY_IO_FILE_H
+
+#include "io/failure.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    int descriptor;
+    const char *path; /* for messages; borrowed */
+} File;
+
+bool file_open(File *file, const char *path, uint64_t *size, Failure *failure);
+bool file_read(const File *file, void *bytes, size_t size, uint64_t offset, Failure *failure);
+bool file_write(const File *file, const void *bytes, size_t size, uint64_t offset, Failure *failure);
+/* Closes the file in any case. `ok` says whether all went well so far, and the result whether it still has:
+ * network file systems report write errors only now. */
+bool file_close(File *file, bool ok, Failure *failure);
+
+/* A rename would replace a device or a write-protected file without complaint. */
+bool file_check_replaceable(const char *path, Failure *failure);
+
+/* An output is written under a temporary name, so that nobody ever sees half of it. A plain value, valid in
+ * any process. */
+typedef struct {
+    char path[PATH_MAX];
+    char temporary_path[PATH_MAX];
+} Draft;
+
+/* Creates the temporary file, starting with `header`. On success, draft_finish must follow. */
+bool draft_begin(Draft *draft, const char *path, const void *header, size_t size, Failure *failure);
+bool draft_open(const Draft *draft, File *file, Failure *failure);
+/* Gives the file its name if `ok`, and otherwise removes it. Returns whether it now has its name. */
+bool draft_finish(const Draft *draft, bool ok, Failure *failure);
+
+#endif
