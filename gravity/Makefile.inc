@@ -1,1 +1,23 @@
-## whimgrav, built at the top of the build tree with $(GRAVITY_CPPFLAGS), libsolver.la and libwhimbrel.la.
+## whimgrav. libsim.la holds all of it but main and the solver, so that unit tests can link it.
+noinst_LTLIBRARIES += libsim.la
+libsim_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
+libsim_la_LIBADD = -lm
+libsim_la_SOURCES = \
+    gravity/domain/decomposition.c gravity/domain/decomposition.h gravity/domain/piece.c \
+    gravity/domain/piece.h gravity/domain/slice.c gravity/domain/slice.h \
+    gravity/ic/ic.c gravity/ic/ic.h gravity/ic/plummer.c gravity/ic/plummer.h \
+    gravity/io/array.c gravity/io/array.h gravity/io/bytes.h gravity/io/chunks.c gravity/io/chunks.h \
+    gravity/io/decimal.c gravity/io/decimal.h gravity/io/failure.c gravity/io/failure.h \
+    gravity/io/file.c gravity/io/file.h gravity/io/memory.h gravity/io/tipsy.c gravity/io/tipsy.h \
+    gravity/io/units.c gravity/io/units.h \
+    gravity/sim/command_line.c gravity/sim/command_line.h gravity/sim/driver.c gravity/sim/driver.h \
+    gravity/sim/energy_log.c gravity/sim/energy_log.h gravity/sim/leapfrog.c gravity/sim/leapfrog.h \
+    gravity/sim/outputs.c gravity/sim/outputs.h gravity/sim/param_file.c gravity/sim/param_file.h \
+    gravity/sim/param_table.c gravity/sim/param_table.h gravity/sim/params.c gravity/sim/params.h \
+    gravity/sim/progress.c gravity/sim/progress.h gravity/sim/schedule.c gravity/sim/schedule.h \
+    gravity/sim/settings.c gravity/sim/settings.h gravity/sim/system.c gravity/sim/system.h
+
+EXTRA_PROGRAMS = whimgrav
+whimgrav_CPPFLAGS = $(GRAVITY_CPPFLAGS)
+whimgrav_SOURCES = gravity/sim/main.c
+whimgrav_LDADD = libsim.la libsolver.la libwhimbrel.la

@@ -1,0 +1,207 @@
+#include "domain/piece.h"
+
+#include "io/memory.h"
+
+/* Particles of this piece's slice, from one piece whose range holds them. */
+typedef struct Parcel {
+    struct Parcel *next;
+    Particle *particles;
+    size_t count;
+} Parcel;
+
+struct TreePiece {
+    WhimCollection engines;
+    KeyRange range;
+    Slice slice;
+    Particle *unsent;       /* the slice, between piece_read and piece_deliver */
+    WhimCallback delivered; /* piece_deliver's */
+    /* The output in progress. Parcels may arrive before the command. */
+    PieceWrite *write;
+    Parcel *parcels;
+    size_t arrived;
+    bool has_sorted_out;
+};
+
+static void piece_destroy(void *chare)
+{
+    TreePiece *self = chare;
+    whim_buffer_free(self->unsent);
+    slice_free(&self->slice);
+}
+
+WHIM_CHARE(TreePiece, .destroy = piece_destroy);
+
+WHIM_REDUCER(first_failure, Failure)
+{
+    if (!failure_is_set(into))
+        *into = *from;
+}
+
+WHIM_REDUCER(merge_surveys, Survey)
+{
+    tally_merge(&into->bounds, &from->bounds);
+    into->total_mass += from->total_mass;
+    into->largest_softening = fmax(into->largest_softening, from->largest_softening);
+    if (!failure_is_set(&into->failure))
+        into->failure = from->failure;
+}
+
+static void survey_body(Survey *survey, const Body *body)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        survey->bounds.low[axis] = LESSER(survey->bounds.low[axis], body->position[axis]);
+        survey->bounds.high[axis] = GREATER(survey->bounds.high[axis], body->position[axis]);
+    }
+    survey->total_mass += body->mass;
+    survey->largest_softening = GREATER(survey->largest_softening, body->softening);
+}
+
+WHIM_METHOD(TreePiece, piece_read, PieceRead)
+{
+    self->slice =
+        slice_of(tipsy_count(&args->source.header), whim_index(self), whim_self(self).collection.size);
+    self->unsent = whim_buffer_alloc(self->slice.count * sizeof(Particle));
+    Survey survey = {.bounds = tally_empty()};
+    if (slice_read(&self->slice, &args->source, self->unsent, &survey.failure))
+        for (size_t i = 0; i < self->slice.count; i++)
+            survey_body(&survey, &self->unsent[i].body);
+    whim_contribute(self, &merge_surveys, &survey, 1, args->done);
+}
+
+static void convert_to_solver_units(Particle *particles, size_t count, const Units *units)
+{
+    double per_length = 1 / units->length;
+    double per_velocity = 1 / units->velocity;
+    double per_mass = 1 / units->mass;
+    for (Particle *particle = particles; particle < particles + count; particle++) {
+        for (int axis = 0; axis < 3; axis++) {
+            particle->body.position[axis] *= per_length;
+            particle->motion.velocity[axis] *= per_velocity;
+        }
+        particle->body.mass = (float)(particle->body.mass * per_mass);
+        particle->body.softening = (float)(particle->body.softening * per_length);
+    }
+}
+
+WHIM_METHOD(TreePiece, piece_delivered, WhimReply)
+{
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, self->delivered);
+}
+
+WHIM_METHOD(TreePiece, piece_deliver, PieceDeliver)
+{
+    self->engines = args->engines;
+    self->delivered = args->done;
+    convert_to_solver_units(self->unsent, self->slice.count, &args->units);
+    whim_send(whim_here(self->engines), engine_add,
+              &(EngineAdd){whim_callback(whim_self(self), piece_delivered, 0)}, .buffer = self->unsent,
+              .size = self->slice.count * sizeof(Particle));
+    self->unsent = NULL;
+}
+
+static bool is_local_piece(WhimCollection pieces, int64_t index)
+{
+    return index >= 0 && index < pieces.size && whim_rank_of(whim_at(pieces, index)) == whim_rank();
+}
+
+/* The pieces at the ends of a process also answer for the particles that drift past those ends. */
+static void adopt_range(TreePiece *self, const KeyRange *ranges)
+{
+    WhimChare piece = whim_self(self);
+    self->range = ranges[piece.index];
+    if (!is_local_piece(piece.collection, piece.index - 1))
+        self->range.begin = 0;
+    if (!is_local_piece(piece.collection, piece.index + 1))
+        self->range.end = KEY_END;
+}
+
+WHIM_METHOD(TreePiece, piece_evaluate, PieceEvaluate)
+{
+    if (args->has_new_ranges)
+        adopt_range(self, whim_data(args));
+    whim_send(whim_here(self->engines), engine_request_forces, &self->range);
+}
+
+static void write_slice_if_complete(TreePiece *self)
+{
+    if (!self->has_sorted_out || self->arrived < self->slice.count)
+        return;
+    const Particle **by_id = allocate(self->slice.count, sizeof *by_id);
+    for (const Parcel *parcel = self->parcels; parcel; parcel = parcel->next)
+        for (size_t i = 0; i < parcel->count; i++) {
+            uint64_t id = parcel->particles[i].motion.id;
+            if (by_id[id - self->slice.first])
+                whim_abort("particle %llu came back from the engines twice", (unsigned long long)id);
+            by_id[id - self->slice.first] = &parcel->particles[i];
+        }
+    Failure failure = {""};
+    slice_write(&self->slice, &self->write->target, by_id, &failure);
+    whim_contribute(self, &first_failure, &failure, 1, self->write->done);
+
+    free(by_id);
+    while (self->parcels) {
+        Parcel *parcel = self->parcels;
+        self->parcels = parcel->next;
+        whim_buffer_free(parcel->particles);
+        free(parcel);
+    }
+    free(self->write);
+    self->write = NULL;
+    self->arrived = 0;
+    self->has_sorted_out = false;
+}
+
+/* The data is the Particles. */
+typedef struct {
+    size_t count;
+} PieceCollect;
+
+WHIM_METHOD(TreePiece, piece_collect, PieceCollect)
+{
+    Parcel *parcel = allocate(1, sizeof *parcel);
+    *parcel = (Parcel){self->parcels, whim_take_data(args), args->count};
+    self->parcels = parcel;
+    self->arrived += args->count;
+    write_slice_if_complete(self);
+}
+
+/* Sends each particle of this piece's range to the piece whose slice holds its id. */
+static void send_parcels(const TreePiece *self, const Particle *particles, size_t count)
+{
+    WhimCollection pieces = whim_self(self).collection;
+    Parcel *parcels = allocate((size_t)pieces.size, sizeof *parcels);
+    size_t *sizes = allocate((size_t)pieces.size, sizeof *sizes);
+    for (size_t i = 0; i < count; i++)
+        sizes[particles[i].motion.id / self->slice.stride] += sizeof *particles;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t owner = particles[i].motion.id / self->slice.stride;
+        if (parcels[owner].count == 0)
+            parcels[owner].particles = whim_buffer_alloc(sizes[owner]);
+        parcels[owner].particles[parcels[owner].count++] = particles[i];
+    }
+    for (int64_t owner = 0; owner < pieces.size; owner++)
+        if (parcels[owner].count)
+            whim_send(whim_at(pieces, owner), piece_collect, &(PieceCollect){parcels[owner].count},
+                      .buffer = parcels[owner].particles, .size = sizes[owner]);
+    free(sizes);
+    free(parcels);
+}
+
+WHIM_METHOD(TreePiece, piece_sort_out, WhimReply)
+{
+    if (whim_data_size(args))
+        send_parcels(self, whim_data(args), whim_data_size(args) / sizeof(Particle));
+    self->has_sorted_out = true;
+    write_slice_if_complete(self);
+}
+
+WHIM_METHOD(TreePiece, piece_write, PieceWrite)
+{
+    self->write = duplicate(args, 1, sizeof *args);
+    /* Nobody would wait for an engine without pieces, so its engine_publish could arrive in a later step. */
+    WhimChare piece = whim_self(self);
+    if (!is_local_piece(piece.collection, piece.index - 1))
+        whim_send(whim_here(self->engines), engine_publish, &(EnginePublish){piece.collection});
+    whim_send(whim_here(self->engines), engine_request_particles,
+              &(ParticleRequest){self->range, whim_callback(piece, piece_sort_out, 0)});
+}

@@ -1,0 +1,51 @@
+/* Tree pieces: the chares that own ranges of the curve. A piece requests forces for its range from the engine
+ * of its process, and reads and writes a slice of each file. The driver broadcasts one command at a time. */
+#ifndef GRAVITY_DOMAIN_PIECE_H
+#define GRAVITY_DOMAIN_PIECE_H
+
+#include "domain/slice.h"
+#include "engine/engine.h"
+
+/* For an output every piece may send to every other, so the cost grows with the square of their number. */
+enum { MOST_PIECES = 16384 };
+
+typedef struct TreePiece TreePiece;
+WHIM_DECLARE_CHARE(TreePiece);
+
+/* What the input holds, in its own units. */
+typedef struct {
+    Tally bounds;
+    double total_mass, largest_softening;
+    Failure failure; /* the one nearest the start of the file */
+} Survey;
+
+/* `done` gets a Survey. */
+typedef struct {
+    SnapshotSource source;
+    WhimCallback done;
+} PieceRead;
+WHIM_DECLARE_METHOD(TreePiece, piece_read, PieceRead);
+
+/* Hands what was read to the engines. */
+typedef struct {
+    WhimCollection engines;
+    Units units;
+    WhimCallback done;
+} PieceDeliver;
+WHIM_DECLARE_METHOD(TreePiece, piece_deliver, PieceDeliver);
+
+/* Requests forces. After a decomposition the data is the new KeyRange of every piece; otherwise there is
+ * none. Carrying them here saves the step a round trip. */
+typedef struct {
+    bool has_new_ranges;
+} PieceEvaluate;
+WHIM_DECLARE_METHOD(TreePiece, piece_evaluate, PieceEvaluate);
+
+/* After an evaluation: fills in the drafts. `done` gets a Failure, which is empty on success. */
+typedef struct {
+    SnapshotTarget target;
+    WhimCallback done;
+} PieceWrite;
+WHIM_DECLARE_METHOD(TreePiece, piece_write, PieceWrite);
+
+#endif

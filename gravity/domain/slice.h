@@ -1,0 +1,42 @@
+/* A piece's share of the files: a run of ids, wherever those particles have gone since. */
+#ifndef GRAVITY_DOMAIN_SLICE_H
+#define GRAVITY_DOMAIN_SLICE_H
+
+#include "io/array.h"
+#include "io/tipsy.h"
+#include "io/units.h"
+#include "math/particle.h"
+
+typedef struct {
+    uint64_t first;
+    size_t count;
+    uint64_t stride;     /* particle `id` is in slice id / stride */
+    TipsyTraits *traits; /* [count], as in the input */
+} Slice;
+
+typedef struct {
+    char path[PATH_MAX];
+    TipsyHeader header;
+    bool replaces_softening;
+    float softening;
+} SnapshotSource;
+
+typedef struct {
+    TipsyHeader header;
+    Units units;
+    Draft records;
+    bool has_accelerations;
+    ArrayLayout acceleration_layout;
+    Draft accelerations;
+} SnapshotTarget;
+
+Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count);
+void slice_free(Slice *slice);
+
+/* Fills `particles` in the file's units, and keeps their traits. */
+bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Failure *failure);
+/* `particles` points at the slice's particles by id, in solver units. */
+bool slice_write(const Slice *slice, const SnapshotTarget *target, const Particle *const *particles,
+                 Failure *failure);
+
+#endif

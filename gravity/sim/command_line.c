@@ -1,0 +1,123 @@
+#include "sim/command_line.h"
+
+#include "io/memory.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+static bool parse_device(CommandLine *command, const char *name, Failure *failure)
+{
+    static const char *const names[] = {[DEVICE_AUTO] = "auto", [DEVICE_CPU] = "cpu", [DEVICE_GPU] = "gpu"};
+    for (size_t device = 0; device < sizeof names / sizeof *names; device++)
+        if (strcmp(name, names[device]) == 0) {
+            command->device = (DeviceChoice)device;
+            return true;
+        }
+    return FAIL(failure, "--device is '%s', but must be auto, cpu or gpu", name);
+}
+
+static bool refuse_option(const char *word, Failure *failure)
+{
+    const char *bare = word + strspn(word, "+-");
+    if (strcmp(bare, "restart") == 0)
+        return FAIL(failure,
+                    "not implemented yet: %s (checkpoints); continue from a snapshot with iStartStep", word);
+    if (strncmp(word, "++", 2) == 0 ||
+        (strncmp(word, "+p", 2) == 0 && (!word[2] || isdigit((unsigned char)word[2]))))
+        return FAIL(failure, "%s is an option of the launcher: whimrun %s ... whimgrav ...", word, word);
+    const ParamSpec *meant = param_named(bare) ? param_named(bare) : param_with_option(bare);
+    if (meant)
+        return FAIL(failure, "unknown option %s; write %s=VALUE", word, meant->name);
+    return FAIL(failure, "unknown option %s; see whimgrav --help", word);
+}
+
+/* Takes one option, and moves *place to its value if it has one. */
+static bool parse_option(CommandLine *command, int *place, Params *params, Failure *failure)
+{
+    const char *word = command->argv[*place];
+    const ParamSpec *spec = param_with_option(word + 1);
+    if (spec && spec->type == PARAM_FLAG)
+        return params_set(params, spec->name, *word == '+' ? "1" : "0", ORIGIN_COMMAND_LINE, failure);
+    if (strncmp(word, "--device=", strlen("--device=")) == 0)
+        return parse_device(command, word + strlen("--device="), failure);
+    if (strcmp(word, "--device") != 0 && !(spec && *word == '-'))
+        return refuse_option(word, failure);
+    if (++*place == command->argc)
+        return FAIL(failure, "%s needs a value", word);
+    const char *value = command->argv[*place];
+    return spec ? params_set(params, spec->name, value, ORIGIN_COMMAND_LINE, failure)
+                : parse_device(command, value, failure);
+}
+
+/* Takes name=value or the parameter file, whose folders may have an = in their names. */
+static bool parse_operand(CommandLine *command, const char *word, Params *params, Failure *failure)
+{
+    size_t length = strcspn(word, "=/");
+    if (word[length] == '=') {
+        char *name = memcpy(allocate(length + 1, 1), word, length);
+        bool ok = params_set(params, name, word + length + 1, ORIGIN_COMMAND_LINE, failure);
+        free(name);
+        return ok;
+    }
+    if (command->param_path)
+        return FAIL(failure,
+                    "both '%s' and '%s' look like the parameter file; write name=value without blanks, and "
+                    "switches as +flag or -flag with no value",
+                    command->param_path, word);
+    command->param_path = word;
+    return true;
+}
+
+bool command_line_parse(CommandLine *command, int argc, char **argv, Params *params, Failure *failure)
+{
+    *command = (CommandLine){.argc = argc, .argv = argv, .device = DEVICE_AUTO};
+    bool ok = true;
+    for (int place = 1; ok && place < argc; place++) {
+        const char *word = argv[place];
+        if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+            command->wants_help = true;
+        else if (strcmp(word, "--version") == 0)
+            command->wants_version = true;
+        else if (*word == '-' || *word == '+')
+            ok = parse_option(command, &place, params, failure);
+        else
+            ok = parse_operand(command, word, params, failure);
+    }
+    return ok;
+}
+
+static void print_names(const char *title, ParamSupport support)
+{
+    printf("\n%s\n ", title);
+    int column = 1;
+    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
+        if (spec->support != support)
+            continue;
+        if (column > 72)
+            column = printf("\n ");
+        column += printf(support == PARAM_PINNED ? " %s=%s" : " %s", spec->name, spec->fallback);
+    }
+    printf("\n");
+}
+
+void print_help(void)
+{
+    printf("Usage: whimgrav [--device auto|cpu|gpu] [OPTION ...] [name=value ...] [FILE.param]\n"
+           "       whimgrav ic plummer -n N -o FILE    (see whimgrav ic --help)\n"
+           "       whimgrav --help | --version\n\n"
+           "Evolves a tipsy snapshot under its own gravity. Start it with whimrun for several processes.\n"
+           "The command line overrides the file. +flag turns a switch on, and -flag turns it off.\n\n"
+           "  %-16s %-11s %-8s %s\n",
+           "name", "option", "default", "meaning");
+    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
+        if (spec->support != PARAM_WORKS)
+            continue;
+        char option[32] = "";
+        if (spec->option)
+            snprintf(option, sizeof option, spec->type == PARAM_FLAG ? "+%s" : "-%s X", spec->option);
+        printf("  %-16s %-11s %-8s %s\n", spec->name, option, spec->fallback ? spec->fallback : "",
+               spec->meaning);
+    }
+    print_names("Refused with any other value, as not implemented yet:", PARAM_PINNED);
+    print_names("Accepted, since they cannot change the answer:", PARAM_INERT);
+}

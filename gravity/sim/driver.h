@@ -1,0 +1,9 @@
+/* A simulation, from its input to its last snapshot. */
+#ifndef GRAVITY_SIM_DRIVER_H
+#define GRAVITY_SIM_DRIVER_H
+
+#include "sim/command_line.h"
+
+bool simulate(const CommandLine *command, const Params *params, Failure *failure);
+
+#endif

@@ -1,0 +1,65 @@
+#include "sim/energy_log.h"
+
+Energies energies_of(const Tally *tally, const Units *units)
+{
+    double energy = units->mass * units->potential;
+    Energies energies = {
+        .total = (tally->kinetic + tally->potential) * energy,
+        .kinetic = tally->kinetic * energy,
+        .potential = tally->potential * energy,
+        .virial = tally->virial * energy,
+    };
+    for (int axis = 0; axis < 3; axis++)
+        energies.angular_momentum[axis] =
+            tally->angular_momentum[axis] * units->mass * units->length * units->velocity;
+    return energies;
+}
+
+/* Errors stay with the stream, so the first row reports the header's too. */
+static void write_header(FILE *file, const Settings *settings, const CommandLine *command,
+                         const Params *params)
+{
+    fprintf(file, "# whimgrav %s\n#", PACKAGE_VERSION);
+    for (int i = 0; i < command->argc; i++)
+        fprintf(file, " %s", command->argv[i]);
+    fprintf(file, "\n# processes: %d\n# threads: %d\n# pieces: %lld\n# force tolerance: %g\n",
+            whim_rank_count(), whim_worker_count(), (long long)settings->piece_count, settings->tolerance);
+    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
+        const ParamValue *value = params_get(params, spec->name);
+        if (value->text && spec->type == PARAM_TEXT)
+            fprintf(file, "# %s: %s\n", spec->name, value->text);
+        else if (value->text)
+            fprintf(file, "# %s: %.16g\n", spec->name, value->number);
+    }
+    fprintf(file, "# time redshift TotalEVir TotalE Kinetic Virial Potential TotalECosmo Ethermal Lx Ly Lz "
+                  "WallTime\n");
+}
+
+bool energy_log_open(EnergyLog *log, const Settings *settings, const CommandLine *command,
+                     const Params *params, Failure *failure)
+{
+    /* Exclusive creation stops the second of two runs that start together under one name. */
+    const char *fresh_mode = settings->overwrites ? "we" : "wxe";
+    log->path = log_path(settings);
+    log->file = fopen(log->path.text, appends_to_log(settings) ? "ae" : fresh_mode);
+    if (!log->file)
+        return FAIL_ERRNO(failure, log->path.text, "write");
+    write_header(log->file, settings, command, params);
+    return true;
+}
+
+bool energy_log_row(EnergyLog *log, double time, const Energies *energies, double seconds, Failure *failure)
+{
+    const double *spin = energies->angular_momentum;
+    fprintf(log->file, "%.17g 0 %.17g %.17g %.17g %.17g %.17g 0 0 %.17g %.17g %.17g %.6g\n", time,
+            energies->kinetic + energies->virial, energies->total, energies->kinetic, energies->virial,
+            energies->potential, spin[0], spin[1], spin[2], seconds);
+    return (fflush(log->file) == 0 && !ferror(log->file)) || FAIL_ERRNO(failure, log->path.text, "write");
+}
+
+bool energy_log_close(EnergyLog *log, bool ok, Failure *failure)
+{
+    if (fclose(log->file) != 0 && ok)
+        return FAIL_ERRNO(failure, log->path.text, "write");
+    return ok;
+}

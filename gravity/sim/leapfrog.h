@@ -1,0 +1,19 @@
+/* Kick-drift-kick leapfrog with block time steps. */
+#ifndef GRAVITY_SIM_LEAPFROG_H
+#define GRAVITY_SIM_LEAPFROG_H
+
+#include "sim/system.h"
+
+typedef struct {
+    System *system;
+    RungRule rule; /* in solver units */
+    double tolerance;
+    /* Of the last evaluation. Between big steps all particles are in step, and it covers them all. */
+    Tally tally;
+} Leapfrog;
+
+/* Finds the first forces and rungs, and moves nothing. */
+bool leapfrog_start(Leapfrog *leapfrog, Failure *failure);
+bool leapfrog_big_step(Leapfrog *leapfrog, Failure *failure);
+
+#endif

@@ -1,0 +1,50 @@
+/* whimgrav: gravitational N-body simulations on the Whimbrel runtime. */
+#include "ic/ic.h"
+#include "sim/driver.h"
+#include "sim/param_file.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool obey(const CommandLine *command, Params *params, Failure *failure)
+{
+    if (command->wants_help) {
+        print_help();
+        return true;
+    }
+    if (command->wants_version) {
+        printf("whimgrav %s\n", PACKAGE_VERSION);
+        return true;
+    }
+    return (!command->param_path || param_file_read(params, command->param_path, failure)) &&
+           simulate(command, params, failure);
+}
+
+static bool dispatch(int argc, char **argv, Failure *failure)
+{
+    if (argc > 1 && strcmp(argv[1], "ic") == 0)
+        return ic_main(argc - 1, argv + 1, failure);
+    Params *params = params_create();
+    CommandLine command;
+    bool ok = command_line_parse(&command, argc, argv, params, failure) && obey(&command, params, failure);
+    params_destroy(params);
+    return ok;
+}
+
+static int drive(int argc, char **argv)
+{
+    Failure failure = {""};
+    bool ok = dispatch(argc, argv, &failure);
+    fflush(stdout);
+    if (!ok)
+        fprintf(stderr, "whimgrav: %s\n", failure.text);
+    return ok ? 0 : 1;
+}
+
+int main(int argc, char **argv)
+{
+    /* Past a limit on file size, a write should fail with a message, not kill the process. */
+    signal(SIGXFSZ, SIG_IGN);
+    return whim_run(argc, argv, drive);
+}

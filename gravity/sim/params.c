@@ -1,0 +1,135 @@
+#include "sim/params.h"
+
+#include "io/memory.h"
+
+#include <math.h>
+#include <strings.h>
+
+struct Params {
+    ParamValue *values; /* [param_table_size] */
+};
+
+bool parse_number(const char *text, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*number);
+}
+
+bool parse_count(const char *text, double *number)
+{
+    return parse_number(text, number) && *number >= 0 && *number <= 0x1p53 && *number == floor(*number);
+}
+
+static bool parse_flag(const char *text, double *number)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strcasecmp(text, words[i]) == 0) {
+            *number = (double)(i % 2);
+            return true;
+        }
+    if (!parse_count(text, number))
+        return false;
+    *number = *number != 0;
+    return true;
+}
+
+/* Returns what was expected, if the text is something else. */
+static const char *parse_value(ParamType type, const char *text, double *number)
+{
+    switch (type) {
+    case PARAM_FLAG:
+        return parse_flag(text, number) ? NULL : "0, 1, true or false";
+    case PARAM_COUNT:
+        return parse_count(text, number) ? NULL : "a whole number, 0 or more, such as 1000 or 1e3";
+    case PARAM_SIZE:
+        return parse_number(text, number) && *number >= 0 ? NULL
+                                                          : "a number, 0 or more, such as 0.05 or 5e-2";
+    case PARAM_REAL:
+        return parse_number(text, number) ? NULL : "a number, such as 0.05 or 5e-2";
+    default:
+        *number = 0;
+        return *text ? NULL : "a file name";
+    }
+}
+
+Params *params_create(void)
+{
+    Params *params = allocate(1, sizeof *params);
+    params->values = allocate(param_table_size, sizeof *params->values);
+    Failure failure;
+    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++)
+        if (spec->fallback && !params_set(params, spec->name, spec->fallback, ORIGIN_DEFAULT, &failure))
+            whim_abort("bad default: %s", failure.text);
+    return params;
+}
+
+void params_destroy(Params *params)
+{
+    for (size_t i = 0; i < param_table_size; i++)
+        free(params->values[i].text);
+    free(params->values);
+    free(params);
+}
+
+bool params_set(Params *params, const char *name, const char *text, ParamOrigin origin, Failure *failure)
+{
+    const ParamSpec *spec = param_named(name);
+    if (!spec) {
+        const ParamSpec *likely = param_resembling(name);
+        failure_set(failure, "unknown parameter '%s'", name);
+        if (likely)
+            failure_append(failure, "; did you mean %s?", likely->name);
+        return false;
+    }
+    double number;
+    const char *expected = parse_value(spec->type, text, &number);
+    if (expected)
+        return FAIL(failure, "%s is '%s', but must be %s", spec->name, text, expected);
+    ParamValue *value = &params->values[spec - param_table];
+    if (origin >= value->origin) {
+        free(value->text);
+        *value = (ParamValue){origin, number, duplicate(text, strlen(text) + 1, 1)};
+    }
+    return true;
+}
+
+const ParamValue *params_get(const Params *params, const char *name)
+{
+    const ParamSpec *spec = param_named(name);
+    if (!spec)
+        whim_abort("the parameter table has no %s", name);
+    return &params->values[spec - param_table];
+}
+
+double params_number(const Params *params, const char *name)
+{
+    return params_get(params, name)->number;
+}
+
+bool params_flag(const Params *params, const char *name)
+{
+    return params_number(params, name) != 0;
+}
+
+bool params_given(const Params *params, const char *name)
+{
+    return params_get(params, name)->origin > ORIGIN_DEFAULT;
+}
+
+bool params_check_pinned(const Params *params, Failure *failure)
+{
+    bool ok = true;
+    for (size_t i = 0; i < param_table_size; i++) {
+        const ParamSpec *spec = &param_table[i];
+        const ParamValue *value = &params->values[i];
+        if (spec->support != PARAM_PINNED || value->number == strtod(spec->fallback, NULL))
+            continue;
+        if (ok)
+            failure_set(failure, "not implemented yet:");
+        failure_append(failure, "%s %s = %s (%s)", ok ? "" : ",", spec->name, value->text, spec->meaning);
+        ok = false;
+    }
+    return ok;
+}

@@ -1,0 +1,40 @@
+/* The value of every parameter, and where it came from. */
+#ifndef GRAVITY_SIM_PARAMS_H
+#define GRAVITY_SIM_PARAMS_H
+
+#include "io/failure.h"
+#include "sim/param_table.h"
+
+/* In order of precedence. */
+typedef enum { ORIGIN_NONE, ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_COMMAND_LINE } ParamOrigin;
+
+typedef struct {
+    ParamOrigin origin;
+    double number; /* flags are 0 or 1 */
+    char *text;    /* as it was written; NULL without an origin */
+} ParamValue;
+
+typedef struct Params Params;
+
+Params *params_create(void);
+void params_destroy(Params *params);
+
+/* A value from an origin of lower precedence is checked, then dropped. */
+bool params_set(Params *params, const char *name, const char *text, ParamOrigin origin, Failure *failure);
+
+/* The name must be in the table. */
+const ParamValue *params_get(const Params *params, const char *name);
+double params_number(const Params *params, const char *name);
+bool params_flag(const Params *params, const char *name);
+/* Whether the user set it. */
+bool params_given(const Params *params, const char *name);
+
+/* Fails with the name of every pinned parameter that is not at its default. */
+bool params_check_pinned(const Params *params, Failure *failure);
+
+/* Accepts any spelling of a finite number, and nothing after it. */
+bool parse_number(const char *text, double *number);
+/* A whole number from 0 to 2^53, which may be spelt like 1e6. */
+bool parse_count(const char *text, double *number);
+
+#endif

@@ -1,0 +1,106 @@
+#include "sim/progress.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *plural(int64_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+static void print_devices(const EngineGreeting *greetings, int rank_count)
+{
+    for (int first = 0, end = 0; first < rank_count; first = end) {
+        while (end < rank_count && strcmp(greetings[end].text, greetings[first].text) == 0)
+            end++;
+        printf("Device:    %s", greetings[first].text);
+        if (end - first < rank_count)
+            printf(end - first == 1 ? " (process %d)" : " (processes %d to %d)", first, end - 1);
+        printf("\n");
+    }
+}
+
+static void print_notes(const Settings *settings, const TipsyHeader *input)
+{
+    if (settings->omits_densities || settings->omits_checkpoints)
+        printf("Note:      unlike ChaNGa, whimgrav does not write %s%s%s yet\n",
+               settings->omits_densities ? "densities (bDoDensity)" : "",
+               settings->omits_densities && settings->omits_checkpoints ? " or " : "",
+               settings->omits_checkpoints ? "checkpoints (iCheckInterval)" : "");
+    if (settings->writes_snapshots && settings->precision < input->precision)
+        printf("Note:      snapshots will be less precise than the input; see bDoublePos and bDoubleVel\n");
+}
+
+void print_banner(const Settings *settings, const TipsyHeader *input, const System *system)
+{
+    int ranks = whim_rank_count();
+    int workers = whim_worker_count();
+    printf("whimgrav %s\n", PACKAGE_VERSION);
+    print_devices(system->greetings, ranks);
+    printf("Layout:    %d process%s x %d thread%s, %" PRId64 " tree piece%s\n", ranks, plural(ranks, "es"),
+           workers, plural(workers, "s"), settings->piece_count, plural(settings->piece_count, "s"));
+    printf("Input:     %s: %" PRIu64 " gas, %" PRIu64 " dark and %" PRIu64 " star particles, %s\n",
+           settings->input_path, input->counts[FAMILY_GAS], input->counts[FAMILY_DARK],
+           input->counts[FAMILY_STAR], tipsy_precision_name(input->precision));
+    printf("Tolerance: %g (99th percentile of the relative force error)\n", settings->tolerance);
+    print_notes(settings, input);
+    fflush(stdout);
+}
+
+/* A system that starts with no energy at all is measured against the size of the parts. */
+static double energy_error(const Energies *now, const Energies *initial)
+{
+    double scale = initial->total != 0 ? fabs(initial->total) : now->kinetic - now->potential;
+    return scale > 0 ? fabs(now->total - initial->total) / scale : 0;
+}
+
+void print_step(const Settings *settings, uint64_t step, double time, const Energies *now,
+                const Energies *initial, const Effort *effort, double seconds)
+{
+    printf("Step %" PRIu64 "/%" PRIu64 "  time %-8.6g  energy %.8g  error %.1e  deepest rung %" PRIu32
+           "  %.3f s\n",
+           step, settings->last_step, time, now->total, energy_error(now, initial), effort->deepest_rung,
+           seconds);
+    fflush(stdout);
+}
+
+void print_summary(const Settings *settings, const Energies *now, const Energies *initial, double seconds)
+{
+    int64_t steps = (int64_t)(settings->last_step - settings->first_step);
+    printf("Done: %" PRId64 " step%s in %.2f s, relative energy error %.2e\n", steps, plural(steps, "s"),
+           seconds, energy_error(now, initial));
+}
+
+static double ratio(uint64_t amount, uint64_t per)
+{
+    return per ? (double)amount / (double)per : 0;
+}
+
+static void print_effort(const Effort *effort)
+{
+    static const char *const phase_names[PHASE_COUNT] = {
+        [PHASE_DRIFT] = "drift",     [PHASE_SORT] = "sort",     [PHASE_TREE] = "tree",
+        [PHASE_MOMENTS] = "moments", [PHASE_REMOTE] = "remote", [PHASE_WALK] = "walk",
+        [PHASE_FAR] = "far",         [PHASE_NEAR] = "near",     [PHASE_KICK] = "kick",
+    };
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        printf(" %s=%.6f", phase_names[phase], effort->phase_seconds[phase]);
+    printf(" decomposition=%.6f evaluations=%" PRIu64 " active=%" PRIu64
+           " pairs=%.1f cell_cell=%.2f cell_particle=%.2f requests_per_launch=%.2f",
+           effort->decomposition_seconds, effort->evaluations, effort->active,
+           ratio(effort->interactions.pairs, effort->active),
+           ratio(effort->interactions.cell_cell, effort->active),
+           ratio(effort->interactions.cell_particle, effort->active),
+           ratio(effort->requests, effort->launches));
+}
+
+void print_timing(const Settings *settings, const char *kind, uint64_t step, double seconds,
+                  const Effort *effort)
+{
+    if (!settings->prints_timings)
+        return;
+    printf("timing %s step=%" PRIu64 " seconds=%.6f", kind, step, seconds);
+    if (effort)
+        print_effort(effort);
+    printf("\n");
+}

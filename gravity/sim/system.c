@@ -1,0 +1,160 @@
+#include "sim/system.h"
+
+#include "domain/decomposition.h"
+#include "io/memory.h"
+
+/* Waits for a result of a known size, and frees the future. */
+static void take_result(WhimFuture *future, void *result, size_t size)
+{
+    const void *data = whim_wait(future);
+    if (whim_future_size(future) != size)
+        whim_abort("expected a result of %zu bytes, but got %zu", size, whim_future_size(future));
+    if (size)
+        memcpy(result, data, size);
+    whim_future_free(future);
+}
+
+static Tally take_report(System *system, WhimFuture *future)
+{
+    Report report;
+    take_result(future, &report, sizeof report);
+    Effort *effort = &system->effort;
+    effort->interactions.pairs += report.interactions.pairs;
+    effort->interactions.cell_cell += report.interactions.cell_cell;
+    effort->interactions.cell_particle += report.interactions.cell_particle;
+    effort->requests += report.requests;
+    effort->launches += report.launches;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        effort->phase_seconds[phase] += report.seconds[phase];
+    return report.tally;
+}
+
+bool system_start(System *system, DeviceChoice device, int64_t piece_count, Failure *failure)
+{
+    size_t rank_count = (size_t)whim_rank_count();
+    *system = (System){
+        .greetings = allocate(rank_count, sizeof *system->greetings),
+        .piece_ranges = allocate((size_t)piece_count, sizeof *system->piece_ranges),
+    };
+    system->engines = whim_node_group(Engine);
+    system->pieces = whim_array(TreePiece, piece_count);
+    WhimFuture *started = whim_future();
+    whim_broadcast(system->engines, engine_start, &(EngineStart){device, whim_fulfil(started)});
+    take_result(started, system->greetings, rank_count * sizeof *system->greetings);
+    for (size_t rank = 0; rank < rank_count; rank++)
+        if (system->greetings[rank].failed)
+            return FAIL(failure, "process %zu cannot use the device: %s", rank, system->greetings[rank].text);
+    return true;
+}
+
+void system_free(System *system)
+{
+    free(system->greetings);
+    free(system->piece_ranges);
+}
+
+bool system_load(System *system, const SnapshotSource *source, Failure *failure)
+{
+    Survey survey;
+    WhimFuture *read = whim_future();
+    whim_broadcast(system->pieces, piece_read, &(PieceRead){*source, whim_fulfil(read)});
+    take_result(read, &survey, sizeof survey);
+    if (failure_is_set(&survey.failure))
+        return FAIL(failure, "%s", survey.failure.text);
+    system->units =
+        units_for(fmax(bounds_extent(&survey.bounds), survey.largest_softening), survey.total_mass);
+
+    WhimFuture *delivered = whim_future();
+    whim_broadcast(system->pieces, piece_deliver,
+                   &(PieceDeliver){system->engines, system->units, whim_fulfil(delivered)});
+    take_result(delivered, NULL, 0);
+    return true;
+}
+
+Tally system_drift(System *system, const Kick *kick, double duration)
+{
+    WhimFuture *drifted = whim_future();
+    whim_broadcast(system->engines, engine_drift, &(EngineDrift){*kick, duration, whim_fulfil(drifted)});
+    return take_report(system, drifted);
+}
+
+static void exchange_particles(System *system)
+{
+    size_t piece_count = (size_t)system->pieces.size;
+    int *piece_ranks = allocate(piece_count, sizeof *piece_ranks);
+    for (size_t piece = 0; piece < piece_count; piece++)
+        piece_ranks[piece] = whim_rank_of(whim_at(system->pieces, (int64_t)piece));
+    size_t size = (size_t)whim_rank_count() * sizeof(KeyRange);
+    KeyRange *rank_ranges = allocate(size, 1);
+    join_by_rank(system->piece_ranges, piece_ranks, piece_count, rank_ranges, whim_rank_count());
+
+    WhimFuture *exchanged = whim_future();
+    whim_broadcast(system->engines, engine_exchange, &(EngineExchange){whim_fulfil(exchanged)},
+                   .data = rank_ranges, .size = size);
+    take_report(system, exchanged);
+    free(rank_ranges);
+    free(piece_ranks);
+}
+
+void system_decompose(System *system, const Tally *bounds)
+{
+    double began = whim_seconds();
+    system->cube = cube_around(bounds);
+    WhimFuture *sampled = whim_future();
+    whim_broadcast(system->engines, engine_sample, &(EngineSample){system->cube, whim_fulfil(sampled)});
+    const WorkSample *samples = whim_wait(sampled);
+    split_curve(samples, whim_future_size(sampled) / sizeof *samples, system->piece_ranges,
+                (size_t)system->pieces.size);
+    whim_future_free(sampled);
+    system->has_new_ranges = true;
+    exchange_particles(system);
+    system->effort.decomposition_seconds += whim_seconds() - began;
+}
+
+Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance)
+{
+    size_t range_count = system->has_new_ranges ? (size_t)system->pieces.size : 0;
+    whim_broadcast(system->pieces, piece_evaluate, &(PieceEvaluate){system->has_new_ranges},
+                   .data = system->piece_ranges, .size = range_count * sizeof(KeyRange));
+    system->has_new_ranges = false;
+    WhimFuture *evaluated = whim_future();
+    whim_broadcast(system->engines, engine_evaluate,
+                   &(EngineEvaluate){system->pieces, *kick, rungs, tolerance, whim_fulfil(evaluated)});
+    Tally tally = take_report(system, evaluated);
+    system->effort.evaluations++;
+    system->effort.active += tally.active;
+    system->effort.deepest_rung = GREATER(system->effort.deepest_rung, tally.deepest_rung);
+    return tally;
+}
+
+static bool fill_drafts(System *system, const SnapshotTarget *target, Failure *failure)
+{
+    WhimFuture *written = whim_future();
+    whim_broadcast(system->pieces, piece_write, &(PieceWrite){*target, whim_fulfil(written)});
+    take_result(written, failure, sizeof *failure);
+    return !failure_is_set(failure);
+}
+
+static bool fill_with_accelerations(System *system, SnapshotTarget *target, const char *path,
+                                    Failure *failure)
+{
+    return array_begin(&target->accelerations, path, &target->acceleration_layout, failure) &&
+           draft_finish(&target->accelerations, fill_drafts(system, target, failure), failure);
+}
+
+bool system_write(System *system, const TipsyHeader *header, const char *path, const char *acceleration_path,
+                  bool binary_arrays, Failure *failure)
+{
+    SnapshotTarget target = {
+        .header = *header,
+        .units = system->units,
+        .has_accelerations = acceleration_path != NULL,
+        .acceleration_layout = {tipsy_count(header), 3, binary_arrays},
+    };
+    if (!tipsy_begin(&target.records, path, header, failure))
+        return false;
+    /* The snapshot gets its name last, so whoever sees it finds its arrays too. */
+    bool ok = acceleration_path ? fill_with_accelerations(system, &target, acceleration_path, failure)
+                                : fill_drafts(system, &target, failure);
+    return draft_finish(&target.records, ok, failure);
+}

@@ -1,0 +1,44 @@
+/* The particles of the whole job, as the driver sees them. Each call commands the engines and the pieces and
+ * waits for them. Times are in solver units. */
+#ifndef GRAVITY_SIM_SYSTEM_H
+#define GRAVITY_SIM_SYSTEM_H
+
+#include "domain/piece.h"
+
+/* What the commands have cost since the driver last cleared it. */
+typedef struct {
+    uint64_t evaluations, active; /* active: particles, summed over the evaluations */
+    Interactions interactions;
+    uint64_t requests, launches;
+    double phase_seconds[PHASE_COUNT];
+    double decomposition_seconds;
+    uint32_t deepest_rung;
+} Effort;
+
+typedef struct {
+    WhimCollection engines, pieces;
+    EngineGreeting *greetings; /* [ranks] */
+    Units units;
+    Cube cube;
+    KeyRange *piece_ranges; /* [pieces] */
+    bool has_new_ranges;    /* the pieces have not heard of them yet */
+    Effort effort;
+} System;
+
+/* system_free must follow even if this fails. */
+bool system_start(System *system, DeviceChoice device, int64_t piece_count, Failure *failure);
+void system_free(System *system);
+
+/* Reads the input and chooses the units. */
+bool system_load(System *system, const SnapshotSource *source, Failure *failure);
+
+/* Returns the bounds. */
+Tally system_drift(System *system, const Kick *kick, double duration);
+void system_decompose(System *system, const Tally *bounds);
+Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance);
+
+/* Writes a snapshot, and its accelerations too unless their path is NULL. */
+bool system_write(System *system, const TipsyHeader *header, const char *path, const char *acceleration_path,
+                  bool binary_arrays, Failure *failure);
+
+#endif
