@@ -1,1 +1,14 @@
-## whimrun.
+## whimrun shares only net/control.h with the library, so it loads neither UCX nor CUDA.
+bin_PROGRAMS += whimrun
+whimrun_CPPFLAGS = $(RUNTIME_CPPFLAGS)
+whimrun_LDADD = $(LIBEVENT_LIBS)
+whimrun_SOURCES = \
+    runtime/launcher/descendants.c runtime/launcher/descendants.h \
+    runtime/launcher/job.c runtime/launcher/job.h \
+    runtime/launcher/main.c \
+    runtime/launcher/options.c runtime/launcher/options.h \
+    runtime/launcher/output.c runtime/launcher/output.h \
+    runtime/launcher/rendezvous.c runtime/launcher/rendezvous.h \
+    runtime/launcher/require.h \
+    runtime/launcher/signals.c runtime/launcher/signals.h \
+    runtime/launcher/spawn.c runtime/launcher/spawn.h

@@ -1,0 +1,250 @@
+/* A job ends in three steps.
+ *
+ * 1. A rank fails, whimrun is interrupted, or the last rank exits: the grace period starts.
+ * 2. When the ranks have gone and their streams are closed, or the grace period is over: the sweep kills
+ *    whatever is left and queues the verdict as the last line.
+ * 3. The reader gets all the output, however slow it is, unless whimrun was interrupted. */
+#include "launcher/job.h"
+
+#include "launcher/descendants.h"
+#include "launcher/output.h"
+#include "launcher/rendezvous.h"
+#include "launcher/require.h"
+#include "launcher/signals.h"
+#include "launcher/spawn.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const struct timeval grace_period = {.tv_sec = 1};
+
+typedef struct {
+    struct event_base *loop;
+    struct event *grace, *signal_events[NSIG];
+    Output *out, *err; /* the same one if both go to the same place */
+    Rendezvous *rendezvous;
+    int rank_count, running;
+    pid_t *pids; /* by rank; 0 once reaped */
+    bool interrupted, swept;
+    int status;
+    char verdict[512];
+} Job;
+
+static void start_grace_period(Job *job)
+{
+    if (!evtimer_pending(job->grace, NULL))
+        require_success(evtimer_add(job->grace, &grace_period));
+}
+
+static void terminate_ranks(Job *job)
+{
+    for (int rank = 0; rank < job->rank_count; rank++)
+        if (job->pids[rank])
+            kill(job->pids[rank], SIGTERM);
+}
+
+/* Only the first failure counts, since the rest follow from it. Returns whether this is the first. */
+static bool record_failure(Job *job, int status)
+{
+    if (job->status != EXIT_SUCCESS)
+        return false;
+    job->status = status;
+    start_grace_period(job);
+    return true;
+}
+
+static void blame_rank(Job *job, int rank, const char *offence)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    snprintf(job->verdict, sizeof job->verdict, "whimrun: rank %d on %s %s\n", rank, host, offence);
+}
+
+static void announce_verdict(Job *job)
+{
+    if (job->verdict[0] && !job->interrupted)
+        output_add_line(job->err, job->verdict);
+    job->verdict[0] = '\0';
+}
+
+static void sweep(Job *job)
+{
+    descendants_kill();
+    memset(job->pids, 0, (size_t)job->rank_count * sizeof *job->pids);
+    job->running = 0;
+    job->swept = true;
+    output_close_sources(job->out);
+    output_close_sources(job->err);
+}
+
+static void check_output(Job *job, const Output *output)
+{
+    int error = output_error(output);
+    /* A closed pipe, as in `whimrun ... | head`, ends the job as quietly as it would a single program. */
+    if (!error || !record_failure(job, error == EPIPE ? SIGNAL_STATUS_BASE + SIGPIPE : EXIT_FAILURE))
+        return;
+    if (error != EPIPE)
+        snprintf(job->verdict, sizeof job->verdict, "whimrun: cannot write output: %s\n", strerror(error));
+    terminate_ranks(job);
+}
+
+static void advance(void *argument)
+{
+    Job *job = argument;
+    check_output(job, job->out);
+    check_output(job, job->err);
+    if (!job->swept && job->running == 0) {
+        if (output_has_sources(job->out) || output_has_sources(job->err))
+            start_grace_period(job);
+        else
+            sweep(job);
+    }
+    if (job->swept) {
+        announce_verdict(job);
+        if (output_is_flushed(job->out) && output_is_flushed(job->err))
+            event_base_loopbreak(job->loop);
+    }
+}
+
+static void on_grace_over(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd, (void)what;
+    Job *job = argument;
+    sweep(job);
+    advance(job);
+    /* One more turn of the loop writes what the reader will take at once. */
+    if (job->interrupted)
+        event_base_loopexit(job->loop, NULL);
+}
+
+static void on_rendezvous_broken(void *argument, int rank, const char *offence)
+{
+    Job *job = argument;
+    if (!job->swept && record_failure(job, EXIT_FAILURE)) {
+        blame_rank(job, rank, offence);
+        terminate_ranks(job);
+    }
+}
+
+static void judge_exit(Job *job, int rank, int wait_status)
+{
+    if (wait_status == 0) {
+        rendezvous_note_exit(job->rendezvous, rank);
+        return;
+    }
+    char offence[128];
+    int status;
+    if (WIFSIGNALED(wait_status)) {
+        int number = WTERMSIG(wait_status);
+        status = SIGNAL_STATUS_BASE + number;
+        snprintf(offence, sizeof offence, "was killed by signal %d (%s)", number, strsignal(number));
+    } else {
+        status = WEXITSTATUS(wait_status);
+        snprintf(offence, sizeof offence, "exited with status %d", status);
+    }
+    if (!record_failure(job, status))
+        return;
+    blame_rank(job, rank, offence);
+    /* After an orderly shutdown the others are on their way out, and may have files to close. */
+    if (!rendezvous_has_left(job->rendezvous, rank))
+        terminate_ranks(job);
+}
+
+static void reap_children(Job *job)
+{
+    int wait_status;
+    for (pid_t pid; (pid = waitpid(-1, &wait_status, WNOHANG)) > 0;)
+        for (int rank = 0; rank < job->rank_count; rank++)
+            if (job->pids[rank] == pid) {
+                job->pids[rank] = 0;
+                job->running--;
+                judge_exit(job, rank, wait_status);
+            }
+}
+
+static void on_signal(evutil_socket_t number, short what, void *argument)
+{
+    (void)what;
+    Job *job = argument;
+    if (number == SIGCHLD) {
+        reap_children(job);
+    } else if (!job->interrupted) {
+        job->interrupted = true;
+        job->status = SIGNAL_STATUS_BASE + number;
+        terminate_ranks(job);
+        start_grace_period(job);
+    }
+    advance(job);
+}
+
+static bool same_destination(int fd, int other_fd)
+{
+    struct stat one, other;
+    return fstat(fd, &one) == 0 && fstat(other_fd, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+static void open_job(Job *job, int rank_count)
+{
+    *job = (Job){.loop = require(event_base_new()), .rank_count = rank_count};
+    job->pids = require(calloc((size_t)rank_count, sizeof *job->pids));
+    job->grace = require(evtimer_new(job->loop, on_grace_over, job));
+    job->rendezvous = rendezvous_create(job->loop, rank_count, on_rendezvous_broken, job);
+    job->out = output_create(job->loop, STDOUT_FILENO, advance, job);
+    job->err = same_destination(STDOUT_FILENO, STDERR_FILENO)
+                   ? job->out
+                   : output_create(job->loop, STDERR_FILENO, advance, job);
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(signals_watched(), number) == 1) {
+            job->signal_events[number] = require(evsignal_new(job->loop, number, on_signal, job));
+            require_success(evsignal_add(job->signal_events[number], NULL));
+        }
+}
+
+static void close_job(Job *job)
+{
+    for (int number = 1; number < NSIG; number++)
+        if (job->signal_events[number])
+            event_free(job->signal_events[number]);
+    if (job->err != job->out)
+        output_destroy(job->err);
+    output_destroy(job->out);
+    rendezvous_destroy(job->rendezvous);
+    event_free(job->grace);
+    free(job->pids);
+    event_base_free(job->loop);
+}
+
+static void start_ranks(Job *job, const Options *options)
+{
+    spawn_prepare(options);
+    for (int rank = 0; rank < job->rank_count; rank++) {
+        RankProcess process = spawn_rank(options, rank);
+        job->pids[rank] = process.pid;
+        job->running++;
+        output_add_source(job->out, process.stdout_fd);
+        output_add_source(job->err, process.stderr_fd);
+        rendezvous_add_rank(job->rendezvous, rank, process.control_fd);
+    }
+}
+
+int job_run(const Options *options)
+{
+    Job job;
+    descendants_adopt();
+    open_job(&job, options->processes);
+    start_ranks(&job, options);
+
+    sigprocmask(SIG_UNBLOCK, signals_watched(), NULL);
+    if (event_base_dispatch(job.loop) < 0)
+        errx(EXIT_FAILURE, "the event loop failed");
+    sigprocmask(SIG_BLOCK, signals_watched(), NULL);
+
+    close_job(&job);
+    return job.status;
+}

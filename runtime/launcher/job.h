@@ -1,0 +1,13 @@
+/* Supervises a job from start to finish. */
+#ifndef WHIM_LAUNCHER_JOB_H
+#define WHIM_LAUNCHER_JOB_H
+
+#include "launcher/options.h"
+
+enum { SIGNAL_STATUS_BASE = 128 };
+
+/* Returns whimrun's exit status, once every descendant has gone. Needs signals_take_over, and a process
+ * with no other children. */
+int job_run(const Options *options);
+
+#endif

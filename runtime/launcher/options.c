@@ -1,0 +1,186 @@
+#include "launcher/options.h"
+
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { USAGE_STATUS = 2, LARGEST_COUNT = 1 << 16 };
+
+static const char help[] = "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
+                           "Run a Whimbrel program as a job of one or more processes on this host.\n"
+                           "\n"
+                           "  -n, --processes N     start N processes (default 1)\n"
+                           "  -t, --threads N       worker threads in each (default: cores / processes)\n"
+                           "      --transport KIND  auto, shm or tcp between processes (default auto)\n"
+                           "      --chaos SEED      delay and reorder messages, to expose races\n"
+                           "  -h, --help            print this help\n"
+                           "      --version         print the version\n"
+                           "\n"
+                           "charmrun's options work too, before or after PROGRAM, up to a '--':\n"
+                           "  +p N                  N worker threads in all; alone, N processes of one\n"
+                           "  ++n N, ++ppn N        the same as -n N and -t N\n"
+                           "  ++local               run on this host\n"
+                           "\n"
+                           "The exit status is that of the first rank to fail (128 + N for signal N),\n"
+                           "2 for a bad option, and 126 or 127 if PROGRAM cannot be run or found.\n";
+
+__attribute__((noreturn, format(printf, 1, 2))) static void refuse(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vwarnx(format, arguments);
+    va_end(arguments);
+    fputs("Try 'whimrun --help'.\n", stderr);
+    exit(USAGE_STATUS);
+}
+
+static bool is_digits(const char *text)
+{
+    return text && *text && text[strspn(text, "0123456789")] == '\0';
+}
+
+static int parse_count(const char *option, const char *text)
+{
+    if (!text)
+        refuse("%s needs a value", option);
+    unsigned long count = is_digits(text) ? strtoul(text, NULL, 10) : 0;
+    if (count < 1 || count > LARGEST_COUNT)
+        refuse("%s needs a number from 1 to %d, not '%s'", option, LARGEST_COUNT, text);
+    return (int)count;
+}
+
+static const char *check_transport(const char *text)
+{
+    if (strcmp(text, "auto") != 0 && strcmp(text, "shm") != 0 && strcmp(text, "tcp") != 0)
+        refuse("--transport needs auto, shm or tcp, not '%s'", text);
+    return text;
+}
+
+static const char *check_seed(const char *text)
+{
+    errno = 0;
+    (void)strtoull(text, NULL, 10);
+    if (!is_digits(text) || errno == ERANGE)
+        refuse("--chaos needs a whole number below 2^64, not '%s'", text);
+    return text;
+}
+
+/* Returns how many of `words` make up a charmrun option. A +p without a number is left alone, because
+ * ChaNGa has a switch of that name. */
+static int read_charmrun_option(char **words, Options *options, int *total_threads)
+{
+    const char *word = words[0];
+    if (strcmp(word, "++local") == 0)
+        return 1;
+    if (strncmp(word, "+p", 2) == 0 && is_digits(word + 2)) {
+        *total_threads = parse_count("+p", word + 2);
+        return 1;
+    }
+    if (strcmp(word, "+p") == 0 && is_digits(words[1]))
+        *total_threads = parse_count(word, words[1]);
+    else if (strcmp(word, "++n") == 0)
+        options->processes = parse_count(word, words[1]);
+    else if (strcmp(word, "++ppn") == 0)
+        options->threads = parse_count(word, words[1]);
+    else
+        return 0;
+    return 2;
+}
+
+/* charmrun takes its options from anywhere on the line. Returns the number of words left. */
+static int remove_charmrun_options(int argc, char **argv, Options *options, int *total_threads)
+{
+    int kept = 1;
+    bool past_dashes = false;
+    for (int next = 1; next < argc;) {
+        past_dashes |= strcmp(argv[next], "--") == 0;
+        int used = past_dashes ? 0 : read_charmrun_option(argv + next, options, total_threads);
+        if (used)
+            next += used;
+        else
+            argv[kept++] = argv[next++];
+    }
+    argv[kept] = NULL;
+    return kept;
+}
+
+static void divide_threads(Options *options, int total)
+{
+    if (!options->threads)
+        options->threads = options->processes ? total / options->processes : 1;
+    if (!options->processes)
+        options->processes = total / options->threads;
+    if ((long long)options->processes * options->threads != total)
+        refuse("+p %d does not fit the other options, which give %d processes of %d threads", total,
+               options->processes, options->threads);
+}
+
+static void read_own_options(int argc, char **argv, Options *options)
+{
+    enum { TRANSPORT = 256, CHAOS, SHOW_VERSION };
+    static const struct option names[] = {
+        {"processes", required_argument, NULL, 'n'},
+        {"threads", required_argument, NULL, 't'},
+        {"transport", required_argument, NULL, TRANSPORT},
+        {"chaos", required_argument, NULL, CHAOS},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, SHOW_VERSION},
+        {0},
+    };
+    for (;;) {
+        const char *word = argv[optind];
+        switch (getopt_long(argc, argv, "+:n:t:h", names, NULL)) {
+        case -1:
+            return;
+        case 'n':
+            options->processes = parse_count("-n", optarg);
+            break;
+        case 't':
+            options->threads = parse_count("-t", optarg);
+            break;
+        case TRANSPORT:
+            options->transport = check_transport(optarg);
+            break;
+        case CHAOS:
+            options->chaos = check_seed(optarg);
+            break;
+        case 'h':
+            fputs(help, stdout);
+            exit(EXIT_SUCCESS);
+        case SHOW_VERSION:
+            puts("whimrun (" PACKAGE_NAME ") " PACKAGE_VERSION);
+            exit(EXIT_SUCCESS);
+        case ':':
+            refuse("%s needs a value", word);
+        default:
+            refuse("unknown option '%s'", word);
+        }
+    }
+}
+
+Options options_parse(int argc, char **argv)
+{
+    Options options = {0};
+    int total_threads = 0;
+    argc = remove_charmrun_options(argc, argv, &options, &total_threads);
+    read_own_options(argc, argv, &options);
+
+    options.command = argv + optind;
+    if (!options.command[0])
+        refuse("no program to run");
+    if (strcmp(options.command[0], "+p") == 0)
+        refuse("+p needs a number");
+    if (options.command[0][0] == '+')
+        refuse("unknown option '%s'", options.command[0]);
+
+    if (total_threads)
+        divide_threads(&options, total_threads);
+    if (!options.processes)
+        options.processes = 1;
+    return options;
+}

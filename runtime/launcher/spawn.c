@@ -1,0 +1,130 @@
+#include "launcher/spawn.h"
+
+#include "launcher/descendants.h"
+#include "launcher/require.h"
+#include "launcher/signals.h"
+#include "net/control.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { NOT_RUNNABLE_STATUS = 126, NOT_FOUND_STATUS = 127 };
+enum { OURS, THEIRS };
+
+/* Pairs of descriptors. `exec_error` carries an errno, or closes unused when the program starts. */
+typedef struct {
+    int out[2], err[2], control[2], exec_error[2];
+} Channels;
+
+static void export_number(const char *name, int value, bool overwrite)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%d", value);
+    require_success(setenv(name, text, overwrite));
+}
+
+static int usable_cores(void)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return CPU_COUNT(&cores);
+    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/* whimrun needs three descriptors for each rank, and a rank may need a socket for each peer. */
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+void spawn_prepare(const Options *options)
+{
+    raise_descriptor_limit();
+    export_number(RANK_COUNT_VARIABLE, options->processes, true);
+
+    /* An option overrides the caller's environment, which overrides the default. */
+    int share = usable_cores() / options->processes;
+    export_number(THREADS_VARIABLE, share > 1 ? share : 1, false);
+    require_success(setenv(TRANSPORT_VARIABLE, "auto", false));
+    if (options->threads)
+        export_number(THREADS_VARIABLE, options->threads, true);
+    if (options->transport)
+        require_success(setenv(TRANSPORT_VARIABLE, options->transport, true));
+    if (options->chaos)
+        require_success(setenv(CHAOS_VARIABLE, options->chaos, true));
+}
+
+static bool open_channels(Channels *channels)
+{
+    return pipe2(channels->out, O_CLOEXEC) == 0 && pipe2(channels->err, O_CLOEXEC) == 0 &&
+           socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channels->control) == 0 &&
+           pipe2(channels->exec_error, O_CLOEXEC) == 0;
+}
+
+static bool read_from_nowhere(void)
+{
+    close(STDIN_FILENO);
+    return open("/dev/null", O_RDONLY) == STDIN_FILENO;
+}
+
+/* Ranks stay in whimrun's process group, so that rank 0 can read the terminal and Ctrl-Z stops them all. */
+__attribute__((noreturn)) static void become_rank(char **command, int rank, const Channels *channels)
+{
+    signals_restore();
+    if ((rank == 0 || read_from_nowhere()) && dup2(channels->out[THEIRS], STDOUT_FILENO) >= 0 &&
+        dup2(channels->err[THEIRS], STDERR_FILENO) >= 0 && fcntl(channels->control[THEIRS], F_SETFD, 0) == 0)
+        execvp(command[0], command);
+    int error = errno;
+    TEMP_FAILURE_RETRY(write(channels->exec_error[THEIRS], &error, sizeof error));
+    _exit(NOT_RUNNABLE_STATUS);
+}
+
+static void await_exec(const char *program, const int exec_error[2])
+{
+    int error;
+    close(exec_error[THEIRS]);
+    ssize_t size = TEMP_FAILURE_RETRY(read(exec_error[OURS], &error, sizeof error));
+    close(exec_error[OURS]);
+    if (size != sizeof error)
+        return;
+    if (error == ENOENT && !strchr(program, '/') && access(program, X_OK) == 0)
+        errx(NOT_FOUND_STATUS, "cannot run %s: it is not on the PATH; try ./%s", program, program);
+    errx(error == ENOENT ? NOT_FOUND_STATUS : NOT_RUNNABLE_STATUS, "cannot run %s: %s", program,
+         strerror(error));
+}
+
+static int keep_our_end(const int pair[2])
+{
+    close(pair[THEIRS]);
+    fcntl(pair[OURS], F_SETFL, O_NONBLOCK);
+    return pair[OURS];
+}
+
+RankProcess spawn_rank(const Options *options, int rank)
+{
+    Channels channels;
+    if (!open_channels(&channels))
+        err(EXIT_FAILURE, "cannot open pipes for rank %d", rank);
+    export_number(RANK_VARIABLE, rank, true);
+    export_number(CONTROL_FD_VARIABLE, channels.control[THEIRS], true);
+
+    pid_t pid = fork_dependant(SIGKILL);
+    if (pid < 0)
+        err(EXIT_FAILURE, "cannot start rank %d", rank);
+    if (pid == 0)
+        become_rank(options->command, rank, &channels);
+    await_exec(options->command[0], channels.exec_error);
+    return (RankProcess){pid, keep_our_end(channels.out), keep_our_end(channels.err),
+                         keep_our_end(channels.control)};
+}
