@@ -1,1 +1,12 @@
-## Tests of whimrun.
+## Tests of whimrun and of the rank's side of its protocol.
+check_PROGRAMS += tests/dist/launcher/member
+tests_dist_launcher_member_CPPFLAGS = $(RUNTIME_CPPFLAGS)
+tests_dist_launcher_member_SOURCES = tests/dist/launcher/member.c runtime/net/bootstrap.c
+
+launcher_tests = \
+    tests/dist/launcher/test_endings.py \
+    tests/dist/launcher/test_options.py \
+    tests/dist/launcher/test_rendezvous.py \
+    tests/dist/launcher/test_streams.py
+TESTS += $(launcher_tests)
+EXTRA_DIST += $(launcher_tests) tests/dist/launcher/jobs.py

@@ -36,6 +36,11 @@ static int rank_of(const Member *member)
     return (int)(member - member->rendezvous->members);
 }
 
+static bool is_joined(const Member *member)
+{
+    return member->state == MEMBER_WORKING || member->state == MEMBER_GATHERING;
+}
+
 /* Members need a rank that never left for its messages, and one that did only for an all-gather. A job in
  * which nobody joins, such as `whimrun -n 2 hostname`, needs no one. */
 static void check_for_deserters(const Rendezvous *rendezvous)
@@ -45,7 +50,7 @@ static void check_for_deserters(const Rendezvous *rendezvous)
     for (int rank = 0; rank < rendezvous->rank_count; rank++) {
         const Member *member = &rendezvous->members[rank];
         if (!member->exited)
-            anyone_waits |= member->state == MEMBER_WORKING || member->state == MEMBER_GATHERING;
+            anyone_waits |= is_joined(member);
         else if (member->state != MEMBER_LEFT || rendezvous->gathering)
             deserter = rank;
     }
@@ -76,7 +81,7 @@ static bool is_in_turn(const Member *member, const ControlHeader *header)
     if (header->kind == CONTROL_GATHER)
         return member->state == MEMBER_WORKING && header->size <= CONTROL_LARGEST_PAYLOAD;
     if (header->kind == CONTROL_JOIN)
-        return member->state == MEMBER_STARTING && header->size == 0;
+        return !is_joined(member) && header->size == 0;
     return header->kind == CONTROL_LEAVE && member->state == MEMBER_WORKING && header->size == 0;
 }
 
@@ -114,7 +119,7 @@ static bool receive(Member *member)
 {
     if (!event_pending(member->readable, EV_READ, NULL))
         return false;
-    long size = TEMP_FAILURE_RETRY(evbuffer_read(member->inbox, event_get_fd(member->readable), -1));
+    int size = evbuffer_read(member->inbox, event_get_fd(member->readable), -1);
     if (size == 0 || (size < 0 && errno != EAGAIN))
         event_del(member->readable);
     while (take_frame(member))

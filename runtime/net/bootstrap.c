@@ -8,10 +8,10 @@
 #include <poll.h>
 #include <pthread.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -21,7 +21,7 @@ struct Bootstrap {
     int rank, rank_count;
     int fd;
     pthread_t watchdog;
-    atomic_bool closing;
+    int dismiss_watchdog; /* an eventfd */
 };
 
 __attribute__((noreturn, format(printf, 1, 2))) static void fail(const char *format, ...)
@@ -118,13 +118,31 @@ static void progress_until_readable(const Bootstrap *bootstrap, BootstrapProgres
 /* A thread of its own, because every worker may be deep in a long method when the launcher dies. */
 static void *watch_launcher(void *argument)
 {
-    Bootstrap *bootstrap = argument;
-    struct pollfd launcher = {.fd = bootstrap->fd, .events = POLLRDHUP};
-    while (poll(&launcher, 1, -1) <= 0)
+    const Bootstrap *bootstrap = argument;
+    struct pollfd watched[] = {{.fd = bootstrap->dismiss_watchdog, .events = POLLIN},
+                               {.fd = bootstrap->fd, .events = POLLRDHUP}};
+    while (poll(watched, 2, -1) <= 0)
         continue;
-    if (!atomic_load_explicit(&bootstrap->closing, memory_order_acquire))
+    if (!watched[0].revents)
         fail_orphaned(bootstrap);
     return NULL;
+}
+
+static void start_watchdog(Bootstrap *bootstrap)
+{
+    bootstrap->dismiss_watchdog = eventfd(0, EFD_CLOEXEC);
+    int error = bootstrap->dismiss_watchdog < 0
+                    ? errno
+                    : pthread_create(&bootstrap->watchdog, NULL, watch_launcher, bootstrap);
+    if (error)
+        fail("rank %d: cannot watch the launcher: %s", bootstrap->rank, strerror(error));
+}
+
+static void stop_watchdog(const Bootstrap *bootstrap)
+{
+    eventfd_write(bootstrap->dismiss_watchdog, 1);
+    pthread_join(bootstrap->watchdog, NULL);
+    close(bootstrap->dismiss_watchdog);
 }
 
 Bootstrap *bootstrap_open(void)
@@ -146,19 +164,15 @@ Bootstrap *bootstrap_open(void)
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     send_frame(bootstrap, CONTROL_JOIN, NULL, 0);
-    int error = pthread_create(&bootstrap->watchdog, NULL, watch_launcher, bootstrap);
-    if (error)
-        fail("rank %d: cannot start a thread: %s", bootstrap->rank, strerror(error));
+    start_watchdog(bootstrap);
     return bootstrap;
 }
 
 void bootstrap_close(Bootstrap *bootstrap)
 {
     if (bootstrap->fd != NO_LAUNCHER) {
-        atomic_store_explicit(&bootstrap->closing, true, memory_order_release);
+        stop_watchdog(bootstrap);
         send_frame(bootstrap, CONTROL_LEAVE, NULL, 0);
-        shutdown(bootstrap->fd, SHUT_RDWR); /* wakes the watchdog */
-        pthread_join(bootstrap->watchdog, NULL);
         close(bootstrap->fd);
     }
     free(bootstrap);

@@ -1,7 +1,7 @@
 /* The protocol between whimrun and a rank. It runs over a stream socket that the rank inherits, so both
  * ends are on one host and no port is open.
  *
- *     rank:     JOIN, any number of GATHERs, LEAVE
+ *     rank:     JOIN, any number of GATHERs, LEAVE; again, if the rank is a script of several programs
  *     whimrun:  once every rank has sent its nth GATHER, sends all of them to each rank, in rank order
  *
  * A rank that exits between JOIN and LEAVE has deserted the others, whatever its status. */
