@@ -9,8 +9,7 @@
 #define GRAVITY_ENGINE_ENGINE_H
 
 #include "engine/report.h"
-#include "math/key.h"
-#include "math/timestep.h"
+#include "kernel/scene.h"
 
 #include <whimbrel.h>
 
@@ -49,12 +48,6 @@ typedef struct {
     WhimCallback done;
 } EngineDrift;
 WHIM_DECLARE_METHOD(Engine, engine_drift, EngineDrift);
-
-/* Stands for the particles from `key` up to the same process's next sample. */
-typedef struct {
-    uint64_t key;
-    double work;
-} WorkSample;
 
 /* Adopts the cube. `done` gets the WorkSamples of all ranks, each rank's in key order; maybe none. */
 typedef struct {

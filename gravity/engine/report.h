@@ -22,6 +22,13 @@ typedef struct {
     uint64_t pairs, cell_cell, cell_particle;
 } Interactions;
 
+SHARED void interactions_add(Interactions *into, const Interactions *from)
+{
+    into->pairs += from->pairs;
+    into->cell_cell += from->cell_cell;
+    into->cell_particle += from->cell_particle;
+}
+
 /* Counts are sums over the processes, and times are the slowest one's. Each report covers the work since
  * the one before it. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* What the driver tells the engine about a substep. */
+/* Kick, drift and the choice of rungs. */
 #ifndef GRAVITY_MATH_TIMESTEP_H
 #define GRAVITY_MATH_TIMESTEP_H
 
@@ -15,5 +15,39 @@ typedef struct {
 typedef struct {
     double big_step, eta;
 } RungRule;
+
+SHARED bool is_active(const Motion *motion, const Kick *kick)
+{
+    return motion->rung >= kick->active_rung;
+}
+
+SHARED void give_kick(Motion *motion, const Force *force, const Kick *kick)
+{
+    double duration = kick->duration[motion->rung];
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        motion->velocity[axis] += force->acceleration[axis] * duration;
+}
+
+SHARED void drift(Body *body, const Motion *motion, double duration)
+{
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        body->position[axis] += motion->velocity[axis] * duration;
+}
+
+/* Returns RUNG_COUNT if even the deepest rung is too long. */
+SHARED uint32_t wanted_rung(const Body *body, const Force *force, const RungRule *rule, uint32_t active_rung)
+{
+    uint32_t rung = active_rung;
+    double limit = rule->eta * rule->eta * body->softening;
+    if (limit == 0)
+        return rung;
+    double step = rule->big_step / (double)(UINT32_C(1) << rung);
+    double travel = step * step * sqrtf(norm2(force->acceleration));
+    for (; rung < RUNG_COUNT && travel > limit; rung++)
+        travel *= 0.25;
+    return rung;
+}
 
 #endif

@@ -1,0 +1,131 @@
+/* Particles by key range: sampling them, moving them between processes, and handing them to the pieces. */
+#include "engine/state.h"
+
+enum { SAMPLES_PER_PROCESS = 512 };
+
+static void send_samples(Engine *self)
+{
+    whim_contribute(self, WHIM_GATHER, self->outgoing.data, self->outgoing.size, self->done);
+    whim_buffer_free(self->outgoing.data);
+}
+
+WHIM_METHOD(Engine, engine_sample, EngineSample)
+{
+    Scene *scene = &self->scene;
+    self->done = args->done;
+    scene->cube = args->cube;
+    scene->sorts_long_ties = false; /* they may have dissolved */
+    self->is_sorted = false;
+    engine_sort(self);
+
+    scene->sample_count = LESSER(scene->count, SAMPLES_PER_PROCESS);
+    self->outgoing = parcel_alloc(scene->sample_count * sizeof(WorkSample));
+    scene->samples = engine_store(self, STORE_SAMPLES, self->outgoing.size);
+    engine_run(self, KERNEL_sample_work, scene->sample_count);
+    engine_copy(self, self->outgoing.data, scene->samples, self->outgoing.size);
+    engine_then(self, send_samples);
+}
+
+static void download_located(Engine *self)
+{
+    Scene *scene = &self->scene;
+    for (uint32_t range = 0; range < scene->range_count; range++) {
+        IndexRange found = self->located[range];
+        uint32_t count = (int)range == self->kept_range ? 0 : found.end - found.begin;
+        Parcel parcel = parcel_alloc(count * sizeof(Particle));
+        scene->transit_first = found.begin;
+        engine_run(self, KERNEL_pack_particle, count);
+        engine_copy(self, parcel.data, scene->transit, parcel.size);
+        parcels_add(&self->extracts, parcel);
+    }
+    engine_then(self, self->when_extracted);
+}
+
+/* Fills `extracts` with a parcel for each range. */
+static void extract(Engine *self, const KeyRange *ranges, size_t count, int kept_range, Step next)
+{
+    size_t size = count * sizeof(IndexRange);
+    self->kept_range = kept_range;
+    self->when_extracted = next;
+    self->located = whim_buffer_alloc(size);
+    self->scene.located = engine_store(self, STORE_LOCATED, size);
+    engine_set_ranges(self, ranges, count);
+    engine_run(self, KERNEL_locate_range, (uint32_t)count);
+    engine_copy(self, self->located, self->scene.located, size);
+    engine_then(self, download_located);
+}
+
+static Parcel take_extract(Engine *self, size_t range)
+{
+    Parcel parcel = self->extracts.items[range];
+    self->extracts.items[range] = (Parcel){0};
+    return parcel;
+}
+
+static void end_extraction(Engine *self)
+{
+    parcels_free(&self->extracts);
+    whim_buffer_free(self->located);
+}
+
+static void absorb_arrivals(Engine *self)
+{
+    Parcels arrivals = engine_take_mail(self, MAIL_PARTICLES);
+    engine_absorb(self, self->located[whim_rank()], &arrivals);
+    end_extraction(self);
+    engine_report(self);
+}
+
+static void send_departures(Engine *self)
+{
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        if (rank != whim_rank())
+            engine_mail(self, rank, MAIL_PARTICLES, take_extract(self, (size_t)rank));
+    engine_await_mail(self, MAIL_PARTICLES, absorb_arrivals);
+}
+
+WHIM_METHOD(Engine, engine_exchange, EngineExchange)
+{
+    self->done = args->done;
+    if (whim_rank_count() == 1)
+        engine_report(self);
+    else
+        extract(self, whim_data(args), (size_t)whim_rank_count(), whim_rank(), send_departures);
+}
+
+static void answer_pieces(Engine *self)
+{
+    const ParticleRequest *requests = whim_batch_requests(self->batch);
+    for (size_t index = 0; index < whim_batch_count(self->batch); index++) {
+        Parcel parcel = take_extract(self, index);
+        whim_reply_buffer(requests[index].reply, parcel.data, parcel.size);
+    }
+    whim_batch_complete(self->batch, NULL, 0);
+    end_extraction(self);
+}
+
+void engine_serve_particles(void *owner, WhimBatch *batch)
+{
+    Engine *self = owner;
+    size_t count = whim_batch_count(batch);
+    const ParticleRequest *requests = whim_batch_requests(batch);
+    KeyRange *ranges = whim_buffer_alloc(count * sizeof *ranges);
+    for (size_t index = 0; index < count; index++)
+        ranges[index] = requests[index].range;
+    self->batch = batch;
+    extract(self, ranges, count, -1, answer_pieces);
+    whim_buffer_free(ranges);
+}
+
+WHIM_METHOD(Engine, engine_publish, EnginePublish)
+{
+    /* An engine without pieces has no part in this, and the command may reach it during a later one. */
+    int64_t pieces = whim_local_count(args->pieces);
+    if (pieces > 0)
+        whim_batcher_expect(self->particle_requests, (size_t)pieces);
+}
+
+WHIM_METHOD(Engine, engine_request_particles, ParticleRequest)
+{
+    whim_batcher_submit(self->particle_requests, args, (WhimCallback){0});
+}

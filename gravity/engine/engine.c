@@ -1,0 +1,58 @@
+/* An engine's birth and death. */
+#include "engine/state.h"
+#include "math/power.h"
+
+#include <stdio.h>
+
+static void engine_destroy(void *chare)
+{
+    Engine *self = chare;
+    if (!self->backend)
+        return;
+    for (int name = 0; name < STORE_COUNT; name++)
+        self->backend->release(self->backend, self->stores[name].data);
+    self->backend->destroy(self->backend);
+    for (int kind = 0; kind < MAIL_KINDS; kind++)
+        parcels_free(&self->mailboxes[kind].parcels);
+    parcels_free(&self->spent);
+    parcels_free(&self->joining);
+    whim_batcher_destroy(self->force_requests);
+    whim_batcher_destroy(self->particle_requests);
+}
+
+WHIM_CHARE(Engine, .destroy = engine_destroy);
+
+static Backend *choose_backend(DeviceChoice device, const char **why_not)
+{
+    Backend *backend = device == DEVICE_CPU ? NULL : cuda_backend_create(why_not);
+    return backend || device == DEVICE_GPU ? backend : cpu_backend_create(why_not);
+}
+
+static void furnish(Engine *self)
+{
+    self->report.tally = tally_empty();
+    self->scene.status = engine_store(self, STORE_STATUS, sizeof(Status));
+    engine_clear_status(self, 0, sizeof(Status));
+
+    Parcel form = parcel_alloc(sizeof(PowerForm));
+    power_form_compute(form.data);
+    self->scene.power_form = engine_store(self, STORE_POWER_FORM, form.size);
+    engine_upload(self, self->scene.power_form, form);
+
+    /* Whole rounds only: a second launch would walk the top of the tree again. */
+    self->force_requests = whim_batcher_create(
+        self, &(WhimBatchRules){.request_size = sizeof(KeyRange), .launch = engine_serve_forces});
+    self->particle_requests = whim_batcher_create(
+        self, &(WhimBatchRules){.request_size = sizeof(ParticleRequest), .launch = engine_serve_particles});
+}
+
+WHIM_METHOD(Engine, engine_start, EngineStart)
+{
+    const char *why_not = NULL;
+    self->backend = choose_backend(args->device, &why_not);
+    EngineGreeting greeting = {.failed = !self->backend};
+    (void)snprintf(greeting.text, sizeof greeting.text, "%s", self->backend ? self->backend->name : why_not);
+    if (self->backend)
+        furnish(self);
+    whim_contribute(self, WHIM_GATHER, &greeting, sizeof greeting, args->done);
+}

@@ -1,0 +1,79 @@
+/* The engine's memory: stores on the back end, and parcels on the host. */
+#include "engine/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *engine_store(Engine *self, StoreName name, size_t size)
+{
+    Store *store = &self->stores[name];
+    if (size > store->size) {
+        self->backend->release(self->backend, store->data);
+        store->size = size + size / 16; /* sizes creep from step to step */
+        store->data = self->backend->allocate(self->backend, store->size);
+    }
+    return store->data;
+}
+
+void engine_swap_stores(Engine *self, StoreName first, StoreName second)
+{
+    Store held = self->stores[first];
+    self->stores[first] = self->stores[second];
+    self->stores[second] = held;
+}
+
+void engine_copy(Engine *self, void *to, const void *from, size_t size)
+{
+    if (size > 0)
+        self->backend->copy(self->backend, to, from, size);
+}
+
+void engine_upload(Engine *self, void *to, Parcel parcel)
+{
+    engine_copy(self, to, parcel.data, parcel.size);
+    parcels_add(&self->spent, parcel);
+}
+
+void engine_clear_status(Engine *self, size_t offset, size_t size)
+{
+    self->backend->zero(self->backend, (char *)self->scene.status + offset, size);
+}
+
+void engine_set_ranges(Engine *self, const KeyRange *ranges, size_t count)
+{
+    self->scene.range_count = (uint32_t)count;
+    self->scene.ranges = engine_store(self, STORE_RANGES, count * sizeof *ranges);
+    engine_upload(self, self->scene.ranges, parcel_copy(ranges, count * sizeof *ranges));
+}
+
+Parcel parcel_alloc(size_t size)
+{
+    return (Parcel){whim_buffer_alloc(size), size};
+}
+
+Parcel parcel_copy(const void *data, size_t size)
+{
+    Parcel parcel = parcel_alloc(size);
+    if (size > 0)
+        memcpy(parcel.data, data, size);
+    return parcel;
+}
+
+void parcels_add(Parcels *parcels, Parcel parcel)
+{
+    if ((parcels->count & (parcels->count - 1)) == 0) { /* full at each power of two */
+        Parcel *grown = reallocarray(parcels->items, 2 * parcels->count + 1, sizeof parcel);
+        if (!grown)
+            whim_abort("out of memory for %zu parcels", parcels->count);
+        parcels->items = grown;
+    }
+    parcels->items[parcels->count++] = parcel;
+}
+
+void parcels_free(Parcels *parcels)
+{
+    for (size_t index = 0; index < parcels->count; index++)
+        whim_buffer_free(parcels->items[index].data);
+    free(parcels->items);
+    *parcels = (Parcels){0};
+}

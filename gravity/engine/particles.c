@@ -1,0 +1,112 @@
+/* The particle arrays: taking particles in, drifting them and sorting them. */
+#include "engine/state.h"
+
+#include <inttypes.h>
+
+/* The three arrays share a block, so that it can also hold as many Particles in transit. */
+static Particles arrays_in(Engine *self, StoreName name, size_t count)
+{
+    Body *bodies = engine_store(self, name, GREATER(count, 1) * sizeof(Particle));
+    Motion *motions = (Motion *)(bodies + count);
+    return (Particles){bodies, motions, (Force *)(motions + count)};
+}
+
+static void point_at_spare(Engine *self, size_t count)
+{
+    self->scene.spare = arrays_in(self, STORE_SPARE_PARTICLES, count);
+    self->scene.transit = (Particle *)self->scene.spare.bodies;
+}
+
+static void point_at_stores(Engine *self)
+{
+    Scene *scene = &self->scene;
+    size_t count = scene->count;
+    scene->now = arrays_in(self, STORE_PARTICLES, count);
+    point_at_spare(self, count);
+    scene->keys = engine_store(self, STORE_KEYS, count * sizeof(uint64_t));
+    scene->spare_keys = engine_store(self, STORE_SPARE_KEYS, count * sizeof(uint64_t));
+    scene->order = engine_store(self, STORE_ORDER, count * sizeof(uint32_t));
+    scene->spare_order = engine_store(self, STORE_SPARE_ORDER, count * sizeof(uint32_t));
+}
+
+void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
+{
+    Scene *scene = &self->scene;
+    uint32_t filled = kept.end - kept.begin;
+    size_t count = filled;
+    for (size_t index = 0; index < parcels->count; index++)
+        count += parcels->items[index].size / sizeof(Particle);
+    if (count > MOST_PARTICLES_PER_PROCESS)
+        whim_abort("%zu particles in one process exceed the limit of %" PRIu64 "; use more processes", count,
+                   MOST_PARTICLES_PER_PROCESS);
+
+    if (filled != scene->count || filled != count) {
+        point_at_spare(self, count);
+        scene->transit_first = kept.begin;
+        engine_run(self, KERNEL_pack_particle, filled);
+        for (size_t index = 0; index < parcels->count; index++) {
+            Parcel *parcel = &parcels->items[index];
+            engine_upload(self, scene->transit + filled, *parcel);
+            filled += (uint32_t)(parcel->size / sizeof(Particle));
+            *parcel = (Parcel){0};
+        }
+        scene->count = filled;
+        point_at_stores(self);
+        engine_run(self, KERNEL_unpack_particle, filled);
+        self->is_sorted = false;
+    }
+    parcels_free(parcels);
+}
+
+static void sort_by(Engine *self, Kernel keys)
+{
+    engine_run(self, keys, self->scene.count);
+    self->backend->sort(self->backend, &self->scene);
+    engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
+    engine_swap_stores(self, STORE_ORDER, STORE_SPARE_ORDER);
+    point_at_stores(self);
+}
+
+void engine_sort(Engine *self)
+{
+    if (self->is_sorted)
+        return;
+    self->is_sorted = true;
+    CLEAR_STATUS(self, flags);
+    if (self->scene.count == 0)
+        return;
+    if (self->scene.sorts_long_ties) {
+        sort_by(self, KERNEL_start_order_by_id);
+        sort_by(self, KERNEL_use_fine_keys);
+        sort_by(self, KERNEL_use_keys);
+    } else {
+        sort_by(self, KERNEL_start_order);
+    }
+    engine_run(self, KERNEL_gather_in_order, self->scene.count);
+    engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
+    point_at_stores(self);
+}
+
+WHIM_METHOD(Engine, engine_add, EngineAdd)
+{
+    size_t size = whim_data_size(args);
+    parcels_add(&self->joining, (Parcel){whim_take_data(args), size});
+    whim_reply(args->done, NULL, 0);
+}
+
+static void report_bounds(Engine *self)
+{
+    self->report.tally = self->backend->status->tally;
+    engine_report(self);
+}
+
+WHIM_METHOD(Engine, engine_drift, EngineDrift)
+{
+    self->done = args->done;
+    engine_absorb(self, (IndexRange){0, self->scene.count}, &self->joining);
+    self->scene.kick = args->kick;
+    self->scene.drift = args->duration;
+    self->is_sorted = false;
+    engine_run(self, KERNEL_open_step, self->scene.count);
+    engine_then(self, report_bounds);
+}

@@ -1,0 +1,127 @@
+/* The engine's state, and what its source files share. A command is a chain of steps: each queues work on
+ * the back end and names the step that follows once that work, or the other ranks' messages, are in. */
+#ifndef GRAVITY_ENGINE_STATE_H
+#define GRAVITY_ENGINE_STATE_H
+
+#include "engine/backend.h"
+#include "engine/engine.h"
+
+typedef void (*Step)(Engine *self);
+
+/* A buffer from whim_buffer_alloc. */
+typedef struct {
+    void *data;
+    size_t size;
+} Parcel;
+
+typedef struct {
+    Parcel *items;
+    size_t count;
+} Parcels;
+
+typedef enum { MAIL_PARTICLES, MAIL_OUTLINES, MAIL_TREES, MAIL_KINDS } Mail;
+
+/* One parcel from each other rank, by rank. The next round's cannot come early, because every command ends
+ * in a reduction over all engines. */
+typedef struct {
+    Parcels parcels;
+    int arrived;
+    Step when_full;
+} Mailbox;
+
+/* Back-end memory that only grows. */
+typedef struct {
+    void *data;
+    size_t size;
+} Store;
+
+typedef enum {
+    STORE_STATUS,
+    STORE_POWER_FORM,
+    STORE_PARTICLES,
+    STORE_SPARE_PARTICLES,
+    STORE_KEYS,
+    STORE_SPARE_KEYS,
+    STORE_ORDER,
+    STORE_SPARE_ORDER,
+    STORE_CELLS,
+    STORE_NODES,
+    STORE_MOMENTS,
+    STORE_RANGES,
+    STORE_LOCATED,
+    STORE_SAMPLES,
+    STORE_OUTLINE,
+    STORE_FOREST, /* a pruned tree on its way out, then those that came in */
+    STORE_COUNT
+} StoreName;
+
+struct Engine {
+    Backend *backend;
+    Scene scene;
+    Store stores[STORE_COUNT];
+    bool is_sorted;
+
+    Step next;
+    WhimCallback done;
+    Report report;
+    Parcels spent; /* read by queued copies; freed when the back end next catches up */
+
+    Mailbox mailboxes[MAIL_KINDS];
+    Parcels joining;  /* from the pieces */
+    Parcel outgoing;  /* being filled by queued copies */
+    Parcels extracts; /* likewise: the particles of some key ranges */
+    IndexRange *located;
+    int kept_range; /* located, but not extracted; -1 for none */
+    Step when_extracted;
+    int peer; /* whose tree is being pruned */
+
+    WhimCollection pieces;
+    WhimBatcher *force_requests, *particle_requests;
+    WhimBatch *batch;
+};
+
+/* flow.c */
+void engine_run(Engine *self, Kernel kernel, uint32_t count);
+/* Once the back end has caught up, and its status is in backend->status. */
+void engine_then(Engine *self, Step next);
+/* Ends the command with its Report. */
+void engine_report(Engine *self);
+/* Hands the parcel over. */
+void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel);
+void engine_await_mail(Engine *self, Mail kind, Step next);
+Parcels engine_take_mail(Engine *self, Mail kind);
+
+/* memory.c */
+/* Growing loses the contents. */
+void *engine_store(Engine *self, StoreName name, size_t size);
+void engine_swap_stores(Engine *self, StoreName first, StoreName second);
+void engine_copy(Engine *self, void *to, const void *from, size_t size);
+/* Queues the copy of a parcel to back-end memory, and takes the parcel. */
+void engine_upload(Engine *self, void *to, Parcel parcel);
+void engine_clear_status(Engine *self, size_t offset, size_t size);
+#define CLEAR_STATUS(self, field) engine_clear_status(self, offsetof(Status, field), sizeof((Status *)0)->field)
+void engine_set_ranges(Engine *self, const KeyRange *ranges, size_t count);
+Parcel parcel_alloc(size_t size);
+Parcel parcel_copy(const void *data, size_t size);
+void parcels_add(Parcels *parcels, Parcel parcel);
+void parcels_free(Parcels *parcels);
+
+/* particles.c */
+/* Keeps a range of the particles, and adds and takes the parcels of Particles. */
+void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels);
+void engine_sort(Engine *self);
+
+/* domain.c */
+void engine_serve_particles(void *owner, WhimBatch *batch);
+
+/* evaluate.c */
+void engine_serve_forces(void *owner, WhimBatch *batch);
+void engine_compute_local_forces(Engine *self);
+
+/* remote.c */
+/* Sends each rank the pruned tree that it needs, then goes on to the local forces. */
+void engine_share_tree(Engine *self);
+/* Makes the trees in the mail the scene's sources. */
+void engine_import_trees(Engine *self);
+
+#endif

@@ -1,0 +1,53 @@
+/* The two halves of a leapfrog step, around the forces. */
+#ifndef GRAVITY_KERNEL_INTEGRATE_H
+#define GRAVITY_KERNEL_INTEGRATE_H
+
+#include "kernel/request.h"
+
+SHARED void open_step(const Scene *scene, uint32_t index, Tally *tally)
+{
+    Body body = scene->now.bodies[index];
+    Motion motion = scene->now.motions[index];
+    if (is_active(&motion, &scene->kick)) {
+        give_kick(&motion, &scene->now.forces[index], &scene->kick);
+        scene->now.motions[index] = motion;
+    }
+    drift(&body, &motion, scene->drift);
+    scene->now.bodies[index] = body;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        tally->low[axis] = LESSER(tally->low[axis], body.position[axis]);
+        tally->high[axis] = GREATER(tally->high[axis], body.position[axis]);
+        tally->non_finite |= !isfinite(body.position[axis]);
+    }
+}
+
+SHARED void close_step(const Scene *scene, uint32_t index, Tally *tally)
+{
+    if ((scene->status->flags & FLAG_LISTS_FULL) || !particle_wants_forces(scene, index))
+        return;
+    Body body = scene->now.bodies[index];
+    Motion motion = scene->now.motions[index];
+    Force force = scene->now.forces[index];
+    give_kick(&motion, &force, &scene->kick);
+    uint32_t rung = wanted_rung(&body, &force, &scene->rungs, scene->kick.active_rung);
+    motion.rung = LESSER(rung, (uint32_t)DEEPEST_RUNG);
+    scene->now.motions[index] = motion;
+
+    const double *position = body.position, *velocity = motion.velocity;
+    double mass = body.mass;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        int next = (axis + 1) % 3, last = (axis + 2) % 3;
+        tally->kinetic += 0.5 * mass * velocity[axis] * velocity[axis];
+        tally->virial += mass * force.acceleration[axis] * position[axis];
+        tally->angular_momentum[axis] +=
+            mass * (position[next] * velocity[last] - position[last] * velocity[next]);
+    }
+    tally->potential += 0.5 * mass * force.potential;
+    tally->non_finite |= !isfinite(norm2(force.acceleration) + force.potential);
+    tally->deepest_rung = GREATER(tally->deepest_rung, rung);
+    tally->active++;
+}
+
+#endif

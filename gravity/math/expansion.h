@@ -1,0 +1,145 @@
+/* The operators of the fast multipole method.
+ *
+ * A multipole is the operator sum(m exp(-x . d)), which turns 1 / r into the cell's well depth; order k is
+ * stored over radius^k. A local expansion holds the derivatives of the depth at a cell's centre; order
+ * n >= 1 is stored times radius^(n - 1). So scaled, no term leaves the range of a float. */
+#ifndef GRAVITY_MATH_EXPANSION_H
+#define GRAVITY_MATH_EXPANSION_H
+
+#include "math/harmonic.h"
+
+/* In a cell of no extent all offsets are zero, whatever their unit. */
+SHARED float per_radius(float radius)
+{
+    return radius > 0 ? 1 / radius : 0;
+}
+
+SHARED void clear_terms(Real terms[TERMS])
+{
+    UNROLL
+    for (int index = 0; index < TERMS; index++)
+        terms[index] = real_from(0);
+}
+
+/* Unpacks stored moments into a unit that is 1 / `ratio` of the cell's radius. */
+SHARED void rescale_moments(const Real stored[MOMENT_FLOATS], Real ratio, Real multipole[TERMS])
+{
+    Real scale = ratio;
+    multipole[0] = stored[0];
+    UNROLL
+    for (int k = 2; k <= ORDER; k++) {
+        scale *= ratio;
+        UNROLL
+        for (int index = k * k; index <= k * k + 2 * k; index++)
+            multipole[index] = scale * stored[moment_slot(index)];
+    }
+}
+
+/* `to_centre` leads from the particle to the cell's centre, in cell radii. */
+SHARED void add_particle_to_multipole(Real multipole[TERMS], const Real to_centre[3], Real mass)
+{
+    Real terms[TERMS];
+    translation(to_centre, mass, terms);
+    UNROLL
+    for (int index = 0; index < TERMS; index++)
+        multipole[index] += terms[index];
+}
+
+/* `to_centre` and the child's radius, `ratio`, are in the parent's radii. */
+SHARED void add_child_to_multipole(Real multipole[TERMS], const Real child[MOMENT_FLOATS],
+                                   const Real to_centre[3], Real ratio)
+{
+    Real shift[TERMS], scaled[TERMS];
+    translation(to_centre, real_from(1), shift);
+    rescale_moments(child, ratio, scaled);
+    add_term_product(multipole, scaled[0], 0, 0, shift);
+    UNROLL
+    for (int k = 2; k <= ORDER; k++) {
+        UNROLL
+        for (int place = 0; place <= 2 * k; place++)
+            add_term_product(multipole, scaled[k * k + place], k, place, shift);
+    }
+}
+
+/* Adds a source's field to the orders up to `highest` of a local expansion. `offset` leads from the source
+ * to the target. */
+SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius, const Real offset[3],
+                                   const Real source[MOMENT_FLOATS], Real source_radius)
+{
+    Real inverse = real_rsqrt(real_norm2(offset));
+    Real unit[3] = {offset[0] * inverse, offset[1] * inverse, offset[2] * inverse};
+    Real derivatives[TERMS], multipole[TERMS];
+    inverse_distance_derivatives(unit, derivatives);
+    rescale_moments(source, source_radius * inverse, multipole);
+
+    Real scale = inverse;
+    UNROLL
+    for (int n = 0; n <= highest; n++) {
+        UNROLL
+        for (int place = 0; place <= 2 * n; place++)
+            local[n * n + place] += scale * apply(multipole, 2, derivatives, n, place);
+        scale *= n == 0 ? inverse : target_radius * inverse;
+    }
+}
+
+/* Adds a local expansion, moved by `step`, to the orders up to `highest` of another. `step` and the new
+ * radius, `ratio`, are in the old radii. */
+SHARED void add_moved_local(Real *local, int highest, Real ratio, const Real step[3], const Real old[TERMS],
+                            Real old_radius)
+{
+    Real shift[TERMS];
+    translation(step, real_from(1), shift);
+    local[0] += old[0] + old_radius * apply_beyond_constant(shift, 1, old, 0, 0, real_from(0));
+    Real scale = real_from(1);
+    UNROLL
+    for (int n = 1; n <= highest; n++) {
+        UNROLL
+        for (int place = 0; place <= 2 * n; place++)
+            local[n * n + place] += scale * apply(shift, 1, old, n, place);
+        scale *= ratio;
+    }
+}
+
+SHARED void inherit_local(Real local[TERMS], const Cell *cell, const Real parent_local[TERMS],
+                          const Cell *parent)
+{
+    float offset[3], unit = per_radius(parent->radius);
+    offset_between(parent->centre, cell->centre, offset);
+    Real step[3] = {real_from(offset[0] * unit), real_from(offset[1] * unit), real_from(offset[2] * unit)};
+    add_moved_local(local, ORDER, real_from(cell->radius * unit), step, parent_local,
+                    real_from(parent->radius));
+}
+
+/* At a particle only the first two orders matter. */
+enum { POINT_TERMS = 4 };
+
+SHARED void add_point_terms(Pull *pull, const Real terms[POINT_TERMS])
+{
+    pull->depth += terms[0];
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        pull->along[axis] += terms[1 + axis];
+}
+
+/* `offset` leads from the leaf's centre to the particle. */
+SHARED void add_local_pull(Pull *pull, const Real offset[3], const Real local[TERMS], float radius)
+{
+    float unit = per_radius(radius);
+    Real zero = real_from(0), terms[POINT_TERMS] = {zero, zero, zero, zero};
+    Real step[3] = {offset[0] * unit, offset[1] * unit, offset[2] * unit};
+    add_moved_local(terms, 1, zero, step, local, real_from(radius));
+    add_point_terms(pull, terms);
+}
+
+/* `offset` leads from the source's centre to the particle. */
+SHARED void add_multipole_pull(Pull *pull, const Real offset[3], const Moments *moments, float radius)
+{
+    Real zero = real_from(0), terms[POINT_TERMS] = {zero, zero, zero, zero}, source[MOMENT_FLOATS];
+    UNROLL
+    for (int slot = 0; slot < MOMENT_FLOATS; slot++)
+        source[slot] = real_from(moments->value[slot]);
+    add_multipole_to_local(terms, 1, zero, offset, source, real_from(radius));
+    add_point_terms(pull, terms);
+}
+
+#endif

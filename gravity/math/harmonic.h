@@ -1,0 +1,144 @@
+/* The algebra under the expansions: polynomials in the derivatives (dx, dy, dz) that act on harmonic
+ * functions. There dz^2 = -dx^2 - dy^2, so only terms dx^a dy^b dz^c with c <= 1 are kept: 2n + 1 of
+ * order n. All loops unroll, and the arrays become registers. */
+#ifndef GRAVITY_MATH_HARMONIC_H
+#define GRAVITY_MATH_HARMONIC_H
+
+#include "math/real.h"
+#include "math/tree.h"
+
+/* Within an order, terms without dz come first, by rising power of dy. */
+SHARED int term(int order, int y_power, int z_power)
+{
+    return order * order + z_power * (order + 1) + y_power;
+}
+
+SHARED int z_power_of(int order, int place)
+{
+    return place > order;
+}
+
+SHARED int y_power_of(int order, int place)
+{
+    return place > order ? place - order - 1 : place;
+}
+
+/* The operator weight * exp(step . d), which moves a function's argument by `step`. */
+SHARED void translation(const Real step[3], Real weight, Real out[TERMS])
+{
+    out[0] = weight;
+    UNROLL
+    for (int n = 1; n <= ORDER; n++) {
+        float share = 1.0F / (float)n;
+        Real x = step[0] * share, y = step[1] * share, z = step[2] * share;
+        UNROLL
+        for (int b = 0; b <= n; b++) {
+            Real sum = b < n ? x * out[term(n - 1, b, 0)] : y * out[term(n - 1, b - 1, 0)];
+            if (b > 0 && b < n)
+                sum += y * out[term(n - 1, b - 1, 0)];
+            if (b < n - 1)
+                sum -= z * out[term(n - 1, b, 1)];
+            if (b > 1)
+                sum -= z * out[term(n - 1, b - 2, 1)];
+            out[term(n, b, 0)] = sum;
+        }
+        UNROLL
+        for (int b = 0; b < n; b++) {
+            Real sum = z * out[term(n - 1, b, 0)];
+            if (b < n - 1)
+                sum += x * out[term(n - 1, b, 1)];
+            if (b > 0)
+                sum += y * out[term(n - 1, b - 1, 1)];
+            out[term(n, b, 1)] = sum;
+        }
+    }
+}
+
+/* The derivatives of 1 / r at a unit vector, by the recurrence of McMurchie and Davidson. */
+SHARED void inverse_distance_derivatives(const Real unit[3], Real out[TERMS])
+{
+    /* table[j][a][b] is dx^a dy^b of (d / r dr)^j (1 / r). */
+    Real table[ORDER + 1][ORDER + 1][ORDER + 1];
+    float radial = 1;
+    UNROLL
+    for (int j = 0; j <= ORDER; j++) {
+        table[j][0][0] = real_from(radial);
+        radial *= (float)(-2 * j - 1);
+    }
+    UNROLL
+    for (int j = ORDER - 1; j >= 0; j--) {
+        UNROLL
+        for (int a = 0; a <= ORDER - j; a++) {
+            if (a > 0)
+                table[j][a][0] = unit[0] * table[j + 1][a - 1][0];
+            if (a > 1)
+                table[j][a][0] += (float)(a - 1) * table[j + 1][a - 2][0];
+            UNROLL
+            for (int b = 1; b <= ORDER - j - a; b++) {
+                table[j][a][b] = unit[1] * table[j + 1][a][b - 1];
+                if (b > 1)
+                    table[j][a][b] += (float)(b - 1) * table[j + 1][a][b - 2];
+            }
+        }
+    }
+    UNROLL
+    for (int n = 0; n <= ORDER; n++) {
+        UNROLL
+        for (int b = 0; b <= n; b++) {
+            out[term(n, b, 0)] = table[0][n - b][b];
+            if (b < n)
+                out[term(n, b, 1)] = unit[2] * table[1][n - 1 - b][b];
+        }
+    }
+}
+
+SHARED Real derivative_at(const Real derivatives[TERMS], int order, int y_power, int z_power)
+{
+    if (z_power < 2)
+        return derivatives[term(order, y_power, z_power)];
+    return -(derivatives[term(order, y_power, 0)] + derivatives[term(order, y_power + 2, 0)]);
+}
+
+/* Applies `operation` to the function with the given derivatives, and returns one derivative of the result,
+ * less the part from the operation's constant term. `lowest` is its lowest other order that is not zero. */
+SHARED Real apply_beyond_constant(const Real operation[TERMS], int lowest, const Real derivatives[TERMS],
+                                  int order, int place, Real sum)
+{
+    UNROLL
+    for (int k = lowest; k <= ORDER - order; k++) {
+        UNROLL
+        for (int other = 0; other <= 2 * k; other++)
+            sum += operation[k * k + other] *
+                   derivative_at(derivatives, order + k, y_power_of(order, place) + y_power_of(k, other),
+                                 z_power_of(order, place) + z_power_of(k, other));
+    }
+    return sum;
+}
+
+SHARED Real apply(const Real operation[TERMS], int lowest, const Real derivatives[TERMS], int order, int place)
+{
+    return apply_beyond_constant(operation, lowest, derivatives, order, place,
+                                 operation[0] * derivatives[order * order + place]);
+}
+
+/* Adds one term of order `order`, times `factor`, to a product. */
+SHARED void add_term_product(Real product[TERMS], Real value, int order, int place, const Real factor[TERMS])
+{
+    UNROLL
+    for (int k = 0; k <= ORDER - order; k++) {
+        UNROLL
+        for (int other = 0; other <= 2 * k; other++) {
+            int y_power = y_power_of(order, place) + y_power_of(k, other);
+            int z_power = z_power_of(order, place) + z_power_of(k, other);
+            Real part = value * factor[k * k + other];
+            if (z_power < 2) {
+                product[term(order + k, y_power, z_power)] += part;
+            } else {
+                product[term(order + k, y_power, 0)] -= part;
+                product[term(order + k, y_power + 2, 0)] -= part;
+            }
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Gravity between two particles. `offset` points from the target to the source. */
+#ifndef GRAVITY_MATH_PAIR_H
+#define GRAVITY_MATH_PAIR_H
+
+#include "math/real.h"
+
+/* Offsets from a leaf's centre are rounded to 2^-24 of its radius. That would blur a pair much closer than
+ * the radius, so such a pair takes its offset from the double-precision positions. */
+SHARED float blur_distance(float leaf_radius)
+{
+    return leaf_radius * (1.0F / 512);
+}
+
+SHARED void add_pull(Pull *pull, const Real offset[3], Real depth, Real per_offset)
+{
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        pull->along[axis] += per_offset * offset[axis];
+    pull->depth += depth;
+}
+
+/* For pairs beyond the sum of their softening lengths. */
+SHARED void add_newtonian_pull(Pull *pull, const Real offset[3], Real distance2, Real mass)
+{
+    Real inverse = real_rsqrt(distance2);
+    Real depth = mass * inverse;
+    add_pull(pull, offset, depth, depth * (inverse * inverse));
+}
+
+/* For any pair: the cubic spline of Hernquist and Katz (1989), Newtonian from `reach`, the sum of the two
+ * softening lengths. Coincident particles do not interact. */
+SHARED void add_softened_pull(Pull *pull, const Real offset[3], Real distance2, Real mass, Real reach)
+{
+    Real zero = real_from(0);
+    Real inverse = real_rsqrt(distance2);
+    Real inverse3 = inverse * inverse * inverse;
+    Real per_h = 2 * real_rsqrt(reach * reach);
+    Real per_h3 = per_h * per_h * per_h;
+    Real u = distance2 * inverse * per_h;
+    Real u2 = u * u;
+
+    Real core_depth = per_h * (1.4F + u2 * (-2.0F / 3 + u2 * (0.3F - 0.1F * u)));
+    Real core_force = per_h3 * (4.0F / 3 + u2 * (-1.2F + 0.5F * u));
+    Real shell_depth =
+        per_h * (1.6F + u2 * (-4.0F / 3 + u * (1 + u * (-0.3F + u * (1.0F / 30))))) - inverse * (1.0F / 15);
+    Real shell_force = per_h3 * (8.0F / 3 + u * (-3 + u * (1.2F - u * (1.0F / 6)))) - inverse3 * (1.0F / 15);
+
+    /* With no softening u is infinite or NaN, and both comparisons fail. */
+    Real depth = real_choose(u < 2, real_choose(u < 1, core_depth, shell_depth), inverse);
+    Real force = real_choose(u < 2, real_choose(u < 1, core_force, shell_force), inverse3);
+    add_pull(pull, offset, real_choose(distance2 > 0, mass * depth, zero),
+             real_choose(distance2 > 0, mass * force, zero));
+}
+
+#endif

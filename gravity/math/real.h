@@ -1,0 +1,44 @@
+/* `Real` is the number type of the physics: one float, unless a vector type came first (cpu/vector.h). */
+#ifndef GRAVITY_MATH_REAL_H
+#define GRAVITY_MATH_REAL_H
+
+#include "math/portable.h"
+
+#ifndef LANES
+typedef float Real;
+
+SHARED Real real_from(float value)
+{
+    return value;
+}
+
+SHARED Real real_rsqrt(Real value)
+{
+    return inverse_root(value);
+}
+
+SHARED Real real_choose(bool condition, Real yes, Real no)
+{
+    return condition ? yes : no;
+}
+#endif
+
+SHARED Real real_norm2(const Real vector[3])
+{
+    return vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2];
+}
+
+/* An acceleration, and the depth of the potential well (-phi). */
+typedef struct {
+    Real along[3];
+    Real depth;
+} Pull;
+
+SHARED Pull pull_none(void)
+{
+    Real zero = real_from(0);
+    Pull pull = {{zero, zero, zero}, zero};
+    return pull;
+}
+
+#endif
