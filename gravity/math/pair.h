@@ -11,6 +11,14 @@ SHARED float blur_distance(float leaf_radius)
     return leaf_radius * (1.0F / 512);
 }
 
+/* Beyond this squared distance, a source is neither softened nor blurred for any particle of the leaf. */
+SHARED Real close_distance2(Real source_softening, float leaf_softening, float leaf_radius)
+{
+    Real reach = source_softening + leaf_softening, blur = real_from(blur_distance(leaf_radius));
+    Real close = real_choose(reach > blur, reach, blur);
+    return close * close;
+}
+
 SHARED void add_pull(Pull *pull, const Real offset[3], Real depth, Real per_offset)
 {
     UNROLL

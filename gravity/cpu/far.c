@@ -1,0 +1,102 @@
+/* Expansions on vectors: a source cell to a lane for cell targets, a particle to a lane at the leaves. */
+#include "cpu/vector.h"
+
+#include "cpu/interact.h"
+#include "math/expansion.h"
+
+enum { PADDED_TERMS = (TERMS + LANES - 1) / LANES * LANES };
+
+static void spread(const Local *local, Real terms[TERMS])
+{
+    UNROLL
+    for (int index = 0; index < TERMS; index++)
+        terms[index] = real_from(local->terms[index]);
+}
+
+/* Lanes past `count` repeat the first source, with their moments zeroed. */
+static void add_sources(Real sums[TERMS], const Forest *forest, const Cell *target, const uint32_t *sources,
+                        size_t count)
+{
+    static const Moments no_moments;
+    const float *rows[LANES];
+    float geometry[4][LANES];
+    for (size_t lane = 0; lane < LANES; lane++) {
+        const Cell *source = &forest->cells[sources[lane < count ? lane : 0]];
+        rows[lane] = lane < count ? forest->moments[sources[lane]].value : no_moments.value;
+        float offset[3];
+        offset_between(source->centre, target->centre, offset);
+        for (int axis = 0; axis < 3; axis++)
+            geometry[axis][lane] = offset[axis];
+        geometry[3][lane] = source->radius;
+    }
+    Real moments[MOMENT_FLOATS];
+    UNROLL
+    for (int slot = 0; slot < MOMENT_FLOATS; slot += LANES) {
+        UNROLL
+        for (int lane = 0; lane < LANES; lane++)
+            moments[slot + lane] = real_load(rows[lane] + slot);
+        transpose(&moments[slot]);
+    }
+    Real offset[3] = {real_load(geometry[0]), real_load(geometry[1]), real_load(geometry[2])};
+    add_multipole_to_local(sums, ORDER, real_from(target->radius), offset, moments, real_load(geometry[3]));
+}
+
+void FOR_WIDTH(cpu_expand)(const Scene *scene, uint32_t cell, const Local *parent, const List *sources,
+                           Local *local)
+{
+    const Cell *target = &scene->tree.cells[cell];
+    Real sums[PADDED_TERMS] = {0}, totals[PADDED_TERMS / LANES];
+    for (size_t index = 0; index < sources->count; index++)
+        for (int slot = 0; slot < MOMENT_FLOATS; slot += 16)
+            __builtin_prefetch(&scene->sources.moments[sources->items[index]].value[slot]);
+    Real inherited[TERMS];
+    clear_terms(inherited);
+    if (parent) {
+        Real old[TERMS];
+        spread(parent, old);
+        inherit_local(inherited, target, old, &scene->tree.cells[scene->nodes[cell].parent]);
+    }
+    for (size_t done = 0; done < sources->count; done += LANES)
+        add_sources(sums, &scene->sources, target, sources->items + done, sources->count - done);
+    for (int index = 0; index < PADDED_TERMS; index += LANES)
+        totals[index / LANES] = sum_rows(&sums[index]);
+    for (int index = 0; index < TERMS; index++)
+        local->terms[index] = inherited[index][0] + totals[index / LANES][index % LANES];
+}
+
+static void add_multipoles(Pull *pull, const Scene *scene, const uint32_t *particles, uint32_t count,
+                           const List *sources)
+{
+    double position[3][LANES];
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        for (int axis = 0; axis < 3; axis++)
+            position[axis][lane] = scene->now.bodies[particles[lane < count ? lane : 0]].position[axis];
+    for (size_t item = 0; item < sources->count; item++) {
+        const Cell *source = &scene->sources.cells[sources->items[item]];
+        Real offset[3];
+        for (int axis = 0; axis < 3; axis++)
+            for (int lane = 0; lane < LANES; lane++)
+                offset[axis][lane] = (float)(position[axis][lane] - source->centre[axis]);
+        add_multipole_pull(pull, offset, &scene->sources.moments[sources->items[item]], source->radius);
+    }
+}
+
+void FOR_WIDTH(cpu_pull_far)(const Scene *scene, Targets *targets, const Local *local, const List *sources)
+{
+    Real terms[TERMS];
+    spread(local, terms);
+    for (uint32_t first = 0; first < targets->count; first += LANES) {
+        Pull pull = pull_none();
+        if (sources->count > 0)
+            add_multipoles(&pull, scene, targets->index + first, targets->count - first, sources);
+        Real offset[3];
+        for (int axis = 0; axis < 3; axis++)
+            offset[axis] = real_load(targets->offset[axis] + first);
+        add_local_pull(&pull, offset, terms, targets->leaf->radius);
+        for (int lane = 0; lane < LANES; lane++) {
+            for (int axis = 0; axis < 3; axis++)
+                targets->sum[first + lane][axis] = pull.along[axis][lane];
+            targets->sum[first + lane][3] = pull.depth[lane];
+        }
+    }
+}

@@ -1,0 +1,81 @@
+/* The loops of kernel/table.h on the worker threads. Chunks have one size for any number of threads, so
+ * tallies have the same bits. */
+#include "cpu/cpu.h"
+#include "kernel/all.h"
+
+#include <stdlib.h>
+
+enum { ITEMS_PER_CHUNK = 2048, CELLS_PER_CHUNK = 256 };
+
+typedef struct {
+    const Scene *scene;
+    Level level;
+    Tally *tallies;
+} Loop;
+
+typedef void ChunkBody(void *context, Chunk chunk);
+
+/* The copy of the scene lets the compiler keep its fields in registers. */
+#define CHUNK_EACH(function)                                       \
+    for (uint32_t index = chunk.begin; index < chunk.end; index++) \
+        function(&scene, index);
+#define CHUNK_TALLY(function)                                      \
+    Tally tally = tally_empty();                                   \
+    for (uint32_t index = chunk.begin; index < chunk.end; index++) \
+        function(&scene, index, &tally);                           \
+    loop->tallies[chunk.number] = tally;
+#define CHUNK_DOWN(function)                                       \
+    for (uint32_t index = chunk.begin; index < chunk.end; index++) \
+        function(&scene, loop->level.begin + index, loop->level);
+#define CHUNK_UP CHUNK_DOWN
+
+#define DEFINE_CHUNK_BODY(kind, function, phase)                 \
+    static void function##_chunk(void *context, Chunk chunk) \
+    {                                                            \
+        const Loop *loop = context;                              \
+        const Scene scene = *loop->scene;                        \
+        CHUNK_##kind(function)                                   \
+    }
+FOR_EACH_KERNEL(DEFINE_CHUNK_BODY)
+
+static void loop_EACH(Loop *loop, ChunkBody *body, uint32_t count)
+{
+    cpu_for_chunks(count, ITEMS_PER_CHUNK, body, loop);
+}
+
+static void loop_TALLY(Loop *loop, ChunkBody *body, uint32_t count)
+{
+    uint32_t chunks = chunk_count(count, ITEMS_PER_CHUNK);
+    loop->tallies = cpu_allocate(chunks * sizeof(Tally));
+    loop_EACH(loop, body, count);
+    Tally total = tally_empty();
+    for (uint32_t chunk = 0; chunk < chunks; chunk++)
+        tally_merge(&total, &loop->tallies[chunk]);
+    loop->scene->status->tally = total;
+    free(loop->tallies);
+}
+
+static void loop_DOWN(Loop *loop, ChunkBody *body, WHIM_UNUSED uint32_t count)
+{
+    for (loop->level = top_level(loop->scene->status); loop->level.begin < loop->level.end;
+         loop->level = level_below(loop->scene, loop->level))
+        cpu_for_chunks(loop->level.end - loop->level.begin, CELLS_PER_CHUNK, body, loop);
+}
+
+static void loop_UP(Loop *loop, ChunkBody *body, WHIM_UNUSED uint32_t count)
+{
+    for (loop->level = bottom_level(loop->scene); loop->level.begin < loop->level.end;
+         loop->level = level_above(loop->scene, loop->level))
+        cpu_for_chunks(loop->level.end - loop->level.begin, CELLS_PER_CHUNK, body, loop);
+}
+
+#define TABLE_ROW(kind, function, phase) {loop_##kind, function##_chunk},
+
+void FOR_WIDTH(cpu_run)(WHIM_UNUSED Backend *backend, Kernel kernel, const Scene *scene, uint32_t count)
+{
+    static const struct {
+        void (*loop)(Loop *loop, ChunkBody *body, uint32_t count);
+        ChunkBody *body;
+    } table[KERNEL_COUNT] = {FOR_EACH_KERNEL(TABLE_ROW)};
+    table[kernel].loop(&(Loop){.scene = scene}, table[kernel].body, count);
+}

@@ -1,0 +1,131 @@
+/* Pairs on vectors. Sources fill the lanes, so neither small leaves nor inactive particles waste any. */
+#include "cpu/vector.h"
+
+#include "cpu/interact.h"
+#include "math/pair.h"
+
+enum { TILE = 1024, TILE_ROOM = TILE + LEAF_CAPACITY + 16 };
+
+/* Sources as offsets from the target leaf's centre; a tile fits the first-level cache. */
+typedef struct __attribute__((aligned(64))) {
+    float offset[3][TILE_ROOM], mass[TILE_ROOM], softening[TILE_ROOM];
+    float close2[TILE_ROOM]; /* a pair within this squared distance may be softened or blurred */
+    uint32_t body[TILE_ROOM];
+    uint32_t count;
+} Tile;
+
+typedef float Float4 __attribute__((vector_size(16)));
+typedef double Double4 __attribute__((vector_size(32)));
+typedef uint32_t Index4 __attribute__((vector_size(16)));
+
+/* Goes by fours; what it writes past the leaf's end is overwritten by the next leaf or the padding. */
+static void stage_leaf(Tile *tile, const Body *bodies, const Cell *source, const double centre[3])
+{
+    uint32_t first = source->link, last = first + source->count - 1;
+    for (uint32_t body = first, place = tile->count; body <= last; body += 4, place += 4) {
+        const Body *a = &bodies[body], *b = &bodies[LESSER(body + 1, last)];
+        const Body *c = &bodies[LESSER(body + 2, last)], *d = &bodies[LESSER(body + 3, last)];
+        UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            Double4 position = {a->position[axis], b->position[axis], c->position[axis], d->position[axis]};
+            Float4 offset = __builtin_convertvector(position - centre[axis], Float4);
+            memcpy(&tile->offset[axis][place], &offset, sizeof offset);
+        }
+        Float4 mass = {a->mass, b->mass, c->mass, d->mass};
+        Float4 softening = {a->softening, b->softening, c->softening, d->softening};
+        Index4 index = (Index4){0, 1, 2, 3} + body;
+        memcpy(&tile->mass[place], &mass, sizeof mass);
+        memcpy(&tile->softening[place], &softening, sizeof softening);
+        memcpy(&tile->body[place], &index, sizeof index);
+    }
+    tile->count += source->count;
+}
+
+static void seal_tile(Tile *tile, const Cell *leaf)
+{
+    const float far_away = 1e15F;
+    for (uint32_t place = tile->count; place < tile->count + LANES; place++) {
+        tile->offset[0][place] = tile->offset[1][place] = tile->offset[2][place] = far_away;
+        tile->mass[place] = tile->softening[place] = 0;
+    }
+    for (uint32_t place = 0; place < tile->count; place += LANES) {
+        Real close2 = close_distance2(real_load(&tile->softening[place]), leaf->softening, leaf->radius);
+        memcpy(&tile->close2[place], &close2, sizeof close2);
+    }
+}
+
+SHARED void sharpen(Real offset[3], unsigned lanes, const Body *target, const Body *bodies,
+                    const uint32_t *body_of_lane)
+{
+    float sharp[3][LANES];
+    memcpy(sharp, offset, sizeof sharp);
+    bool changed = false;
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = __builtin_ctz(lanes);
+        const Body *source = &bodies[body_of_lane[lane]];
+        if (source == target)
+            continue;
+        float exact[3];
+        offset_between(target->position, source->position, exact);
+        for (int axis = 0; axis < 3; axis++)
+            sharp[axis][lane] = exact[axis];
+        changed = true;
+    }
+    if (changed)
+        memcpy(offset, sharp, sizeof sharp);
+}
+
+static Pull pull_of_tile(const Scene *scene, const Tile *tile, const Targets *targets, uint32_t target)
+{
+    const Body *body = &scene->now.bodies[targets->index[target]];
+    float blur = blur_distance(targets->leaf->radius);
+    float x = targets->offset[0][target], y = targets->offset[1][target], z = targets->offset[2][target];
+    Pull pull = pull_none();
+    for (size_t place = 0; place < tile->count; place += LANES) {
+        Real offset[3] = {real_load(&tile->offset[0][place]) - x, real_load(&tile->offset[1][place]) - y,
+                          real_load(&tile->offset[2][place]) - z};
+        Real distance2 = real_norm2(offset), mass = real_load(&tile->mass[place]);
+        if (__builtin_expect(!lanes_at_most(distance2, real_load(&tile->close2[place])), 1)) {
+            add_newtonian_pull(&pull, offset, distance2, mass);
+            continue;
+        }
+        Real close[3] = {offset[0], offset[1], offset[2]};
+        unsigned blurred = lanes_at_most(distance2, real_from(blur * blur));
+        if (blurred)
+            sharpen(close, blurred, body, scene->sources.bodies, &tile->body[place]);
+        add_softened_pull(&pull, close, real_norm2(close), mass,
+                          real_load(&tile->softening[place]) + body->softening);
+    }
+    return pull;
+}
+
+static void apply_tile(const Scene *scene, const Tile *tile, Targets *targets)
+{
+    enum { AT_ONCE = LANES / 4 }; /* targets whose four sums fill a vector */
+    for (uint32_t first = 0; first < targets->count; first += AT_ONCE) {
+        Pull pulls[AT_ONCE];
+        for (uint32_t next = 0; next < AT_ONCE; next++)
+            pulls[next] =
+                first + next < targets->count ? pull_of_tile(scene, tile, targets, first + next) : pull_none();
+        Real rows[LANES], sums;
+        memcpy(rows, pulls, sizeof rows);
+        memcpy(&sums, &targets->sum[first], sizeof sums);
+        sums += sum_rows(rows);
+        memcpy(&targets->sum[first], &sums, sizeof sums);
+    }
+}
+
+uint64_t FOR_WIDTH(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources)
+{
+    const Cell leaf = *targets->leaf;
+    uint64_t bodies = 0;
+    Tile tile;
+    for (size_t item = 0; item < sources->count;) {
+        for (tile.count = 0; item < sources->count && tile.count < TILE; item++)
+            stage_leaf(&tile, scene->sources.bodies, &scene->sources.cells[sources->items[item]], leaf.centre);
+        seal_tile(&tile, &leaf);
+        apply_tile(scene, &tile, targets);
+        bodies += tile.count;
+    }
+    return bodies;
+}

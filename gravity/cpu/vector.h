@@ -1,0 +1,139 @@
+/* Makes `Real` the widest vector that this file is compiled for. Include it before any physics. */
+#ifndef GRAVITY_CPU_VECTOR_H
+#define GRAVITY_CPU_VECTOR_H
+
+#include "math/portable.h"
+
+#include <string.h>
+
+#if defined(VECTORS_AVX512)
+#define LANES 16
+#define EACH_LANE(f, s) EIGHT_LANES(f, s, 0), EIGHT_LANES(f, s, 8)
+#elif defined(VECTORS_AVX2)
+#define LANES 8
+#define EACH_LANE(f, s) EIGHT_LANES(f, s, 0)
+#else
+#define LANES 4
+#define EACH_LANE(f, s) FOUR_LANES(f, s, 0)
+#endif
+#define FOUR_LANES(f, s, at) f(s, (at)), f(s, (at) + 1), f(s, (at) + 2), f(s, (at) + 3)
+#define EIGHT_LANES(f, s, at) FOUR_LANES(f, s, at), FOUR_LANES(f, s, (at) + 4)
+
+typedef float Real __attribute__((vector_size(4 * LANES)));
+typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
+
+#define SAME_IN_LANE(value, lane) (value)
+SHARED Real real_from(float value)
+{
+    return (Real){EACH_LANE(SAME_IN_LANE, value)};
+}
+
+SHARED Real real_load(const float *values)
+{
+    Real real;
+    memcpy(&real, values, sizeof real);
+    return real;
+}
+
+SHARED Real real_choose(Mask condition, Real yes, Real no)
+{
+    return (Real)((condition & (Mask)yes) | (~condition & (Mask)no));
+}
+
+SHARED Real refine_rsqrt(Real value, Real estimate)
+{
+    return estimate * (1.5F - (0.5F * value * estimate) * estimate);
+}
+
+#if defined(VECTORS_AVX512)
+#include <immintrin.h>
+
+SHARED Real real_rsqrt(Real value)
+{
+    return refine_rsqrt(value, _mm512_rsqrt14_ps(value));
+}
+
+/* A bit for each lane. */
+SHARED unsigned lanes_at_most(Real value, Real limit)
+{
+    return _mm512_cmp_ps_mask(value, limit, _CMP_LE_OQ);
+}
+#elif defined(VECTORS_AVX2)
+#include <immintrin.h>
+
+SHARED Real real_rsqrt(Real value)
+{
+    return refine_rsqrt(value, _mm256_rsqrt_ps(value));
+}
+
+SHARED unsigned lanes_at_most(Real value, Real limit)
+{
+    return (unsigned)_mm256_movemask_ps((Real)(value <= limit));
+}
+#else
+SHARED Real real_rsqrt(Real value)
+{
+    for (int lane = 0; lane < LANES; lane++)
+        value[lane] = sqrtf(value[lane]);
+    return 1 / value;
+}
+
+SHARED unsigned lanes_at_most(Real value, Real limit)
+{
+    Mask bits = (value <= limit) & (Mask){1, 2, 4, 8};
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+#endif
+
+#ifdef __clang__
+#define SHUFFLE(first, second, ...) __builtin_shufflevector(first, second, __VA_ARGS__)
+#else
+#define SHUFFLE(first, second, ...) __builtin_shuffle(first, second, (Mask){__VA_ARGS__})
+#endif
+
+/* Trades the odd blocks of `size` lanes in one vector for the even blocks in the other. */
+#define EVEN_BLOCKS(size, lane) ((lane) & (size) ? LANES + (lane) - (size) : (lane))
+#define ODD_BLOCKS(size, lane) ((lane) & (size) ? LANES + (lane) : ((lane) + (size)) % LANES)
+#define TRADE_BLOCKS(size)                                                    \
+    case size:                                                                \
+        *first = SHUFFLE(held, *second, EACH_LANE(EVEN_BLOCKS, size));        \
+        *second = SHUFFLE(held, *second, EACH_LANE(ODD_BLOCKS, size));        \
+        break;
+
+SHARED void trade_blocks(Real *first, Real *second, int size)
+{
+    Real held = *first;
+    switch (size) {
+        TRADE_BLOCKS(1)
+        TRADE_BLOCKS(2)
+        TRADE_BLOCKS(4)
+        TRADE_BLOCKS(8)
+    }
+}
+
+SHARED void transpose(Real rows[LANES])
+{
+    UNROLL
+    for (int stage = __builtin_ctz(LANES) - 1; stage >= 0; stage--) {
+        UNROLL
+        for (int row = 0; row < LANES; row++)
+            if (!(row >> stage & 1))
+                trade_blocks(&rows[row], &rows[row + (1 << stage)], 1 << stage);
+    }
+}
+
+/* Lane i of the result is the sum of row i. Overwrites the rows. */
+SHARED Real sum_rows(Real rows[LANES])
+{
+    UNROLL
+    for (int stage = __builtin_ctz(LANES) - 1; stage >= 0; stage--) {
+        UNROLL
+        for (int row = 0; row < 1 << stage; row++) {
+            trade_blocks(&rows[row], &rows[row + (1 << stage)], 1 << stage);
+            rows[row] += rows[row + (1 << stage)];
+        }
+    }
+    return rows[0];
+}
+
+#endif

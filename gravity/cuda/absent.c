@@ -1,0 +1,8 @@
+/* Stands in for the CUDA back end in a build without it. */
+#include "engine/backend.h"
+
+Backend *cuda_backend_create(const char **why_not)
+{
+    *why_not = "this whimgrav was built without CUDA";
+    return NULL;
+}

@@ -1,0 +1,129 @@
+/* The dual tree walk, a level of target cells at a time. A warp takes a target and judges a source in each
+ * lane. Where a list lies depends on timing; what it holds, and in which order, does not. */
+#include "cuda/grid.cuh"
+#include "kernel/request.h"
+
+enum { WALK_THREADS = 512, STACK = 384, STACK_RESERVE = MOST_LEVELS + 2 * WARP };
+
+/* The blocks that a warp has reserved and not yet used. */
+struct Reserve {
+    uint32_t next, end;
+};
+
+struct Writer {
+    Chain chain;
+    uint32_t tail;
+};
+
+SHARED uint32_t new_block(const Scene &scene, const Pass &pass, Reserve *blocks)
+{
+    if (blocks->next == blocks->end) {
+        blocks->next = reserve_for_warp(&pass.counters->blocks, SPARE_BLOCKS);
+        if (blocks->next >= pass.block_capacity) {
+            raise_flag(&scene.status->flags, FLAG_LISTS_FULL);
+            blocks->next = pass.block_capacity;
+        }
+        blocks->end = blocks->next + SPARE_BLOCKS;
+    }
+    return blocks->next++;
+}
+
+SHARED void append(const Scene &scene, const Pass &pass, Reserve *blocks, Writer *writer, bool joins, uint32_t item)
+{
+    unsigned ballot = __ballot_sync(ALL_LANES, joins);
+    if (ballot == 0)
+        return;
+    uint32_t room = -writer->chain.count % WARP, rank = lanes_before(ballot), count = __popc(ballot);
+    uint32_t old_tail = writer->tail;
+    if (count > room) {
+        writer->tail = new_block(scene, pass, blocks);
+        if (writer->chain.count == 0)
+            writer->chain.head = writer->tail;
+        else if (lane_number() == 0)
+            pass.next_block[old_tail] = writer->tail;
+    }
+    if (joins)
+        pass.items[(size_t)(rank < room ? old_tail : writer->tail) * WARP + (writer->chain.count + rank) % WARP] = item;
+    writer->chain.count += count;
+}
+
+/* The stack holds the first children of opened sources. When it is nearly full, taking one at a time lets it
+ * grow by at most one for each level of the tree. */
+SHARED uint32_t pop_children(const uint32_t *stack, uint32_t *height)
+{
+    uint32_t taken = *height > STACK - STACK_RESERVE ? 1 : LESSER(*height, (uint32_t)WARP / 2);
+    *height -= taken;
+    uint32_t pair = lane_number() / 2;
+    return pair < taken ? stack[*height + pair] + lane_number() % 2 : NOWHERE;
+}
+
+SHARED void walk_cell(const Scene &scene, const Pass &pass, Reserve *blocks, uint32_t *stack, uint32_t index)
+{
+    const Cell target = scene.tree.cells[index];
+    float allowance = scene.nodes[index].allowance;
+    Chain inherited = {0, 0};
+    uint32_t roots = scene.sources.root_count, root = 0, height = 0;
+    if (index > 0) {
+        inherited = pass.chains[scene.nodes[index].parent].by_verdict[SPLIT_TARGET];
+        root = roots;
+    }
+    Writer writers[CHAINS] = {};
+    while (height > 0 || inherited.count > 0 || root < roots) {
+        uint32_t source;
+        if (height >= WARP / 2 || (inherited.count == 0 && root >= roots)) {
+            source = pop_children(stack, &height);
+        } else if (inherited.count > 0) {
+            source = take_block(pass, &inherited);
+        } else {
+            source = root + lane_number() < roots ? root + lane_number() : NOWHERE;
+            root += WARP;
+        }
+        Verdict verdict = NO_INTERACTION;
+        uint32_t link = 0;
+        if (source != NOWHERE) {
+            const Cell cell = scene.sources.cells[source];
+            verdict = judge(&target, scene.tree.bodies, allowance, &cell);
+            link = cell.link;
+        }
+        if (verdict == WRONGLY_PRUNED)
+            raise_flag(&scene.status->flags, FLAG_WRONGLY_PRUNED);
+        __syncwarp();
+        unsigned opens = __ballot_sync(ALL_LANES, verdict == OPEN_SOURCE);
+        if (verdict == OPEN_SOURCE)
+            stack[height + lanes_before(opens)] = link;
+        height += __popc(opens);
+        __syncwarp();
+        UNROLL
+        for (int chain = 0; chain < CHAINS; chain++)
+            append(scene, pass, blocks, &writers[chain], verdict == chain, source);
+    }
+    if (lane_number() == 0) {
+        Chains chains;
+        UNROLL
+        for (int chain = 0; chain < CHAINS; chain++)
+            chains.by_verdict[chain] = writers[chain].chain;
+        pass.chains[index] = chains;
+        if (is_leaf(&target))
+            pass.leaves[reserve(&pass.counters->leaves, 1)] = index;
+    }
+}
+
+static __global__ __launch_bounds__(WALK_THREADS, 2) void walk(BY_VALUE Scene scene, BY_VALUE Pass pass)
+{
+    __shared__ uint32_t stacks[WALK_THREADS / WARP][STACK];
+    Reserve blocks = {0, 0};
+    uint32_t warp = threadIdx.x / WARP * gridDim.x + blockIdx.x, warps = thread_total() / WARP;
+    for (Level level = top_level(scene.status); level.begin < level.end; level = level_below(&scene, level)) {
+        /* After an overflow the parents' lists are not to be trusted. */
+        if (!__any_sync(ALL_LANES, lists_are_full(scene)))
+            for (uint32_t cell = level.begin + warp; cell < level.end; cell += warps)
+                if (cell_wants_forces(&scene, cell))
+                    walk_cell(scene, pass, &blocks, stacks[threadIdx.x / WARP], cell);
+        cooperative_groups::this_grid().sync();
+    }
+}
+
+void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
+{
+    launch_over_levels<walk, WALK_THREADS>(stream, "walk", (size_t)scene->cell_count * WARP / 2, *scene, *pass);
+}
