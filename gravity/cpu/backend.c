@@ -26,7 +26,7 @@ typedef struct {
 #define HAS __builtin_cpu_supports
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi2"))
 #define HAS_AVX512 (HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl"))
-#define WIDE_VECTORS                                                                    \
+#define WIDE_VECTORS                                                                  \
     {"avx512", "AVX-512, 16 floats", HAS_AVX512, cpu_run_avx512, cpu_gravity_avx512}, \
         {"avx2", "AVX2, 8 floats", HAS_AVX2, cpu_run_avx2, cpu_gravity_avx2},
 
@@ -60,14 +60,16 @@ static void run_chunk(void *context, size_t number)
     const ChunkedLoop *loop = context;
     uint32_t begin = (uint32_t)number * loop->chunk_size;
     unsigned mode = flush_denormals();
-    loop->body(loop->context, (Chunk){(uint32_t)number, begin, LESSER(begin + loop->chunk_size, loop->count)});
+    loop->body(loop->context,
+               (Chunk){(uint32_t)number, begin, LESSER(begin + loop->chunk_size, loop->count)});
     restore_denormals(mode);
 }
 
 void cpu_for_chunks(uint32_t count, uint32_t chunk_size, void (*body)(void *context, Chunk chunk),
                     void *context)
 {
-    whim_parallel_for(chunk_count(count, chunk_size), run_chunk, &(ChunkedLoop){count, chunk_size, body, context});
+    whim_parallel_for(chunk_count(count, chunk_size), run_chunk,
+                      &(ChunkedLoop){count, chunk_size, body, context});
 }
 
 void *cpu_allocate(size_t size)

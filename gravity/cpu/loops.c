@@ -29,12 +29,12 @@ typedef void ChunkBody(void *context, Chunk chunk);
         function(&scene, loop->level.begin + index, loop->level);
 #define CHUNK_UP CHUNK_DOWN
 
-#define DEFINE_CHUNK_BODY(kind, function, phase)                 \
+#define DEFINE_CHUNK_BODY(kind, function, phase)             \
     static void function##_chunk(void *context, Chunk chunk) \
-    {                                                            \
-        const Loop *loop = context;                              \
-        const Scene scene = *loop->scene;                        \
-        CHUNK_##kind(function)                                   \
+    {                                                        \
+        const Loop *loop = context;                          \
+        const Scene scene = *loop->scene;                    \
+        CHUNK_##kind(function)                               \
     }
 FOR_EACH_KERNEL(DEFINE_CHUNK_BODY)
 

@@ -105,8 +105,8 @@ static void apply_tile(const Scene *scene, const Tile *tile, Targets *targets)
     for (uint32_t first = 0; first < targets->count; first += AT_ONCE) {
         Pull pulls[AT_ONCE];
         for (uint32_t next = 0; next < AT_ONCE; next++)
-            pulls[next] =
-                first + next < targets->count ? pull_of_tile(scene, tile, targets, first + next) : pull_none();
+            pulls[next] = first + next < targets->count ? pull_of_tile(scene, tile, targets, first + next)
+                                                        : pull_none();
         Real rows[LANES], sums;
         memcpy(rows, pulls, sizeof rows);
         memcpy(&sums, &targets->sum[first], sizeof sums);
@@ -122,7 +122,8 @@ uint64_t FOR_WIDTH(cpu_pull_near)(const Scene *scene, Targets *targets, const Li
     Tile tile;
     for (size_t item = 0; item < sources->count;) {
         for (tile.count = 0; item < sources->count && tile.count < TILE; item++)
-            stage_leaf(&tile, scene->sources.bodies, &scene->sources.cells[sources->items[item]], leaf.centre);
+            stage_leaf(&tile, scene->sources.bodies, &scene->sources.cells[sources->items[item]],
+                       leaf.centre);
         seal_tile(&tile, &leaf);
         apply_tile(scene, &tile, targets);
         bodies += tile.count;

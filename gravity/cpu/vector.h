@@ -94,10 +94,10 @@ SHARED unsigned lanes_at_most(Real value, Real limit)
 /* Trades the odd blocks of `size` lanes in one vector for the even blocks in the other. */
 #define EVEN_BLOCKS(size, lane) ((lane) & (size) ? LANES + (lane) - (size) : (lane))
 #define ODD_BLOCKS(size, lane) ((lane) & (size) ? LANES + (lane) : ((lane) + (size)) % LANES)
-#define TRADE_BLOCKS(size)                                                    \
-    case size:                                                                \
-        *first = SHUFFLE(held, *second, EACH_LANE(EVEN_BLOCKS, size));        \
-        *second = SHUFFLE(held, *second, EACH_LANE(ODD_BLOCKS, size));        \
+#define TRADE_BLOCKS(size)                                             \
+    case size:                                                         \
+        *first = SHUFFLE(held, *second, EACH_LANE(EVEN_BLOCKS, size)); \
+        *second = SHUFFLE(held, *second, EACH_LANE(ODD_BLOCKS, size)); \
         break;
 
 SHARED void trade_blocks(Real *first, Real *second, int size)

@@ -98,7 +98,8 @@ static void descend(Walk *walk, uint32_t index, const Local *parent, size_t inhe
     const Cell *cell = &scene->tree.cells[index];
     uint32_t first = scene->nodes[index].first;
     uint32_t last_start = is_leaf(cell) ? first : first + cell->count - 1;
-    if (first >= walk->particles.end || last_start < walk->particles.begin || !cell_wants_forces(scene, index))
+    if (first >= walk->particles.end || last_start < walk->particles.begin ||
+        !cell_wants_forces(scene, index))
         return;
 
     size_t own = walk->lists[SPLIT_TARGET].count;

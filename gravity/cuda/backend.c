@@ -69,7 +69,8 @@ static void collect_times(Backend *base, double seconds[PHASE_COUNT])
     CudaBackend *self = (CudaBackend *)base;
     for (int mark = 1; mark < self->marks; mark++) {
         float milliseconds = 0;
-        check(cudaEventElapsedTime(&milliseconds, self->events[mark - 1], self->events[mark]), "timing a phase");
+        check(cudaEventElapsedTime(&milliseconds, self->events[mark - 1], self->events[mark]),
+              "timing a phase");
         seconds[self->phases[mark - 1]] += 1e-3 * milliseconds;
     }
     self->marks = 0;

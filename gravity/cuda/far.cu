@@ -91,8 +91,9 @@ SHARED void add_multipoles(Pull *pull, const Scene &scene, const Pass &pass, Cha
         __syncwarp();
         if (source != NOWHERE) {
             const Cell *cell = &scene.sources.cells[source];
-            staged[lane_number()] = {
-                scene.sources.moments[source], {cell->centre[0], cell->centre[1], cell->centre[2]}, cell->radius};
+            staged[lane_number()] = {scene.sources.moments[source],
+                                     {cell->centre[0], cell->centre[1], cell->centre[2]},
+                                     cell->radius};
         }
         __syncwarp();
         for (uint32_t item = 0; item < count; item++) {

@@ -46,7 +46,8 @@ SHARED uint32_t reserve_for_warp(uint32_t *counter, uint32_t count)
 /* Takes a chain's next block: this lane's item, or NOWHERE past the end. */
 SHARED uint32_t take_block(const Pass &pass, Chain *chain)
 {
-    uint32_t item = lane_number() < chain->count ? pass.items[(size_t)chain->head * WARP + lane_number()] : NOWHERE;
+    uint32_t item =
+        lane_number() < chain->count ? pass.items[(size_t)chain->head * WARP + lane_number()] : NOWHERE;
     if (chain->count > WARP)
         chain->head = pass.next_block[chain->head];
     chain->count -= LESSER(chain->count, (uint32_t)WARP);
@@ -64,7 +65,8 @@ static inline uint32_t blocks_for(size_t threads, uint32_t block_size = THREADS)
 }
 
 /* As many blocks as run at once, or fewer if `threads` need fewer. A process has one device. */
-template <auto kernel> static uint32_t resident_blocks(WhimStream *stream, size_t threads, int block_size = THREADS)
+template <auto kernel>
+static uint32_t resident_blocks(WhimStream *stream, size_t threads, int block_size = THREADS)
 {
     static uint32_t cached;
     uint32_t most = __atomic_load_n(&cached, __ATOMIC_RELAXED);
@@ -90,7 +92,8 @@ static void launch(WhimStream *stream, const char *name, uint32_t blocks, const 
 /* For a kernel that goes through the tree's levels, with a barrier over the grid after each. Large blocks
  * make the barrier cheap. */
 template <auto kernel, int block_size, typename... Arguments>
-static void launch_over_levels(WhimStream *stream, const char *name, size_t threads, const Arguments &...arguments)
+static void launch_over_levels(WhimStream *stream, const char *name, size_t threads,
+                               const Arguments &...arguments)
 {
     void *pointers[] = {(void *)&arguments...};
     uint32_t blocks = resident_blocks<kernel>(stream, threads, block_size);

@@ -32,27 +32,27 @@ static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t 
     store_block_tally(total, tally);
 }
 
-#define DEFINE_EACH(function)                                                                     \
-    static __global__ void function##_kernel(BY_VALUE Scene scene, uint32_t count)                \
-    {                                                                                             \
-        if (thread_number() < count)                                                              \
-            function(&scene, thread_number());                                                    \
+#define DEFINE_EACH(function)                                                      \
+    static __global__ void function##_kernel(BY_VALUE Scene scene, uint32_t count) \
+    {                                                                              \
+        if (thread_number() < count)                                               \
+            function(&scene, thread_number());                                     \
     }
 
-#define DEFINE_TALLY(function)                                                                    \
-    static __global__ void function##_kernel(BY_VALUE Scene scene, uint32_t count, Tally *parts)  \
-    {                                                                                             \
-        Tally tally = tally_empty();                                                              \
-        for (uint32_t index = thread_number(); index < count; index += thread_total())            \
-            function(&scene, index, &tally);                                                      \
-        store_block_tally(&parts[blockIdx.x], tally);                                             \
+#define DEFINE_TALLY(function)                                                                   \
+    static __global__ void function##_kernel(BY_VALUE Scene scene, uint32_t count, Tally *parts) \
+    {                                                                                            \
+        Tally tally = tally_empty();                                                             \
+        for (uint32_t index = thread_number(); index < count; index += thread_total())           \
+            function(&scene, index, &tally);                                                     \
+        store_block_tally(&parts[blockIdx.x], tally);                                            \
     }
 
-#define DEFINE_LEVELS(function, first_level, next_level)                                          \
+#define DEFINE_LEVELS(function, first_level, next_level)                                            \
     static __global__ __launch_bounds__(LEVEL_THREADS) void function##_kernel(BY_VALUE Scene scene) \
-    {                                                                                             \
+    {                                                                                               \
         for (Level level = first_level; level.begin < level.end; level = next_level(&scene, level)) \
-            for_cells_of(level, [&](uint32_t cell) { function(&scene, cell, level); });           \
+            for_cells_of(level, [&](uint32_t cell) { function(&scene, cell, level); });             \
     }
 #define DEFINE_DOWN(function) DEFINE_LEVELS(function, top_level(scene.status), level_below)
 #define DEFINE_UP(function) DEFINE_LEVELS(function, bottom_level(&scene), level_above)
@@ -60,13 +60,15 @@ static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t 
 #define DEFINE_KERNEL(kind, function, phase) DEFINE_##kind(function)
 FOR_EACH_KERNEL(DEFINE_KERNEL)
 
-template <auto kernel> static void loop_EACH(WhimStream *stream, const char *name, const Scene *scene, uint32_t count)
+template <auto kernel>
+static void loop_EACH(WhimStream *stream, const char *name, const Scene *scene, uint32_t count)
 {
     if (count > 0)
         launch<kernel>(stream, name, blocks_for(count), *scene, count);
 }
 
-template <auto kernel> static void loop_TALLY(WhimStream *stream, const char *name, const Scene *scene, uint32_t count)
+template <auto kernel>
+static void loop_TALLY(WhimStream *stream, const char *name, const Scene *scene, uint32_t count)
 {
     uint32_t blocks = LESSER(blocks_for(count / 2 + 1), (uint32_t)MOST_TALLY_BLOCKS);
     Tally *parts = (Tally *)whim_stream_scratch(stream, blocks * sizeof(Tally));
@@ -74,14 +76,15 @@ template <auto kernel> static void loop_TALLY(WhimStream *stream, const char *na
     launch<merge_tallies>(stream, "merge_tallies", 1, &scene->status->tally, parts, blocks);
 }
 
-template <auto kernel> static void loop_DOWN(WhimStream *stream, const char *name, const Scene *scene, uint32_t)
+template <auto kernel>
+static void loop_DOWN(WhimStream *stream, const char *name, const Scene *scene, uint32_t)
 {
     launch_over_levels<kernel, LEVEL_THREADS>(stream, name, scene->cell_capacity, *scene);
 }
 #define loop_UP loop_DOWN
 
-#define LAUNCH_CASE(kind, function, phase)                              \
-    case KERNEL_##function:                                             \
+#define LAUNCH_CASE(kind, function, phase)                               \
+    case KERNEL_##function:                                              \
         loop_##kind<function##_kernel>(stream, #function, scene, count); \
         break;
 

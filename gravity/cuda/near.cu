@@ -68,7 +68,8 @@ SHARED void stage(Tile *tile, const Scene &scene, const Cell &leaf, const Span &
     __syncwarp();
 }
 
-SHARED void add_source(Target targets[GROUP], const Scene &scene, const Tile *tile, uint32_t place, float blur2)
+SHARED void add_source(Target targets[GROUP], const Scene &scene, const Tile *tile, uint32_t place,
+                       float blur2)
 {
     float4 source = tile->offset_and_mass[place];
     float offset[GROUP][3], distance2[GROUP], nearest2 = FLT_MAX;
@@ -144,14 +145,16 @@ SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, u
     UNROLL
     for (int member = 0; member < GROUP; member++) {
         const Pull &pull = targets[member].pull;
-        tile->offset_and_mass[lane * GROUP + member] = {pull.along[0], pull.along[1], pull.along[2], pull.depth};
+        tile->offset_and_mass[lane * GROUP + member] = {pull.along[0], pull.along[1], pull.along[2],
+                                                        pull.depth};
     }
     __syncwarp();
     if (active && is_requested(&scene, own, own)) {
         Pull total = pull_none();
         for (uint32_t part = 0; part < slices; part++) {
             float4 sum = tile->offset_and_mass[part * groups * GROUP + rank];
-            total = {{total.along[0] + sum.x, total.along[1] + sum.y, total.along[2] + sum.z}, total.depth + sum.w};
+            total = {{total.along[0] + sum.x, total.along[1] + sum.y, total.along[2] + sum.z},
+                     total.depth + sum.w};
         }
         store_force(&scene, own, total.along, total.depth, true);
     }

@@ -9,7 +9,8 @@ void cuda_launch_sort(WhimStream *stream, const Scene *scene)
     size_t size = 0;
     auto sort = [&](void *scratch) {
         return cub::DeviceRadixSort::SortPairs(scratch, size, scene->keys, scene->spare_keys, scene->order,
-                                               scene->spare_order, scene->count, 0, 3 * KEY_AXIS_BITS, native);
+                                               scene->spare_order, scene->count, 0, 3 * KEY_AXIS_BITS,
+                                               native);
     };
     cudaError_t status = sort(NULL);
     if (status == cudaSuccess)

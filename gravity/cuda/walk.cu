@@ -28,7 +28,8 @@ SHARED uint32_t new_block(const Scene &scene, const Pass &pass, Reserve *blocks)
     return blocks->next++;
 }
 
-SHARED void append(const Scene &scene, const Pass &pass, Reserve *blocks, Writer *writer, bool joins, uint32_t item)
+SHARED void append(const Scene &scene, const Pass &pass, Reserve *blocks, Writer *writer, bool joins,
+                   uint32_t item)
 {
     unsigned ballot = __ballot_sync(ALL_LANES, joins);
     if (ballot == 0)
@@ -43,7 +44,8 @@ SHARED void append(const Scene &scene, const Pass &pass, Reserve *blocks, Writer
             pass.next_block[old_tail] = writer->tail;
     }
     if (joins)
-        pass.items[(size_t)(rank < room ? old_tail : writer->tail) * WARP + (writer->chain.count + rank) % WARP] = item;
+        pass.items[(size_t)(rank < room ? old_tail : writer->tail) * WARP +
+                   (writer->chain.count + rank) % WARP] = item;
     writer->chain.count += count;
 }
 
@@ -125,5 +127,6 @@ static __global__ __launch_bounds__(WALK_THREADS, 2) void walk(BY_VALUE Scene sc
 
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    launch_over_levels<walk, WALK_THREADS>(stream, "walk", (size_t)scene->cell_count * WARP / 2, *scene, *pass);
+    launch_over_levels<walk, WALK_THREADS>(stream, "walk", (size_t)scene->cell_count * WARP / 2, *scene,
+                                           *pass);
 }

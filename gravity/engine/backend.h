@@ -1,4 +1,5 @@
-/* A back end: loops, memory and launches. Calls take effect in order, but maybe later; `notify` tells when. */
+/* A back end: loops, memory and launches. Calls take effect in order, but maybe later; `notify` tells when.
+ */
 #ifndef GRAVITY_ENGINE_BACKEND_H
 #define GRAVITY_ENGINE_BACKEND_H
 

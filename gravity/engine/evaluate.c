@@ -1,4 +1,5 @@
-/* A force evaluation: tree, moments, the pieces' requests, local then remote gravity, and the closing kick. */
+/* A force evaluation: tree, moments, the pieces' requests, local then remote gravity, and the closing kick.
+ */
 #include "engine/state.h"
 
 #include <stdlib.h>

@@ -99,7 +99,8 @@ void engine_copy(Engine *self, void *to, const void *from, size_t size);
 /* Queues the copy of a parcel to back-end memory, and takes the parcel. */
 void engine_upload(Engine *self, void *to, Parcel parcel);
 void engine_clear_status(Engine *self, size_t offset, size_t size);
-#define CLEAR_STATUS(self, field) engine_clear_status(self, offsetof(Status, field), sizeof((Status *)0)->field)
+#define CLEAR_STATUS(self, field) \
+    engine_clear_status(self, offsetof(Status, field), sizeof((Status *)0)->field)
 void engine_set_ranges(Engine *self, const KeyRange *ranges, size_t count);
 Parcel parcel_alloc(size_t size);
 Parcel parcel_copy(const void *data, size_t size);

@@ -1,4 +1,5 @@
-/* The binary radix tree over the sorted particles: a cell splits at the first bit in which its keys differ. */
+/* The binary radix tree over the sorted particles: a cell splits at the first bit in which its keys differ.
+ */
 #ifndef GRAVITY_KERNEL_BUILD_H
 #define GRAVITY_KERNEL_BUILD_H
 

@@ -61,7 +61,8 @@ SHARED bool region_accepts(const Region *region, const Cell *cell)
     float gap[3];
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        double outside = GREATER(region->low[axis] - cell->centre[axis], cell->centre[axis] - region->high[axis]);
+        double outside =
+            GREATER(region->low[axis] - cell->centre[axis], cell->centre[axis] - region->high[axis]);
         gap[axis] = (float)GREATER(outside, 0.0);
     }
     return region->allowance == NOTHING_ACTIVE ||

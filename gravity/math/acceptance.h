@@ -25,7 +25,8 @@ SHARED float allowance_for(const Force *last, float tolerance)
 }
 
 /* May a target sphere at this distance use the source's multipole? The bound is the first order that the
- * expansions drop. A greater distance or allowance, or a lesser radius or softening, never turns yes to no. */
+ * expansions drop. A greater distance or allowance, or a lesser radius or softening, never turns yes to no.
+ */
 SHARED bool accepts(const Cell *source, float distance2, float radius, float softening, float allowance)
 {
     float inverse = inverse_root(distance2);

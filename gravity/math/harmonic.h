@@ -108,14 +108,15 @@ SHARED Real apply_beyond_constant(const Real operation[TERMS], int lowest, const
     for (int k = lowest; k <= ORDER - order; k++) {
         UNROLL
         for (int other = 0; other <= 2 * k; other++)
-            sum += operation[k * k + other] *
-                   derivative_at(derivatives, order + k, y_power_of(order, place) + y_power_of(k, other),
-                                 z_power_of(order, place) + z_power_of(k, other));
+            sum += operation[k * k + other] * derivative_at(derivatives, order + k,
+                                                            y_power_of(order, place) + y_power_of(k, other),
+                                                            z_power_of(order, place) + z_power_of(k, other));
     }
     return sum;
 }
 
-SHARED Real apply(const Real operation[TERMS], int lowest, const Real derivatives[TERMS], int order, int place)
+SHARED Real apply(const Real operation[TERMS], int lowest, const Real derivatives[TERMS], int order,
+                  int place)
 {
     return apply_beyond_constant(operation, lowest, derivatives, order, place,
                                  operation[0] * derivatives[order * order + place]);
