@@ -16,12 +16,15 @@ check_LTLIBRARIES =
 noinst_HEADERS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy
+EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/lint.py tests/requirements.txt \
+    $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md $(srcdir)/doc/*.md))
 
 ## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.
 TEST_EXTENSIONS = .sh .py
-SH_LOG_COMPILER = bash
-PY_LOG_COMPILER = $(PYTHON)
+WITH_DEADLINE = timeout --foreground --verbose --kill-after=10 600
+LOG_COMPILER = $(WITH_DEADLINE)
+SH_LOG_COMPILER = $(WITH_DEADLINE) bash
+PY_LOG_COMPILER = $(WITH_DEADLINE) $(PYTHON)
 ## TSan crashes in UCX's memory hooks, which only the environment can turn off.
 AM_TESTS_ENVIRONMENT = \
     export WHIMRUN='$(abs_builddir)/whimrun' WHIMGRAV='$(abs_builddir)/whimgrav' PYTHON='$(PYTHON)'; \

@@ -90,9 +90,3 @@ class JobTest(unittest.TestCase):
     def assert_fails(self, result, status, message):
         self.assertEqual(result.returncode, status, result.stderr)
         self.assertRegex(result.stderr, message)
-
-
-def main():
-    # Reads of a job's output have no deadline of their own.
-    signal.alarm(5 * DEADLINE)
-    unittest.main(verbosity=2)

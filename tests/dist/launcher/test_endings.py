@@ -2,8 +2,9 @@
 
 import os
 import signal
+import unittest
 
-from jobs import FOREVER, MEMBER, WHIMRUN, JobTest, main, shell
+from jobs import FOREVER, MEMBER, WHIMRUN, JobTest, shell
 
 # A child, and a daemon in a session of its own that holds none of the rank's streams.
 START_FAMILY = f"{FOREVER} & (setsid {FOREVER} <&- >&- 2>&- &)"
@@ -85,4 +86,4 @@ class Endings(JobTest):
         self.assert_fails(result, 1, r"cannot open pipes for rank \d+: Too many open files")
 
 
-main()
+unittest.main(verbosity=2)

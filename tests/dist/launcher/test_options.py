@@ -2,9 +2,10 @@
 
 import os
 import tempfile
+import unittest
 from pathlib import Path
 
-from jobs import JobTest, main, shell
+from jobs import JobTest, shell
 
 SHOW_LAYOUT = shell('echo "$WHIM_RANK/$WHIM_RANKS x $WHIM_THREADS"')
 SHOW_SETTINGS = shell('echo "$WHIM_THREADS $WHIM_TRANSPORT ${WHIM_CHAOS-none}"')
@@ -93,4 +94,4 @@ class Options(JobTest):
                     self.assert_fails(result, status, rf"\Awhimrun: cannot run {program}: {cause}\n\Z")
 
 
-main()
+unittest.main(verbosity=2)

@@ -1,8 +1,9 @@
 """The protocol between whimrun and its ranks, from both sides."""
 
 import socket
+import unittest
 
-from jobs import FOREVER, MEMBER, JobTest, main, shell
+from jobs import FOREVER, MEMBER, JobTest, shell
 
 DESERTED = r"rank 1 on \S+ exited with status 0 while other ranks still waited"
 
@@ -69,4 +70,4 @@ class Rendezvous(JobTest):
                 self.assert_fails(self.run_job(program=MEMBER), 1, message)
 
 
-main()
+unittest.main(verbosity=2)

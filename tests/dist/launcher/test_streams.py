@@ -7,9 +7,10 @@ import signal
 import subprocess
 import tempfile
 import time
+import unittest
 from pathlib import Path
 
-from jobs import DEADLINE, FOREVER, WHIMRUN, JobTest, main, shell
+from jobs import DEADLINE, FOREVER, WHIMRUN, JobTest, shell
 
 
 class Streams(JobTest):
@@ -109,4 +110,4 @@ class Streams(JobTest):
         self.assertEqual((result.returncode, result.stderr), (0, "err\n"))
 
 
-main()
+unittest.main(verbosity=2)

@@ -1,0 +1,127 @@
+"""Runs one static check over the whole source tree. Status 77 means that there was nothing to check."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+SKIPPED = 77
+CLANG_FORMAT = os.environ.get("CLANG_FORMAT", "clang-format")
+CLANG_TIDY = [os.environ.get("CLANG_TIDY", "clang-tidy"), "--quiet"]
+SOURCE_FOLDERS = ["runtime", "gravity", "examples", "tests", "doc"]
+
+
+def sources(*suffixes):
+    files = (path for folder in SOURCE_FOLDERS for path in Path(folder).rglob("*") if path.is_file())
+    return sorted(path for path in files if path.suffix in suffixes)
+
+
+def run_all(commands):
+    """Runs the commands in parallel and shows the output of those that fail."""
+
+    def run(command):
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    if not commands:
+        print("nothing to check")
+        return SKIPPED
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        failures = [result for result in pool.map(run, commands) if result.returncode]
+    for failure in failures:
+        print(failure.stdout, end="")
+    return 1 if failures else 0
+
+
+def make_variable(build, name):
+    rule = f"--eval=show-variable: ; @echo $({name})"
+    return subprocess.check_output(["make", "-s", "-C", build, rule, "show-variable"], text=True).strip()
+
+
+def clang_format(_builds):
+    return run_all([[CLANG_FORMAT, "--dry-run", "--Werror", *sources(".c", ".h", ".cu", ".cuh")]])
+
+
+def clang_tidy(builds):
+    """Checks each C file with the flags of the first build that compiled it."""
+    build_of = {}
+    for build in reversed(builds):
+        for entry in json.loads((build / "compile_commands.json").read_text()):
+            build_of[Path(entry["directory"], entry["file"]).resolve()] = build
+    # Flags that tune gcc mean nothing to clang.
+    tolerant = [
+        f"--extra-arg=-Wno-{name}" for name in ("unknown-warning-option", "ignored-optimization-argument")
+    ]
+    commands = []
+    for path in sources(".c"):
+        if path.resolve() in build_of:
+            commands.append([*CLANG_TIDY, *tolerant, "-p", build_of[path.resolve()], path])
+        else:
+            print(f"{path} is not compiled on this machine, so it is not checked")
+    return run_all(commands)
+
+
+def clang_tidy_cuda(builds):
+    """Parses the .cu files with clang's own CUDA front end, which is older than the toolkit."""
+    if not make_variable(builds[0], "CUDA_LIBS"):
+        print("built without CUDA")
+        return SKIPPED
+    toolkit = Path(make_variable(builds[0], "NVCC")).resolve().parents[1]
+    with tempfile.TemporaryDirectory() as stand_ins:
+        # clang 14 expects texture references, which CUDA 12 removed.
+        Path(stand_ins, "texture_fetch_functions.h").touch()
+        flags = [
+            *["-xcuda", "-std=c++17", "--cuda-host-only", "--cuda-gpu-arch=sm_80", "-nocudalib"],
+            *["-Wno-unknown-cuda-version", "-Xclang", "-fcuda-allow-variadic-functions"],
+            *["-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__", "-isystem", stand_ins],
+            *[f"--cuda-path={toolkit}", "-isystem", toolkit / "include/cccl"],
+            *["-include", builds[0] / "config.h", "-Iruntime/include", "-Iruntime", "-Igravity"],
+        ]
+        return run_all([[*CLANG_TIDY, path, "--", *flags] for path in sources(".cu")])
+
+
+def ruff(_builds):
+    return run_all(
+        [["ruff", *action, "--no-cache", *sources(".py")] for action in (["check"], ["format", "--diff"])]
+    )
+
+
+def mypy(builds):
+    files = [path for path in sources(".py") if path.parts[0] != "tests"]
+    return run_all([["mypy", "--strict", f"--cache-dir={builds[0]}/mypy", *files]] if files else [])
+
+
+def shellcheck(_builds):
+    scripts = ["quickstart", ".ci/run", *sources(".sh")]
+    return run_all(
+        [["shellcheck", "--shell=bash", "--external-sources", "--source-path=SCRIPTDIR", *scripts]]
+    )
+
+
+def tarball(builds):
+    """A file that no makefile lists would build here but be missing from a release."""
+    # Names are relative to the source tree, or already absolute.
+    shipped = {Path(name).resolve() for name in make_variable(builds[0], "DISTFILES").split()}
+    wanted = sources(".c", ".h", ".cu", ".cuh", ".py", ".sh", ".md", ".param", ".txt")
+    unlisted = [path for path in wanted if path.resolve() not in shipped]
+    for path in unlisted:
+        print(f"{path} is in no _SOURCES, _HEADERS or EXTRA_DIST")
+    return 1 if unlisted else 0
+
+
+def main():
+    functions = [clang_format, clang_tidy, clang_tidy_cuda, ruff, mypy, shellcheck, tarball]
+    checks = {function.__name__.replace("_", "-"): function for function in functions}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("check", choices=checks)
+    parser.add_argument("builds", nargs="+", type=Path, help="build directories of ./quickstart test")
+    arguments = parser.parse_args()
+    builds = [build.resolve() for build in arguments.builds]
+    os.chdir(Path(__file__).resolve().parents[1])
+    return checks[arguments.check](builds)
+
+
+sys.exit(main())
