@@ -1,11 +1,13 @@
 """Runs one static check over the whole source tree. Status 77 means that there was nothing to check."""
 
 import argparse
+import contextlib
 import json
 import os
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -45,23 +47,37 @@ def clang_format(_builds):
     return run_all([[CLANG_FORMAT, "--dry-run", "--Werror", *sources(".c", ".h", ".cu", ".cuh")]])
 
 
-def clang_tidy(builds):
-    """Checks each C file with the flags of the first build that compiled it."""
-    build_of = {}
-    for build in reversed(builds):
+def read_database(build):
+    """The compilations that bear saw, by source file. A build that failed early has none."""
+    by_file = defaultdict(list)
+    with contextlib.suppress(FileNotFoundError):
         for entry in json.loads((build / "compile_commands.json").read_text()):
-            build_of[Path(entry["directory"], entry["file"]).resolve()] = build
+            by_file[Path(entry["file"]).resolve()].append(entry)
+    return by_file
+
+
+def compilations_of(path, databases):
+    """The entries for a file in the first database that has any."""
+    for database in databases:
+        if entries := database[path.resolve()]:
+            return entries
+    print(f"{path} is not compiled on this machine, so it is not checked")
+    return []
+
+
+def clang_tidy(builds):
+    databases = [read_database(build) for build in builds]
+    entries = [entry for path in sources(".c") for entry in compilations_of(path, databases)]
     # Flags that tune gcc mean nothing to clang.
-    tolerant = [
-        f"--extra-arg=-Wno-{name}" for name in ("unknown-warning-option", "ignored-optimization-argument")
-    ]
-    commands = []
-    for path in sources(".c"):
-        if path.resolve() in build_of:
-            commands.append([*CLANG_TIDY, *tolerant, "-p", build_of[path.resolve()], path])
-        else:
-            print(f"{path} is not compiled on this machine, so it is not checked")
-    return run_all(commands)
+    tolerant = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-ignored-optimization-argument"]
+    with tempfile.TemporaryDirectory() as scratch:
+        commands = []
+        # A database for each, because clang-tidy 14 misreads va_start from its second compilation on.
+        for entry in entries:
+            folder = Path(tempfile.mkdtemp(dir=scratch))
+            (folder / "compile_commands.json").write_text(json.dumps([entry]))
+            commands.append([*CLANG_TIDY, *tolerant, "-p", folder, entry["file"]])
+        return run_all(commands)
 
 
 def clang_tidy_cuda(builds):
