@@ -1,4 +1,2 @@
-## An example NAME needs two lines:
-##     noinst_PROGRAMS += examples/NAME
-##     examples_NAME_LDADD = libwhimbrel.la
-EXTRA_DIST += examples/hello.c
+noinst_PROGRAMS += examples/hello
+examples_hello_LDADD = libwhimbrel.la

@@ -4,7 +4,49 @@ libruntime_la_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 libruntime_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 libruntime_la_LIBADD = $(UCX_LIBS) $(LIBEVENT_LIBS) -lm
 libruntime_la_SOURCES = \
-    runtime/net/bootstrap.c runtime/net/bootstrap.h runtime/net/control.h
+    runtime/collective/broadcast.c runtime/collective/broadcast.h \
+    runtime/collective/partial.c runtime/collective/partial.h \
+    runtime/collective/quiescence.c runtime/collective/quiescence.h \
+    runtime/collective/reducers.c \
+    runtime/collective/reduction.c runtime/collective/reduction.h \
+    runtime/collective/tree.h \
+    runtime/core/abort.c \
+    runtime/core/buffer.c runtime/core/buffer.h \
+    runtime/core/chaos.c runtime/core/chaos.h \
+    runtime/core/clock.c runtime/core/clock.h \
+    runtime/core/external.c runtime/core/external.h \
+    runtime/core/future.c runtime/core/future.h \
+    runtime/core/hash.h \
+    runtime/core/hooks.h \
+    runtime/core/idle.c \
+    runtime/core/job.c \
+    runtime/core/layout.c runtime/core/layout.h \
+    runtime/core/mailbox.c runtime/core/mailbox.h \
+    runtime/core/memory.c runtime/core/memory.h \
+    runtime/core/message.c runtime/core/message.h \
+    runtime/core/options.c runtime/core/options.h \
+    runtime/core/parallel.c runtime/core/parallel.h \
+    runtime/core/queue.c runtime/core/queue.h \
+    runtime/core/registry.c runtime/core/registry.h \
+    runtime/core/scheduler.c runtime/core/scheduler.h \
+    runtime/core/sleeper.c runtime/core/sleeper.h \
+    runtime/core/spin.h \
+    runtime/core/table.c runtime/core/table.h \
+    runtime/core/timer.c \
+    runtime/core/worker.c runtime/core/worker.h \
+    runtime/net/bootstrap.c runtime/net/bootstrap.h \
+    runtime/net/control.h \
+    runtime/net/fabric.c runtime/net/fabric.h \
+    runtime/net/handshake.c runtime/net/handshake.h \
+    runtime/net/packet.c runtime/net/packet.h \
+    runtime/net/port.c runtime/net/port.h \
+    runtime/net/ucx.h \
+    runtime/object/callback.c runtime/object/callback.h \
+    runtime/object/collection.c runtime/object/collection.h \
+    runtime/object/member.c runtime/object/member.h \
+    runtime/object/pack.c \
+    runtime/object/placement.c runtime/object/placement.h \
+    runtime/object/send.c runtime/object/send.h
 
 lib_LTLIBRARIES += libwhimbrel.la
 libwhimbrel_la_SOURCES =

@@ -1,0 +1,20 @@
+/* Chaos mode: every message waits a random time at its worker before it may run. */
+#ifndef WHIM_CORE_CHAOS_H
+#define WHIM_CORE_CHAOS_H
+
+#include "core/clock.h"
+#include "core/queue.h"
+
+typedef struct {
+    bool enabled;
+    uint64_t stream; /* the state of the random numbers */
+    Heap delayed;    /* by the time that each is due */
+} Chaos;
+
+void chaos_enable(Chaos *chaos, uint64_t seed, int worker_number);
+void chaos_delay(Chaos *chaos, Message *message, Nanoseconds now);
+void chaos_release(Chaos *chaos, RunQueue *ready, Nanoseconds now);
+/* How long until the next message is due; FOREVER if there is none. */
+Nanoseconds chaos_patience(const Chaos *chaos, Nanoseconds now);
+
+#endif

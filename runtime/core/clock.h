@@ -1,0 +1,15 @@
+#ifndef WHIM_CORE_CLOCK_H
+#define WHIM_CORE_CLOCK_H
+
+#include <stdint.h>
+
+typedef int64_t Nanoseconds;
+
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND (1000 * MICROSECOND)
+#define SECOND (1000 * MILLISECOND)
+#define FOREVER INT64_MAX
+
+Nanoseconds clock_now(void);
+
+#endif

@@ -1,0 +1,92 @@
+#include "core/hooks.h"
+#include "object/callback.h"
+#include "object/placement.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+typedef struct {
+    void (*run)(void *context);
+    void *context;
+} Function;
+
+typedef struct ShutdownHook {
+    Function function;
+    struct ShutdownHook *next;
+} ShutdownHook;
+
+static _Atomic uint64_t holds_taken;
+/* A posted message can end the job before its poster has finished waking the worker. */
+static atomic_int posts_under_way;
+static _Atomic(ShutdownHook *) shutdown_hooks;
+
+void whim_external_hold(void)
+{
+    worker_sending("starting outside work");
+    atomic_fetch_add_explicit(&holds_taken, 1, memory_order_release);
+}
+
+uint64_t external_holds_taken(void)
+{
+    return atomic_load_explicit(&holds_taken, memory_order_acquire);
+}
+
+/* The hold has already counted this message as begun. */
+void whim_external_post(int worker, void (*run)(void *context), void *context)
+{
+    if (worker < 0 || worker >= layout.worker_count)
+        whim_abort("cannot post to worker %d of %d", worker, layout.worker_count);
+    Envelope envelope = {.kind = MESSAGE_FUNCTION, .args_size = sizeof(Function)};
+    Message *message = message_create(NULL, &envelope, &(Function){run, context}, NULL);
+    atomic_fetch_add_explicit(&posts_under_way, 1, memory_order_relaxed);
+    mailbox_push(&workers[worker].mailbox, message);
+    sleeper_wake(&workers[worker].sleeper);
+    atomic_fetch_sub_explicit(&posts_under_way, 1, memory_order_release);
+}
+
+void whim_external_post_as(WhimChare chare, void (*run)(void *context), void *context)
+{
+    Place place = placement_find(chare);
+    if (place.rank != layout.rank)
+        whim_abort("cannot post as a chare of rank %d", place.rank);
+    whim_external_post(place.worker, run, context);
+}
+
+static void reply_and_free(void *callback)
+{
+    whim_reply(*(WhimCallback *)callback, NULL, 0);
+    free(callback);
+}
+
+void whim_external_reply(WhimCallback callback)
+{
+    WhimCallback *copy = memory_alloc(sizeof *copy);
+    *copy = callback;
+    whim_external_post(callback_nearest_worker(callback), reply_and_free, copy);
+}
+
+void external_handle_function(Worker *worker, Message *message)
+{
+    const Function *function = message_args(message);
+    function->run(function->context);
+    message_free(&worker->pool, message);
+}
+
+void whim_at_shutdown(void (*run)(void *context), void *context)
+{
+    ShutdownHook *hook = memory_alloc(sizeof *hook);
+    hook->function = (Function){run, context};
+    hook->next = atomic_exchange_explicit(&shutdown_hooks, hook, memory_order_relaxed);
+}
+
+void external_close(void)
+{
+    for (ShutdownHook *hook; (hook = atomic_load_explicit(&shutdown_hooks, memory_order_relaxed));) {
+        atomic_store_explicit(&shutdown_hooks, hook->next, memory_order_relaxed);
+        hook->function.run(hook->function.context);
+        free(hook);
+    }
+    while (atomic_load_explicit(&posts_under_way, memory_order_acquire) > 0)
+        sched_yield();
+    atomic_store_explicit(&holds_taken, 0, memory_order_relaxed);
+}

@@ -1,0 +1,16 @@
+/* The scheduler's side of external.h. */
+#ifndef WHIM_CORE_HOOKS_H
+#define WHIM_CORE_HOOKS_H
+
+#include "core/worker.h"
+
+void external_handle_function(Worker *worker, Message *message);
+/* How many holds this process has taken. Each ends as a finished message. */
+uint64_t external_holds_taken(void);
+/* Runs the shutdown hooks, and waits until no other thread is inside a post. */
+void external_close(void);
+
+/* The worker must have an armed hook. */
+void idle_hook_run_one(Worker *worker);
+
+#endif

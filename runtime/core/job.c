@@ -1,0 +1,97 @@
+/* The life of a process, from joining the job to leaving it. */
+#include "collective/quiescence.h"
+#include "collective/reduction.h"
+#include "core/future.h"
+#include "core/hooks.h"
+#include "core/registry.h"
+#include "core/scheduler.h"
+#include "net/fabric.h"
+#include "net/handshake.h"
+#include "object/collection.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *serve(void *argument)
+{
+    Worker *worker = this_worker = argument;
+    scheduler_run(worker, &worker->stopped);
+    worker->activity = IN_SHUTDOWN;
+    collections_close(worker);
+    reductions_close(worker);
+    return NULL;
+}
+
+static int drive(Worker *worker, int argc, char **argv, int (*driver)(int argc, char **argv))
+{
+    quiescence_watch();
+    count_one(&worker->begun);
+    worker->activity = IN_DRIVER;
+    int status = driver(argc, argv);
+    worker->activity = IN_SCHEDULER;
+    count_one(&worker->finished);
+    quiescence_end_job();
+    return status;
+}
+
+/* The calling thread is worker 0. */
+static int run_workers(int argc, char **argv, int (*driver)(int argc, char **argv))
+{
+    int count = layout.worker_count;
+    pthread_t *threads = memory_zeroed((size_t)count, sizeof *threads);
+    for (int index = 1; index < count; index++) {
+        int error = pthread_create(&threads[index], NULL, serve, &workers[index]);
+        if (error)
+            whim_abort("cannot start worker %d: %s", index, strerror(error));
+    }
+    this_worker = &workers[0];
+    int status = layout.rank == 0 ? drive(this_worker, argc, argv, driver) : 0;
+    serve(this_worker);
+    for (int index = 1; index < count; index++)
+        pthread_join(threads[index], NULL);
+    free(threads);
+
+    external_close();
+    futures_close();
+    this_worker = NULL;
+    return status;
+}
+
+static Fabric *connect_workers(Bootstrap *bootstrap, Transport transport, bool one_host)
+{
+    Fabric *fabric = fabric_open(bootstrap, transport, one_host);
+    for (int index = 0; index < layout.worker_count; index++) {
+        Worker *worker = &workers[index];
+        worker->port = fabric_port(fabric, index);
+        sleeper_watch(&worker->sleeper, port_descriptor(worker->port));
+    }
+    return fabric;
+}
+
+int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
+{
+    if (workers)
+        whim_abort("whim_run was called inside a job");
+    fabric_restore_hangup();
+    Bootstrap *bootstrap = bootstrap_open();
+    layout.rank = bootstrap_rank(bootstrap);
+    layout.rank_count = bootstrap_rank_count(bootstrap);
+    Options options = options_from_environment();
+    Agreement agreement = handshake(bootstrap, &options, registry_open());
+    layout.worker_count = agreement.worker_count;
+    layout.crowded = agreement.crowded;
+
+    workers_open(&options);
+    Fabric *fabric =
+        layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, agreement.one_host) : NULL;
+    int status = run_workers(argc, argv, driver);
+    workers_close();
+    if (fabric)
+        fabric_close(fabric, bootstrap);
+
+    registry_close();
+    bootstrap_close(bootstrap);
+    layout = (Layout)LAYOUT_OUTSIDE_JOB;
+    return status;
+}

@@ -1,0 +1,51 @@
+#include "core/options.h"
+
+#include "core/layout.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <whimbrel/job.h>
+
+static const char *given(const char *name)
+{
+    const char *text = getenv(name);
+    return text && *text ? text : NULL;
+}
+
+static bool read_number(const char *name, uint64_t least, uint64_t most, uint64_t *number)
+{
+    const char *text = given(name);
+    if (!text)
+        return false;
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || *number < least || *number > most)
+        whim_abort("%s is '%s', not a number from %" PRIu64 " to %" PRIu64, name, text, least, most);
+    return true;
+}
+
+static Transport read_transport(void)
+{
+    const char *text = given("WHIM_TRANSPORT");
+    if (!text || strcmp(text, "auto") == 0)
+        return TRANSPORT_AUTO;
+    if (strcmp(text, "shm") == 0)
+        return TRANSPORT_SHM;
+    if (strcmp(text, "tcp") == 0)
+        return TRANSPORT_TCP;
+    whim_abort("WHIM_TRANSPORT is '%s', not auto, shm or tcp", text);
+}
+
+Options options_from_environment(void)
+{
+    Options options = {.transport = read_transport()};
+    uint64_t threads;
+    if (read_number("WHIM_THREADS", 1, MOST_WORKERS_PER_PROCESS, &threads))
+        options.threads = (int)threads;
+    options.chaos = read_number("WHIM_CHAOS", 0, UINT64_MAX, &options.chaos_seed);
+    return options;
+}

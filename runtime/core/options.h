@@ -1,0 +1,20 @@
+/* The WHIM_* variables that tune a job. */
+#ifndef WHIM_CORE_OPTIONS_H
+#define WHIM_CORE_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { TRANSPORT_AUTO, TRANSPORT_SHM, TRANSPORT_TCP } Transport;
+
+typedef struct {
+    int threads; /* 0 if not given */
+    Transport transport;
+    bool chaos;
+    uint64_t chaos_seed;
+} Options;
+
+/* A bad value ends the job. An empty one counts as not given. */
+Options options_from_environment(void);
+
+#endif

@@ -1,0 +1,113 @@
+#include "core/scheduler.h"
+
+#include "collective/broadcast.h"
+#include "collective/quiescence.h"
+#include "collective/reduction.h"
+#include "core/future.h"
+#include "core/hooks.h"
+#include "core/spin.h"
+#include "net/port.h"
+#include "object/collection.h"
+
+/* A burst is the messages run between two polls. Its sends are coalesced. */
+enum { LONGEST_BURST = 64, TURNS_PER_TIMER_CHECK = 64, POLLS_PER_CLOCK_READING = 8 };
+#define BURST_DURATION (20 * MICROSECOND)
+#define SPIN_DURATION (100 * MICROSECOND)
+#define CROWDED_SPIN_DURATION (20 * MICROSECOND)
+
+/* A handler takes over its message. */
+static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *message) = {
+    [MESSAGE_INVOKE] = collection_handle_invoke,
+    [MESSAGE_BROADCAST] = collection_handle_broadcast,
+    [MESSAGE_CREATE] = collection_handle_create,
+    [MESSAGE_REDUCE] = reduction_handle_part,
+    [MESSAGE_FULFIL] = future_handle_result,
+    [MESSAGE_FUNCTION] = external_handle_function,
+    [MESSAGE_COUNT_REQUEST] = quiescence_handle_request,
+    [MESSAGE_COUNT_REPLY] = quiescence_handle_reply,
+    [MESSAGE_STOP] = quiescence_handle_stop,
+};
+
+static void dispatch(Worker *worker, Message *message)
+{
+    if (message->creditor != NO_CREDITOR)
+        port_repay(worker->port, message);
+    bool is_work = message_is_work(message);
+    if (message->envelope.spread_from)
+        broadcast_pass_on(worker, message);
+    else
+        handlers[message->envelope.kind](worker, message);
+    if (is_work)
+        count_one(&worker->finished);
+}
+
+/* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. To keep quick
+ * ones quick, the clock is read only after 1, 2, 4, ... of them. */
+static void run_burst(Worker *worker, const bool *done)
+{
+    size_t length = worker->ready.count < LONGEST_BURST ? worker->ready.count : LONGEST_BURST;
+    Nanoseconds start = length > 1 ? clock_now() : 0;
+    for (size_t count = 1;; count++) {
+        dispatch(worker, run_queue_pop(&worker->ready));
+        if (count == length || *done)
+            return;
+        if ((count & (count - 1)) == 0 && clock_now() - start > BURST_DURATION)
+            return;
+    }
+}
+
+static bool has_work(Worker *worker)
+{
+    return worker_poll(worker) || parallel_wants_help();
+}
+
+static bool spin_for_work(Worker *worker)
+{
+    Nanoseconds deadline = FOREVER;
+    for (;;) {
+        for (int poll = 0; poll < POLLS_PER_CLOCK_READING; poll++) {
+            spin_once();
+            if (has_work(worker))
+                return true;
+        }
+        Nanoseconds now = clock_now();
+        if (now > deadline)
+            return false;
+        if (deadline == FOREVER)
+            deadline = now + (layout.crowded ? CROWDED_SPIN_DURATION : SPIN_DURATION);
+    }
+}
+
+static Nanoseconds patience(Worker *worker)
+{
+    if (has_work(worker))
+        return 0;
+    Nanoseconds of_chaos = chaos_patience(&worker->chaos, clock_now());
+    Nanoseconds of_port = worker->port ? port_arm(worker->port) : FOREVER;
+    return of_chaos < of_port ? of_chaos : of_port;
+}
+
+static void await_work(Worker *worker)
+{
+    if (spin_for_work(worker))
+        return;
+    sleeper_announce(&worker->sleeper);
+    sleeper_sleep(&worker->sleeper, patience(worker));
+}
+
+void scheduler_run(Worker *worker, const bool *done)
+{
+    while (!*done) {
+        if (++worker->turns % TURNS_PER_TIMER_CHECK == 0)
+            sleeper_run_timers(&worker->sleeper);
+        worker_flush(worker);
+        worker_poll(worker);
+        if (worker->ready.count)
+            run_burst(worker, done);
+        else if (worker->idle_hooks)
+            idle_hook_run_one(worker);
+        else if (!parallel_help(worker))
+            await_work(worker);
+    }
+    worker_flush(worker);
+}

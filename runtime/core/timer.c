@@ -1,0 +1,43 @@
+#include "core/external.h"
+#include "core/worker.h"
+
+#include <event2/event.h>
+#include <stdlib.h>
+
+struct WhimTimer {
+    struct event *event;
+    void (*run)(void *context);
+    void *context;
+};
+
+static void fire(WHIM_UNUSED int fd, WHIM_UNUSED short flags, void *argument)
+{
+    WhimTimer *timer = argument;
+    timer->run(timer->context);
+}
+
+WhimTimer *whim_timer_create(void (*run)(void *context), void *context)
+{
+    WhimTimer *timer = memory_alloc(sizeof *timer);
+    *timer =
+        (WhimTimer){sleeper_new_event(&worker_calling("a timer")->sleeper, -1, 0, fire, timer), run, context};
+    return timer;
+}
+
+void whim_timer_start(WhimTimer *timer, double seconds)
+{
+    sleeper_schedule(timer->event, (Nanoseconds)(seconds * SECOND));
+}
+
+void whim_timer_stop(WhimTimer *timer)
+{
+    event_del(timer->event);
+}
+
+void whim_timer_free(WhimTimer *timer)
+{
+    if (!timer)
+        return;
+    event_free(timer->event);
+    free(timer);
+}

@@ -1,0 +1,130 @@
+#include "core/worker.h"
+
+#include "net/port.h"
+
+#include <stdlib.h>
+
+Worker *workers;
+_Thread_local Worker *this_worker __attribute__((tls_model("initial-exec")));
+
+void workers_open(const Options *options)
+{
+    size_t count = (size_t)layout.worker_count;
+    workers = memory_zeroed_aligned(count * sizeof *workers, _Alignof(Worker));
+    for (int index = 0; index < layout.worker_count; index++) {
+        Worker *worker = &workers[index];
+        worker->index = index;
+        worker->activity = IN_SCHEDULER;
+        worker->outlets = memory_zeroed_aligned(count * sizeof *worker->outlets, CACHE_LINE);
+        sleeper_open(&worker->sleeper);
+        if (options->chaos)
+            chaos_enable(&worker->chaos, options->chaos_seed, place_number(worker_place(worker)));
+    }
+}
+
+void workers_close(void)
+{
+    for (int index = 0; index < layout.worker_count; index++) {
+        Worker *worker = &workers[index];
+        mailbox_close(&worker->mailbox);
+        sleeper_close(&worker->sleeper);
+        heap_close(&worker->ready.prioritised);
+        heap_close(&worker->chaos.delayed);
+        message_pool_clear(&worker->pool);
+        free(worker->outlets);
+    }
+    free(workers);
+    workers = NULL;
+}
+
+Worker *worker_calling(const char *call)
+{
+    if (!this_worker)
+        whim_abort("%s needs a worker thread of a running job", call);
+    return this_worker;
+}
+
+void worker_refuse_send(const char *call)
+{
+    bool in_loop = worker_calling(call)->activity == IN_LOOP_BODY;
+    whim_abort("%s is not allowed %s", call,
+               in_loop ? "in the body of a parallel loop" : "once chares are being destroyed");
+}
+
+int whim_worker(void)
+{
+    return workers ? worker_calling("whim_worker")->index : 0;
+}
+
+static void accept_message(Worker *worker, Message *message)
+{
+    if (worker->chaos.enabled)
+        chaos_delay(&worker->chaos, message, clock_now());
+    else
+        run_queue_push(&worker->ready, message);
+}
+
+static void send_to_neighbour(Worker *worker, int index, Message *message)
+{
+    Outlet *outlet = &worker->outlets[index];
+    if (!outlet->ring) {
+        outlet->receiver = &workers[index];
+        outlet->ring = mailbox_add_ring(&outlet->receiver->mailbox);
+    }
+    if (ring_put(outlet->ring, message))
+        message_free(&worker->pool, message);
+    else
+        mailbox_push(&outlet->receiver->mailbox, message);
+
+    /* A sure wake-up would stall the sender until its stores have landed, so that waits for the flush. */
+    if (sleeper_seems_asleep(&outlet->receiver->sleeper)) {
+        sleeper_wake(&outlet->receiver->sleeper);
+    } else if (!outlet->wake_owed) {
+        outlet->wake_owed = true;
+        outlet->next_owed = worker->wakes_owed;
+        worker->wakes_owed = outlet;
+    }
+}
+
+void worker_send(Worker *worker, Place to, Message *message)
+{
+    if (message_is_work(message))
+        count_one(&worker->begun);
+    if (to.rank != layout.rank) {
+        port_send(worker->port, place_number(to), message);
+        message_free(&worker->pool, message);
+    } else if (to.worker != worker->index) {
+        send_to_neighbour(worker, to.worker, message);
+    } else {
+        accept_message(worker, message);
+    }
+}
+
+void worker_signal(Worker *worker, Place to, MessageKind kind, const void *args, size_t args_size)
+{
+    Envelope envelope = {.kind = kind, .args_size = (uint32_t)args_size};
+    worker_send(worker, to, message_create(&worker->pool, &envelope, args, NULL));
+}
+
+void worker_flush(Worker *worker)
+{
+    if (worker->port)
+        port_flush(worker->port);
+    for (Outlet *outlet = worker->wakes_owed; outlet; outlet = outlet->next_owed) {
+        outlet->wake_owed = false;
+        sleeper_wake(&outlet->receiver->sleeper);
+    }
+    worker->wakes_owed = NULL;
+}
+
+bool worker_poll(Worker *worker)
+{
+    Fifo arrivals = {0};
+    mailbox_collect(&worker->mailbox, &worker->pool, &arrivals);
+    bool network_moved = worker->port && port_progress(worker->port, &worker->pool, &arrivals);
+    for (Message *message; (message = fifo_pop(&arrivals));)
+        accept_message(worker, message);
+    if (worker->chaos.delayed.count)
+        chaos_release(&worker->chaos, &worker->ready, clock_now());
+    return worker->ready.count || network_moved;
+}

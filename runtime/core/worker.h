@@ -1,0 +1,95 @@
+/* A worker thread's state, and the way of a message from one worker to another. */
+#ifndef WHIM_CORE_WORKER_H
+#define WHIM_CORE_WORKER_H
+
+#include "core/chaos.h"
+#include "core/external.h"
+#include "core/layout.h"
+#include "core/mailbox.h"
+#include "core/options.h"
+#include "core/parallel.h"
+#include "core/sleeper.h"
+#include "core/table.h"
+
+#include <whimbrel/job.h>
+
+/* What the code on a worker's stack is, which decides what it may call. */
+typedef enum { IN_DRIVER, IN_SCHEDULER, IN_LOOP_BODY, IN_SHUTDOWN } Activity;
+
+/* The way to another worker of this process. */
+typedef struct Outlet {
+    Ring *ring;
+    struct Worker *receiver;
+    bool wake_owed;
+    struct Outlet *next_owed;
+} Outlet;
+
+typedef struct Worker {
+    /* Other threads use these. */
+    Mailbox mailbox;
+    Sleeper sleeper;
+    Loop loop;
+    /* Pieces of work begun and finished here. Only the worker writes them; quiescence sums them. */
+    _Atomic uint64_t begun, finished;
+
+    int index;
+    Activity activity;
+    bool stopped;
+    unsigned turns; /* of the scheduler */
+    RunQueue ready;
+    MessagePool pool;
+    Message *running; /* the message whose method is on the stack */
+    Outlet *outlets;  /* one per worker of the process */
+    Outlet *wakes_owed;
+    struct Port *port; /* NULL in a job of one process */
+    Chaos chaos;
+    WhimIdleHook *idle_hooks;
+
+    Table shards;              /* object/collection.c */
+    uint64_t collections_made; /* object/collection.c */
+    Table rounds;              /* collective/reduction.c */
+    struct Round *spare_round; /* collective/reduction.c */
+} Worker;
+
+/* This process's workers; NULL outside a job. */
+extern Worker *workers;
+/* NULL on any other thread. */
+extern _Thread_local Worker *this_worker __attribute__((tls_model("initial-exec")));
+
+void workers_open(const Options *options);
+void workers_close(void);
+
+/* The calling worker. Ends the job, naming `call`, on any other thread. */
+Worker *worker_calling(const char *call);
+__attribute__((noreturn)) void worker_refuse_send(const char *call);
+
+/* The calling worker, for a call that only methods and the driver may make. */
+static inline Worker *worker_sending(const char *call)
+{
+    Worker *worker = this_worker;
+    if (!worker || worker->activity > IN_SCHEDULER)
+        worker_refuse_send(call);
+    return worker;
+}
+
+/* Takes over the message. It may stay with the sender until worker_flush. */
+void worker_send(Worker *worker, Place to, Message *message);
+/* Sends a message without data, whose envelope holds only its kind. */
+void worker_signal(Worker *worker, Place to, MessageKind kind, const void *args, size_t args_size);
+void worker_flush(Worker *worker);
+/* Moves what has arrived to the ready queue. Returns whether anything is ready, or the network moved. */
+bool worker_poll(Worker *worker);
+
+static inline Place worker_place(const Worker *worker)
+{
+    return (Place){layout.rank, worker->index};
+}
+
+/* For a counter with one writer, which needs no locked instruction. */
+static inline void count_one(_Atomic uint64_t *counter)
+{
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
+                          memory_order_release);
+}
+
+#endif

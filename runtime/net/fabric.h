@@ -1,0 +1,20 @@
+/* A process's share of the network: the UCX context and a port for each worker. */
+#ifndef WHIM_NET_FABRIC_H
+#define WHIM_NET_FABRIC_H
+
+#include "core/options.h"
+#include "net/bootstrap.h"
+#include "net/port.h"
+
+typedef struct Fabric Fabric;
+
+/* UCX catches SIGHUP as soon as it is loaded, which would let a process outlive its terminal. */
+void fabric_restore_hangup(void);
+
+/* Both are collective, and run while no worker does. */
+Fabric *fabric_open(Bootstrap *bootstrap, Transport transport, bool one_host);
+void fabric_close(Fabric *fabric, Bootstrap *bootstrap);
+
+Port *fabric_port(const Fabric *fabric, int worker);
+
+#endif

@@ -1,0 +1,17 @@
+/* Before any message, the ranks check that they run one program with one set of options. */
+#ifndef WHIM_NET_HANDSHAKE_H
+#define WHIM_NET_HANDSHAKE_H
+
+#include "core/options.h"
+#include "net/bootstrap.h"
+
+typedef struct {
+    int worker_count;
+    bool one_host;
+    bool crowded;
+} Agreement;
+
+/* Collective. Ends the job if the ranks differ. */
+Agreement handshake(Bootstrap *bootstrap, const Options *options, uint64_t table_hash);
+
+#endif

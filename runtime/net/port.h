@@ -1,0 +1,38 @@
+/* A worker's connection to the workers of other processes: a UCP worker that one thread uses at a time.
+ *
+ * Flow control: each pair of workers has a window of bytes that have been sent but have not begun to run.
+ * What does not fit waits at the sender. Methods never block and credit bypasses the window, so it always
+ * opens again. */
+#ifndef WHIM_NET_PORT_H
+#define WHIM_NET_PORT_H
+
+#include "core/clock.h"
+#include "core/queue.h"
+#include "net/bootstrap.h"
+
+typedef struct Port Port;
+struct ucp_context;
+
+/* Workers are named by place_number. addresses[worker][rank] must be filled in before the first send. */
+Port *port_open(struct ucp_context *context, int number, Blob *const *addresses);
+Blob port_address(const Port *port);
+/* Readable when an armed port needs progress. */
+int port_descriptor(const Port *port);
+
+/* The caller keeps the message. A small one waits for company until port_flush. */
+void port_send(Port *port, int to, const Message *message);
+void port_flush(Port *port);
+/* Appends the messages that have come, made from `pool`, to `arrivals`. Returns whether anything moved. */
+bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals);
+/* Says that a received message is about to run, which frees its share of the sender's window. */
+void port_repay(Port *port, Message *message);
+/* Prepares for sleep after a progress that moved nothing. Returns how long the sleep may last. */
+Nanoseconds port_arm(Port *port);
+
+/* The steps of shutting down. After each of the first two, make progress until the port is not busy. */
+void port_drain(Port *port);
+void port_disconnect(Port *port);
+void port_close(Port *port);
+bool port_is_busy(const Port *port);
+
+#endif

@@ -1,0 +1,21 @@
+#ifndef WHIM_NET_UCX_H
+#define WHIM_NET_UCX_H
+
+#include <ucp/api/ucp.h>
+#include <whimbrel/job.h>
+
+static inline void ucx_require(ucs_status_t status, const char *action)
+{
+    if (status != UCS_OK)
+        whim_abort("UCX cannot %s: %s", action, ucs_status_string(status));
+}
+
+/* Whether the request that an operation returned is still under way, so that its callback will come. */
+static inline bool ucx_under_way(ucs_status_ptr_t request, const char *action)
+{
+    if (UCS_PTR_IS_ERR(request))
+        ucx_require(UCS_PTR_STATUS(request), action);
+    return request != NULL;
+}
+
+#endif

@@ -1,0 +1,70 @@
+#include "object/callback.h"
+
+#include "core/future.h"
+#include "core/registry.h"
+#include "object/placement.h"
+#include "object/send.h"
+
+WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag)
+{
+    return (WhimCallback){
+        .kind = CALLBACK_CHARE, .target = chare, .method = method->entry.number, .tag = tag};
+}
+
+WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMethod *method, int64_t tag)
+{
+    WhimCallback callback = whim_callback_create(whim_at(collection, 0), method, tag);
+    callback.kind = CALLBACK_COLLECTION;
+    return callback;
+}
+
+int callback_nearest_worker(WhimCallback callback)
+{
+    if (callback.kind != CALLBACK_CHARE)
+        return 0;
+    Place place = placement_find(callback.target);
+    return place.rank == layout.rank ? place.worker : 0;
+}
+
+bool callbacks_equal(const WhimCallback *left, const WhimCallback *right)
+{
+    return left->kind == right->kind && left->method == right->method && left->tag == right->tag &&
+           left->target.collection.id == right->target.collection.id &&
+           left->target.index == right->target.index;
+}
+
+static void deliver(const WhimCallback *callback, WhimCall call)
+{
+    Worker *worker = worker_sending("whim_reply");
+    WhimReply reply = {callback->tag};
+    call.args = &reply;
+    switch (callback->kind) {
+    case CALLBACK_DISCARD:
+        whim_buffer_free(call.buffer);
+        break;
+    case CALLBACK_CHARE:
+        whim_send_call(callback->target, registry_find(WHIM_TABLE_METHODS, callback->method), &call);
+        break;
+    case CALLBACK_COLLECTION:
+        whim_broadcast_call(callback->target.collection, registry_find(WHIM_TABLE_METHODS, callback->method),
+                            &call);
+        break;
+    case CALLBACK_FUTURE: {
+        Envelope envelope = {.kind = MESSAGE_FULFIL, .index = callback->tag};
+        worker_send(worker, DRIVER_PLACE, call_to_message(worker, &envelope, &call));
+        break;
+    }
+    default:
+        whim_abort("a callback is not initialised");
+    }
+}
+
+void whim_reply(WhimCallback callback, const void *data, size_t size)
+{
+    deliver(&callback, (WhimCall){.data = data, .size = size});
+}
+
+void whim_reply_buffer(WhimCallback callback, void *buffer, size_t size)
+{
+    deliver(&callback, (WhimCall){.buffer = buffer, .size = size});
+}

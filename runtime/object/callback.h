@@ -1,0 +1,12 @@
+#ifndef WHIM_OBJECT_CALLBACK_H
+#define WHIM_OBJECT_CALLBACK_H
+
+#include <whimbrel/callback.h>
+
+typedef enum { CALLBACK_DISCARD, CALLBACK_CHARE, CALLBACK_COLLECTION, CALLBACK_FUTURE } CallbackKind;
+
+/* The worker of this process from which a reply has the shortest way. */
+int callback_nearest_worker(WhimCallback callback);
+bool callbacks_equal(const WhimCallback *left, const WhimCallback *right);
+
+#endif

@@ -1,0 +1,74 @@
+/* Both ends of a method call: building its message, and reading the data in the method. */
+#include "object/send.h"
+
+#include "collective/broadcast.h"
+#include "core/buffer.h"
+#include "object/placement.h"
+
+Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *call)
+{
+    envelope->data_size = call->size;
+    envelope->priority = call->priority;
+    if (!call->buffer) {
+        if (call->size && !call->data)
+            whim_abort("a message has a size of %zu bytes but no data", call->size);
+        return message_create(&worker->pool, envelope, call->args, call->data);
+    }
+    if (call->data)
+        whim_abort("a message has both .data and .buffer");
+    if (call->size > buffer_capacity(call->buffer))
+        whim_abort("a message of %zu bytes has a buffer of only %zu", call->size,
+                   buffer_capacity(call->buffer));
+    return message_adopt(&worker->pool, envelope, call->args, call->buffer);
+}
+
+static Envelope method_envelope(MessageKind kind, uint64_t collection, int64_t index,
+                                const WhimMethod *method)
+{
+    return (Envelope){.kind = kind,
+                      .collection = collection,
+                      .index = index,
+                      .number = method->entry.number,
+                      .args_size = (uint32_t)method->entry.size};
+}
+
+void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call)
+{
+    Worker *worker = worker_sending("whim_send");
+    Place place = placement_find(chare);
+    Envelope envelope = method_envelope(MESSAGE_INVOKE, chare.collection.id, chare.index, method);
+    worker_send(worker, place, call_to_message(worker, &envelope, call));
+}
+
+void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, const WhimCall *call)
+{
+    Worker *worker = worker_sending("whim_broadcast");
+    Envelope envelope = method_envelope(MESSAGE_BROADCAST, collection.id, collection.size, method);
+    broadcast_start(worker, call_to_message(worker, &envelope, call));
+}
+
+static Message *message_of(const void *args, const char *call)
+{
+    const Worker *worker = worker_calling(call);
+    Message *message = (Message *)((const char *)args - offsetof(Message, body));
+    /* A helper in a parallel loop reads the message of another worker's method. */
+    if (message != worker->running && worker->activity != IN_LOOP_BODY)
+        whim_abort("%s needs the `args` pointer of the running method", call);
+    return message;
+}
+
+const void *whim_data(const void *args)
+{
+    return message_data(message_of(args, "whim_data"));
+}
+
+size_t whim_data_size(const void *args)
+{
+    return message_of(args, "whim_data_size")->envelope.data_size;
+}
+
+void *whim_take_data(const void *args)
+{
+    worker_sending("whim_take_data");
+    return message_take_data(message_of(args, "whim_take_data"));
+}
