@@ -30,8 +30,8 @@ SHARED void rescale_moments(const Real stored[MOMENT_FLOATS], Real ratio, Real m
     for (int k = 2; k <= ORDER; k++) {
         scale *= ratio;
         UNROLL
-        for (int index = k * k; index <= k * k + 2 * k; index++)
-            multipole[index] = scale * stored[moment_slot(index)];
+        for (int place = 0; place <= 2 * k; place++)
+            multipole[k * k + place] = scale * stored[moment_slot(k * k + place)];
     }
 }
 
