@@ -77,21 +77,57 @@ static void assert_pull_of_cloud(const Pull *pull, const Cloud *cloud, const dou
         ck_assert_double_eq_tol(pull->along[axis], along[axis], tolerance * length(along));
 }
 
-/* At this distance an expansion that were wrong in its fifth order would miss by over 1e-5. */
-START_TEST(multipole_matches_direct_sum)
+static double legendre(int order, double x)
+{
+    double before = 1, now = x;
+    for (int k = 2; k <= order; k++) {
+        double next = ((2 * k - 1) * x * now - (k - 1) * before) / k;
+        before = now;
+        now = next;
+    }
+    return now;
+}
+
+static double cosine_between(const double a[3], const double b[3])
+{
+    return (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) / (length(a) * length(b));
+}
+
+static double series_depth(const Cloud *cloud, const double at[3], int highest)
+{
+    double depth = cloud->total / length(at);
+    for (int index = 0; index < CLOUD; index++)
+        for (int k = 1; k <= highest; k++)
+            depth += cloud->mass[index] * pow(length(cloud->position[index]), k) / pow(length(at), k + 1) *
+                     legendre(k, cosine_between(at, cloud->position[index]));
+    return depth;
+}
+
+/* So near that every order counts. The gradient uses up one order. */
+START_TEST(multipole_is_the_legendre_series)
 {
     Cloud cloud = random_cloud(_i);
     Moments moments = moments_of(&cloud);
     Pull pull = pull_none();
-    add_multipole_pull(&pull, (float[]){1.5F, -2, 1.25F}, &moments, 1);
-    assert_pull_of_cloud(&pull, &cloud, (double[]){1.5, -2, 1.25}, 1e-5);
+    add_multipole_pull(&pull, (float[]){0.5F, -0.375F, 0.625F}, &moments, 1);
+    double at[3] = {0.5, -0.375, 0.625}, step = 1e-5;
+    ck_assert_double_eq_tol(pull.depth, series_depth(&cloud, at, ORDER), 1e-6 * pull.depth);
+    for (int axis = 0; axis < 3; axis++) {
+        at[axis] += step;
+        double ahead = series_depth(&cloud, at, ORDER - 1);
+        at[axis] -= 2 * step;
+        double behind = series_depth(&cloud, at, ORDER - 1);
+        at[axis] += step;
+        ck_assert_double_eq_tol(pull.along[axis], (ahead - behind) / (2 * step), 2e-6 * pull.depth);
+    }
 }
 
 START_TEST(inherited_local_matches_direct_sum)
 {
     Cloud cloud = random_cloud(_i);
     Moments moments = moments_of(&cloud);
-    Cell parent = {.centre = {-3, 2, 2.5}, .radius = 0.5F}, child = {.centre = {-2.875, 2.25, 2.5}, .radius = 0.3F};
+    Cell parent = {.centre = {-3, 2, 2.5}, .radius = 0.5F},
+         child = {.centre = {-2.875, 2.25, 2.5}, .radius = 0.3F};
     float above[TERMS] = {0}, local[TERMS] = {0};
     add_multipole_to_local(above, ORDER, parent.radius, (float[]){-3, 2, 2.5F}, moments.value, 1);
     inherit_local(local, &child, above, &parent);
@@ -111,17 +147,6 @@ START_TEST(shifted_multipole_is_exact)
         ck_assert_float_eq_tol(shifted[index], direct[index], 1e-5 * fabsf(direct[index]) + 1e-8);
 }
 
-static double legendre(int order, double x)
-{
-    double before = 1, now = x;
-    for (int k = 2; k <= order; k++) {
-        double next = ((2 * k - 1) * x * now - (k - 1) * before) / k;
-        before = now;
-        now = next;
-    }
-    return now;
-}
-
 START_TEST(power_matches_legendre_sum)
 {
     Cloud cloud = random_cloud(_i);
@@ -135,15 +160,17 @@ START_TEST(power_matches_legendre_sum)
         double square = 0;
         for (int pair = 0; pair < CLOUD * CLOUD; pair++) {
             const double *a = cloud.position[pair / CLOUD], *b = cloud.position[pair % CLOUD];
-            double lengths = length(a) * length(b), cosine = (a[0] * b[0] + a[1] * b[1] + a[2] * b[2]) / lengths;
-            square += cloud.mass[pair / CLOUD] * cloud.mass[pair % CLOUD] * pow(lengths, k) * legendre(k, cosine);
+            double lengths = length(a) * length(b), cosine = cosine_between(a, b);
+            square +=
+                cloud.mass[pair / CLOUD] * cloud.mass[pair % CLOUD] * pow(lengths, k) * legendre(k, cosine);
         }
         double expected = tgamma(ORDER + 1) / tgamma(k + 1) / tgamma(ORDER - k + 1) * sqrt(square);
         ck_assert_double_eq_tol(cell.power[k - 1], expected, 2e-3 * expected);
     }
 }
 
-/* Integrates the cubic B-spline density in shells: the mass inside r, and the depth from the shells outside. */
+/* Integrates the cubic B-spline density in shells: the mass inside r, and the depth from the shells outside.
+ */
 START_TEST(softening_matches_its_density)
 {
     enum { SHELLS = 200000 };
@@ -201,7 +228,7 @@ START_TEST(rung_is_the_first_short_enough)
 int main(void)
 {
     TCase *tests = tcase_create("math");
-    tcase_add_loop_test(tests, multipole_matches_direct_sum, 0, SEEDS);
+    tcase_add_loop_test(tests, multipole_is_the_legendre_series, 0, SEEDS);
     tcase_add_loop_test(tests, inherited_local_matches_direct_sum, 0, SEEDS);
     tcase_add_loop_test(tests, shifted_multipole_is_exact, 0, SEEDS);
     tcase_add_loop_test(tests, power_matches_legendre_sum, 0, SEEDS);

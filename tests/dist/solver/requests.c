@@ -64,7 +64,8 @@ static void load(Trial *trial)
     size_t ranks = (size_t)whim_rank_count();
     KeyRange *ranges = whim_buffer_alloc(ranks * sizeof *ranges);
     for (size_t rank = 0; rank < ranks; rank++)
-        ranges[rank] = (KeyRange){KEY_END / ranks * rank, rank + 1 < ranks ? KEY_END / ranks * (rank + 1) : KEY_END};
+        ranges[rank] =
+            (KeyRange){KEY_END / ranks * rank, rank + 1 < ranks ? KEY_END / ranks * (rank + 1) : KEY_END};
     done = whim_future();
     whim_broadcast(trial->engines, engine_exchange, &(EngineExchange){whim_fulfil(done)}, .buffer = ranges,
                    .size = ranks * sizeof *ranges);
@@ -112,7 +113,8 @@ static void check(const Trial *trial, KeyRange range, const Trial *whole)
     const Report *report = &trial->report;
     if (report->tally.active != served || report->requests != (uint64_t)whim_rank_count())
         whim_abort("the report miscounts the particles or the requests");
-    if (report->interactions.pairs > 2 * whole->report.interactions.pairs * served / whole->report.tally.active)
+    if (report->interactions.pairs >
+        2 * whole->report.interactions.pairs * served / whole->report.tally.active)
         whim_abort("the engine did work that nobody asked for");
 }
 
