@@ -7,7 +7,6 @@ libruntime_la_SOURCES += \
     runtime/gpu/device.c runtime/gpu/device.h \
     runtime/gpu/driver.h \
     runtime/gpu/fault.c runtime/gpu/fault.h \
-    runtime/gpu/host_memory.h \
     runtime/gpu/journal.c runtime/gpu/journal.h \
     runtime/gpu/pool.c runtime/gpu/pool.h \
     runtime/gpu/size_class.h \

@@ -1,11 +1,13 @@
 #include "gpu/batch.h"
 
+#include "core/memory.h"
 #include "gpu/completion.h"
 #include "gpu/device.h"
-#include "gpu/host_memory.h"
 #include "gpu/stream.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <whimbrel/job.h>
 
 struct WhimBatch {
     size_t request_size;
@@ -13,36 +15,36 @@ struct WhimBatch {
     char *requests;
     WhimCallback *callbacks;
     /* While the results are on their way from a device. */
-    Pool *pinned_pool;
+    BlockPool *pinned_pool;
     void *results;
     size_t result_size;
 };
 
-static void make_room(WhimBatch *batch, size_t room)
+static void make_room(WhimBatch *batch, size_t count)
 {
-    batch->requests = whim_resize(batch->requests, room, batch->request_size);
-    batch->callbacks = whim_resize(batch->callbacks, room, sizeof *batch->callbacks);
-    batch->room = room;
+    size_t same_room = batch->room;
+    batch->requests = memory_reserve(batch->requests, &same_room, count, batch->request_size);
+    batch->callbacks = memory_reserve(batch->callbacks, &batch->room, count, sizeof *batch->callbacks);
 }
 
-WhimBatch *whim_batch_create(size_t request_size, size_t room)
+WhimBatch *batch_create(size_t request_size, size_t room)
 {
-    WhimBatch *batch = whim_allocate(1, sizeof *batch);
+    WhimBatch *batch = memory_alloc(sizeof *batch);
     *batch = (WhimBatch){.request_size = request_size};
-    make_room(batch, room > 0 ? room : 1);
+    make_room(batch, room);
     return batch;
 }
 
-void whim_batch_add(WhimBatch *batch, const void *request, WhimCallback done)
+void batch_add(WhimBatch *batch, const void *request, WhimCallback done)
 {
     if (batch->count == batch->room)
-        make_room(batch, 2 * batch->room);
+        make_room(batch, batch->count + 1);
     if (batch->request_size > 0)
         memcpy(batch->requests + batch->count * batch->request_size, request, batch->request_size);
     batch->callbacks[batch->count++] = done;
 }
 
-void whim_batch_free(WhimBatch *batch)
+void batch_free(WhimBatch *batch)
 {
     if (!batch)
         return;
@@ -63,10 +65,9 @@ void *whim_batch_requests(WhimBatch *batch)
 
 static size_t size_of_results(const WhimBatch *batch, const void *results, size_t result_size)
 {
-    size_t size = 0;
-    if (__builtin_mul_overflow(batch->count, result_size, &size) || (size > 0 && !results))
-        whim_abort("a batch of %zu requests cannot have results of %zu bytes each at %p", batch->count,
-                   result_size, results);
+    size_t size = checked_product(batch->count, result_size);
+    if (size > 0 && !results)
+        whim_abort("a batch was completed with results of %zu bytes each, but at NULL", result_size);
     return size;
 }
 
@@ -76,17 +77,17 @@ void whim_batch_complete(WhimBatch *batch, const void *results, size_t result_si
     for (size_t i = 0; i < batch->count; i++)
         whim_reply(batch->callbacks[i], has_results ? (const char *)results + i * result_size : NULL,
                    result_size);
-    whim_batch_free(batch);
+    batch_free(batch);
 }
 
 static void deliver_results(void *context)
 {
     WhimBatch *batch = context;
-    Pool *pool = batch->pinned_pool;
+    BlockPool *pool = batch->pinned_pool;
     void *results = batch->results;
     whim_batch_complete(batch, results, batch->result_size);
     if (results)
-        whim_pool_give(pool, NULL, results);
+        block_pool_give(pool, NULL, results);
 }
 
 void whim_batch_complete_after(WhimBatch *batch, WhimStream *stream, const void *results, size_t result_size)
@@ -96,5 +97,5 @@ void whim_batch_complete_after(WhimBatch *batch, WhimStream *stream, const void 
     batch->results = whim_pinned_alloc(stream, size);
     batch->result_size = result_size;
     whim_stream_copy(stream, batch->results, results, size);
-    whim_stream_then(stream, deliver_results, batch);
+    stream_then(stream, deliver_results, batch);
 }

@@ -5,9 +5,9 @@
 #include <whimbrel/batch.h>
 
 /* `room` is a guess at the number of requests. */
-WhimBatch *whim_batch_create(size_t request_size, size_t room);
-void whim_batch_add(WhimBatch *batch, const void *request, WhimCallback done);
+WhimBatch *batch_create(size_t request_size, size_t room);
+void batch_add(WhimBatch *batch, const void *request, WhimCallback done);
 /* Answers nobody. Accepts NULL. */
-void whim_batch_free(WhimBatch *batch);
+void batch_free(WhimBatch *batch);
 
 #endif

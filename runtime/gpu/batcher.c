@@ -1,7 +1,10 @@
 /* Decides when a batch goes. */
 #include "core/external.h"
+#include "core/memory.h"
 #include "gpu/batch.h"
-#include "gpu/host_memory.h"
+
+#include <stdlib.h>
+#include <whimbrel/job.h>
 
 struct WhimBatcher {
     void *owner;
@@ -18,7 +21,7 @@ WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules)
 {
     if (!rules->launch)
         whim_abort("a batcher needs a launch function");
-    WhimBatcher *batcher = whim_allocate(1, sizeof *batcher);
+    WhimBatcher *batcher = memory_alloc(sizeof *batcher);
     *batcher = (WhimBatcher){.owner = owner, .rules = *rules};
     return batcher;
 }
@@ -28,14 +31,14 @@ void whim_batcher_destroy(WhimBatcher *batcher)
     if (!batcher)
         return;
     whim_idle_hook_cancel(&batcher->idle_hook);
-    whim_batch_free(batcher->filling);
+    batch_free(batcher->filling);
     free(batcher);
 }
 
 static WhimBatch *filling_batch(WhimBatcher *batcher)
 {
     if (!batcher->filling)
-        batcher->filling = whim_batch_create(batcher->rules.request_size, batcher->last_count);
+        batcher->filling = batch_create(batcher->rules.request_size, batcher->last_count);
     return batcher->filling;
 }
 
@@ -74,7 +77,7 @@ static void end_round(WhimBatcher *batcher)
 void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback done)
 {
     WhimBatch *batch = filling_batch(batcher);
-    whim_batch_add(batch, request, done);
+    batch_add(batch, request, done);
     if (++batcher->submitted == batcher->expected)
         end_round(batcher);
     else if (whim_batch_count(batch) == batcher->rules.capacity)

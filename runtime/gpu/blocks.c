@@ -4,24 +4,24 @@
 
 void *whim_device_alloc(WhimStream *stream, size_t size)
 {
-    return whim_pool_take(stream->device->pools[MEMORY_DEVICE], stream->native, size);
+    return block_pool_take(stream->device->pools[MEMORY_DEVICE], stream->native, size);
 }
 
 void whim_device_free(WhimStream *stream, void *block)
 {
     if (block)
-        whim_pool_give(stream->device->pools[MEMORY_DEVICE], stream->native, block);
+        block_pool_give(stream->device->pools[MEMORY_DEVICE], stream->native, block);
 }
 
 void *whim_pinned_alloc(WhimStream *stream, size_t size)
 {
-    return whim_pool_take(stream->device->pools[MEMORY_PINNED], stream->native, size);
+    return block_pool_take(stream->device->pools[MEMORY_PINNED], stream->native, size);
 }
 
 void whim_pinned_free(WhimStream *stream, void *block)
 {
     if (block)
-        whim_pool_give(stream->device->pools[MEMORY_PINNED], stream->native, block);
+        block_pool_give(stream->device->pools[MEMORY_PINNED], stream->native, block);
 }
 
 void *whim_stream_scratch(WhimStream *stream, size_t size)
@@ -36,10 +36,10 @@ void *whim_stream_scratch(WhimStream *stream, size_t size)
 
 WhimPoolStatistics whim_device_pool_statistics(WhimDevice *device)
 {
-    return whim_pool_statistics(device->pools[MEMORY_DEVICE]);
+    return block_pool_statistics(device->pools[MEMORY_DEVICE]);
 }
 
 WhimPoolStatistics whim_pinned_pool_statistics(WhimDevice *device)
 {
-    return whim_pool_statistics(device->pools[MEMORY_PINNED]);
+    return block_pool_statistics(device->pools[MEMORY_PINNED]);
 }

@@ -1,11 +1,14 @@
 #include "gpu/completion.h"
 
 #include "core/external.h"
+#include "core/memory.h"
 #include "gpu/device.h"
 #include "gpu/fault.h"
-#include "gpu/host_memory.h"
 #include "gpu/stream.h"
 #include "gpu/watchdog.h"
+
+#include <stdlib.h>
+#include <whimbrel/job.h>
 
 typedef struct {
     WhimStream *stream;
@@ -20,7 +23,7 @@ typedef struct {
 static void announce(void *argument)
 {
     Completion *completion = argument;
-    whim_journal_complete(&completion->stream->journal, completion->position);
+    journal_complete(&completion->stream->journal, completion->position);
     atomic_fetch_sub_explicit(&completion->stream->notifications, 1, memory_order_relaxed);
     if (completion->run)
         whim_external_post(completion->worker, completion->run, completion->context);
@@ -32,7 +35,7 @@ static void announce(void *argument)
 static void queue_completion(WhimStream *stream, const Completion *outcome)
 {
     WhimDevice *device = stream->device;
-    Completion *completion = whim_allocate(1, sizeof *completion);
+    Completion *completion = memory_alloc(sizeof *completion);
     *completion = *outcome;
     completion->stream = stream;
     completion->position = stream->journal.launched;
@@ -40,8 +43,8 @@ static void queue_completion(WhimStream *stream, const Completion *outcome)
     whim_external_hold();
     /* Relaxed: the watchdog reads it under the lock that starting the watchdog takes next. */
     atomic_fetch_add_explicit(&stream->notifications, 1, memory_order_relaxed);
-    whim_watchdog_start(device);
-    whim_stream_order(stream, stream->side, stream->native);
+    watchdog_start(device);
+    stream_order(stream, stream->side, stream->native);
     device_check(device, device->driver->call_host(stream->side, announce, completion),
                  "queuing a notification");
 }
@@ -51,7 +54,7 @@ void whim_stream_notify(WhimStream *stream, WhimCallback done)
     queue_completion(stream, &(Completion){.done = done});
 }
 
-void whim_stream_then(WhimStream *stream, void (*run)(void *context), void *context)
+void stream_then(WhimStream *stream, void (*run)(void *context), void *context)
 {
     queue_completion(stream, &(Completion){.run = run, .context = context, .worker = whim_worker()});
 }

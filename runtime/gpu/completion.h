@@ -6,6 +6,6 @@
 
 /* Calls run(context) on this worker, between methods, once all that the stream holds now has completed.
  * The stream may be gone by then. */
-void whim_stream_then(WhimStream *stream, void (*run)(void *context), void *context);
+void stream_then(WhimStream *stream, void (*run)(void *context), void *context);
 
 #endif

@@ -133,7 +133,7 @@ static int call_host(void *stream, void (*function)(void *argument), void *argum
     return (int)cudaLaunchHostFunc(stream, function, argument);
 }
 
-const GpuDriver whim_built_in_driver = {
+const GpuDriver gpu_built_in_driver = {
     .not_ready = cudaErrorNotReady,
     .out_of_memory = cudaErrorMemoryAllocation,
     .describe = describe,

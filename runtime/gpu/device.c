@@ -12,9 +12,9 @@ static struct {
     enum { UNTRIED, OPEN, ABSENT } state;
     WhimDevice device;
     char why_not[256];
-} gpu = {.lock = PTHREAD_MUTEX_INITIALIZER, .driver = &whim_built_in_driver};
+} gpu = {.lock = PTHREAD_MUTEX_INITIALIZER, .driver = &gpu_built_in_driver};
 
-void whim_use_driver(const GpuDriver *driver)
+void gpu_use_driver(const GpuDriver *driver)
 {
     gpu.driver = driver;
 }
@@ -26,7 +26,7 @@ static void close_device(void *context)
     while (!LIST_EMPTY(&device->streams))
         whim_stream_destroy(LIST_FIRST(&device->streams));
     for (MemoryKind kind = 0; kind < MEMORY_KINDS; kind++)
-        whim_pool_destroy(device->pools[kind]);
+        block_pool_destroy(device->pools[kind]);
     device->driver->close();
     pthread_mutex_destroy(&device->streams_lock);
     gpu.state = UNTRIED;
@@ -49,7 +49,7 @@ static bool open_device(WhimDevice *device, const GpuDriver *driver, char *why_n
     }
     LIST_INIT(&device->streams);
     for (MemoryKind kind = 0; kind < MEMORY_KINDS; kind++)
-        device->pools[kind] = whim_pool_create(device, kind);
+        device->pools[kind] = block_pool_create(device, kind);
     whim_at_shutdown(close_device, device);
     return true;
 }
@@ -71,7 +71,7 @@ const char *whim_device_name(const WhimDevice *device)
     return device->name;
 }
 
-const GpuDriver *whim_device_enter(WhimDevice *device)
+const GpuDriver *device_enter(WhimDevice *device)
 {
     device_check(device, device->driver->make_current(device->ordinal), "selecting the device");
     return device->driver;

@@ -14,7 +14,7 @@ struct WhimDevice {
     const GpuDriver *driver;
     int ordinal;
     char name[256];
-    Pool *pools[MEMORY_KINDS];
+    BlockPool *pools[MEMORY_KINDS];
     /* Guards the two fields below. Reporting a fault takes it, so no failure is reported while holding it. */
     pthread_mutex_t streams_lock;
     LIST_HEAD(, WhimStream) streams;
@@ -22,6 +22,6 @@ struct WhimDevice {
 };
 
 /* Makes the device current on this thread. Chares move between threads, so every call starts here. */
-const GpuDriver *whim_device_enter(WhimDevice *device);
+const GpuDriver *device_enter(WhimDevice *device);
 
 #endif

@@ -42,9 +42,9 @@ typedef struct {
 } GpuDriver;
 
 /* The build links either cuda_driver.c or no_driver.c. */
-extern const GpuDriver whim_built_in_driver;
+extern const GpuDriver gpu_built_in_driver;
 
-/* Replaces the built-in driver. Call before whim_run. */
-void whim_use_driver(const GpuDriver *driver);
+/* Replaces the built-in driver. Call before any thread asks for the device. */
+void gpu_use_driver(const GpuDriver *driver);
 
 #endif

@@ -14,14 +14,14 @@ static void list_unfinished(WhimDevice *device, char *text, size_t size)
     size_t listed = 0;
     pthread_mutex_lock(&device->streams_lock);
     for (WhimStream *stream = LIST_FIRST(&device->streams); stream; stream = LIST_NEXT(stream, link))
-        whim_journal_list(&stream->journal, out, &listed);
+        journal_list(&stream->journal, out, &listed);
     pthread_mutex_unlock(&device->streams_lock);
     if (listed == 0)
         (void)fputs("nothing", out);
     (void)fclose(out);
 }
 
-void whim_device_fail(WhimDevice *device, int status, const char *format, ...)
+void device_fail(WhimDevice *device, int status, const char *format, ...)
 {
     char activity[256];
     va_list arguments;

@@ -6,13 +6,13 @@
 #include <whimbrel/gpu.h>
 
 /* The format says what we were doing: "creating a stream". */
-void whim_device_fail(WhimDevice *device, int status, const char *format, ...)
+void device_fail(WhimDevice *device, int status, const char *format, ...)
     __attribute__((noreturn, format(printf, 3, 4)));
 
 static inline void device_check(WhimDevice *device, int status, const char *activity)
 {
     if (status != 0)
-        whim_device_fail(device, status, "%s", activity);
+        device_fail(device, status, "%s", activity);
 }
 
 #endif

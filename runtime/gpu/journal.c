@@ -1,21 +1,21 @@
 #include "gpu/journal.h"
 
-#include "gpu/host_memory.h"
+#include "core/memory.h"
 
 #include <stdlib.h>
 
-void whim_journal_init(Journal *journal)
+void journal_init(Journal *journal)
 {
     *journal = (Journal){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-void whim_journal_destroy(Journal *journal)
+void journal_destroy(Journal *journal)
 {
     pthread_mutex_destroy(&journal->lock);
     free(journal->entries);
 }
 
-void whim_journal_add(Journal *journal, const char *operation)
+void journal_add(Journal *journal, const char *operation)
 {
     pthread_mutex_lock(&journal->lock);
     uint64_t completed = atomic_load_explicit(&journal->completed, memory_order_relaxed);
@@ -25,22 +25,19 @@ void whim_journal_add(Journal *journal, const char *operation)
         if (entry.position > completed && entry.operation != operation)
             journal->entries[kept++] = entry;
     }
-    if (kept == journal->capacity) {
-        journal->capacity = 2 * journal->capacity + 8;
-        journal->entries = whim_resize(journal->entries, journal->capacity, sizeof *journal->entries);
-    }
+    journal->entries = memory_reserve(journal->entries, &journal->capacity, kept + 1, sizeof(JournalEntry));
     journal->entries[kept] = (JournalEntry){operation, ++journal->launched};
     journal->count = kept + 1;
     pthread_mutex_unlock(&journal->lock);
 }
 
-void whim_journal_complete(Journal *journal, uint64_t position)
+void journal_complete(Journal *journal, uint64_t position)
 {
     /* Relaxed: it guards no other data, and the message that announces the completion orders it. */
     atomic_store_explicit(&journal->completed, position, memory_order_relaxed);
 }
 
-void whim_journal_list(Journal *journal, FILE *out, size_t *listed)
+void journal_list(Journal *journal, FILE *out, size_t *listed)
 {
     pthread_mutex_lock(&journal->lock);
     uint64_t completed = atomic_load_explicit(&journal->completed, memory_order_relaxed);

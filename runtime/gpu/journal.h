@@ -21,12 +21,12 @@ typedef struct {
     _Atomic uint64_t completed;
 } Journal;
 
-void whim_journal_init(Journal *journal);
-void whim_journal_destroy(Journal *journal);
-void whim_journal_add(Journal *journal, const char *operation);
+void journal_init(Journal *journal);
+void journal_destroy(Journal *journal);
+void journal_add(Journal *journal, const char *operation);
 /* The first `position` operations have completed. Any thread; never blocks. */
-void whim_journal_complete(Journal *journal, uint64_t position);
+void journal_complete(Journal *journal, uint64_t position);
 /* Continues a comma-separated list that has `*listed` names. Any thread. */
-void whim_journal_list(Journal *journal, FILE *out, size_t *listed);
+void journal_list(Journal *journal, FILE *out, size_t *listed);
 
 #endif

@@ -15,4 +15,4 @@ static int count_devices(int *count)
     return NOT_BUILT;
 }
 
-const GpuDriver whim_built_in_driver = {.describe = describe, .count_devices = count_devices};
+const GpuDriver gpu_built_in_driver = {.describe = describe, .count_devices = count_devices};

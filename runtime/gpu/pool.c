@@ -1,15 +1,16 @@
 #include "gpu/pool.h"
 
+#include "core/memory.h"
+#include "core/table.h"
 #include "gpu/device.h"
 #include "gpu/fault.h"
-#include "gpu/host_memory.h"
 #include "gpu/size_class.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <whimbrel/job.h>
 
 typedef struct Block {
+    BlockPool *pool;
     void *address;
     int size_class;
     bool in_use;
@@ -20,75 +21,73 @@ typedef struct Block {
 
 typedef TAILQ_HEAD(, Block) BlockList;
 
-struct Pool {
+struct BlockPool {
     WhimDevice *device;
     MemoryKind kind;
     /* Held across the driver's allocations too: otherwise one thread could give up on memory while another
      * is releasing the cache. */
     pthread_mutex_t lock;
-    void *blocks;                   /* a search tree of all blocks, by address */
+    Table blocks;                   /* all of them, by address */
     BlockList cached[SIZE_CLASSES]; /* in the order of their frees */
     WhimPoolStatistics statistics;
 };
 
 static const char *const kind_names[MEMORY_KINDS] = {[MEMORY_DEVICE] = "device", [MEMORY_PINNED] = "pinned"};
 
-static int compare_addresses(const void *a, const void *b)
+static TableKey key_of(const void *address)
 {
-    uintptr_t left = (uintptr_t)((const Block *)a)->address;
-    uintptr_t right = (uintptr_t)((const Block *)b)->address;
-    return (left > right) - (left < right);
+    return (TableKey){.minor = (uintptr_t)address};
 }
 
-Pool *whim_pool_create(WhimDevice *device, MemoryKind kind)
+BlockPool *block_pool_create(WhimDevice *device, MemoryKind kind)
 {
-    Pool *pool = whim_allocate(1, sizeof *pool);
-    *pool = (Pool){.device = device, .kind = kind, .lock = PTHREAD_MUTEX_INITIALIZER};
+    BlockPool *pool = memory_alloc(sizeof *pool);
+    *pool = (BlockPool){.device = device, .kind = kind, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (int size_class = 0; size_class < SIZE_CLASSES; size_class++)
         TAILQ_INIT(&pool->cached[size_class]);
     return pool;
 }
 
-static void release_block(Pool *pool, Block *block)
+static void release_block(void *entry)
 {
-    WhimDevice *device = pool->device;
+    Block *block = entry;
+    WhimDevice *device = block->pool->device;
     if (block->fenced_by)
         device_check(device, device->driver->event_synchronize(block->fence), "waiting for a freed block");
     device_check(device, device->driver->event_destroy(block->fence), "destroying an event");
-    device_check(device, device->driver->release(pool->kind, block->address), "releasing a block");
-    tdelete(block, &pool->blocks, compare_addresses);
+    device_check(device, device->driver->release(block->pool->kind, block->address), "releasing a block");
     free(block);
 }
 
-void whim_pool_destroy(Pool *pool)
+void block_pool_destroy(BlockPool *pool)
 {
-    whim_device_enter(pool->device);
-    while (pool->blocks)
-        release_block(pool, *(Block **)pool->blocks);
+    device_enter(pool->device);
+    table_clear(&pool->blocks, release_block);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 
-static void uncache(Pool *pool, Block *block)
+static void uncache(BlockPool *pool, Block *block)
 {
     TAILQ_REMOVE(&pool->cached[block->size_class], block, link);
     pool->statistics.bytes_cached -= size_of_class(block->size_class);
 }
 
-static void release_cache(Pool *pool)
+static void release_cache(BlockPool *pool)
 {
     for (int size_class = 0; size_class < SIZE_CLASSES; size_class++) {
         Block *next = NULL;
         for (Block *block = TAILQ_FIRST(&pool->cached[size_class]); block; block = next) {
             next = TAILQ_NEXT(block, link);
             uncache(pool, block);
-            release_block(pool, block);
+            table_remove(&pool->blocks, key_of(block->address));
+            release_block(block);
             pool->statistics.releases++;
         }
     }
 }
 
-static bool fence_is_passed(Pool *pool, Block *block)
+static bool fence_is_passed(BlockPool *pool, Block *block)
 {
     int status = pool->device->driver->event_query(block->fence);
     if (status == pool->device->driver->not_ready)
@@ -98,14 +97,14 @@ static bool fence_is_passed(Pool *pool, Block *block)
     return true;
 }
 
-static bool is_reusable(Pool *pool, Block *block, const void *stream)
+static bool is_reusable(BlockPool *pool, Block *block, const void *stream)
 {
     /* A stream orders its own uses of device memory, but the host writes to pinned memory at once. */
     bool in_stream_order = pool->kind == MEMORY_DEVICE && block->fenced_by == stream;
     return !block->fenced_by || in_stream_order || fence_is_passed(pool, block);
 }
 
-static Block *take_cached(Pool *pool, const void *stream, int size_class)
+static Block *take_cached(BlockPool *pool, const void *stream, int size_class)
 {
     /* A stream that has not passed one free has not passed the later ones: that spares most queries. */
     const void *busy = NULL;
@@ -121,7 +120,7 @@ static Block *take_cached(Pool *pool, const void *stream, int size_class)
     return NULL;
 }
 
-static void *allocate_memory(Pool *pool, size_t size)
+static void *allocate_memory(BlockPool *pool, size_t size)
 {
     const GpuDriver *driver = pool->device->driver;
     void *address = NULL;
@@ -135,19 +134,18 @@ static void *allocate_memory(Pool *pool, size_t size)
         }
     }
     if (status != 0)
-        whim_device_fail(pool->device, status, "allocating %zu bytes of %s memory with %zu in use", size,
-                         kind_names[pool->kind], pool->statistics.bytes_in_use);
+        device_fail(pool->device, status, "allocating %zu bytes of %s memory with %zu in use", size,
+                    kind_names[pool->kind], pool->statistics.bytes_in_use);
     return address;
 }
 
-static Block *take_new(Pool *pool, size_t size)
+static Block *take_new(BlockPool *pool, size_t size)
 {
     void *address = allocate_memory(pool, size);
-    Block *block = whim_allocate(1, sizeof *block);
-    *block = (Block){.address = address, .size_class = class_of_size(size)};
+    Block *block = memory_alloc(sizeof *block);
+    *block = (Block){.pool = pool, .address = address, .size_class = class_of_size(size)};
     device_check(pool->device, pool->device->driver->event_create(&block->fence), "creating an event");
-    if (!tsearch(block, &pool->blocks, compare_addresses))
-        whim_abort("out of memory for the index of the %s pool", kind_names[pool->kind]);
+    table_insert(&pool->blocks, key_of(address), block);
     pool->statistics.allocations++;
     return block;
 }
@@ -161,11 +159,11 @@ static void count_request(WhimPoolStatistics *statistics, size_t size)
         statistics->peak_bytes = held;
 }
 
-void *whim_pool_take(Pool *pool, void *stream, size_t size)
+void *block_pool_take(BlockPool *pool, void *stream, size_t size)
 {
     if (size == 0)
         return NULL;
-    whim_device_enter(pool->device);
+    device_enter(pool->device);
     pthread_mutex_lock(&pool->lock);
     Block *block = size <= LARGEST_BLOCK ? take_cached(pool, stream, class_of_size(size)) : NULL;
     if (!block)
@@ -177,7 +175,7 @@ void *whim_pool_take(Pool *pool, void *stream, size_t size)
     return address;
 }
 
-static void set_fence(Pool *pool, Block *block, void *stream)
+static void set_fence(BlockPool *pool, Block *block, void *stream)
 {
     WhimDevice *device = pool->device;
     /* A block that was reused in stream order may still be behind its last fence, which the new one must
@@ -188,14 +186,13 @@ static void set_fence(Pool *pool, Block *block, void *stream)
     block->fenced_by = stream;
 }
 
-void whim_pool_give(Pool *pool, void *stream, void *address)
+void block_pool_give(BlockPool *pool, void *stream, void *address)
 {
-    whim_device_enter(pool->device);
+    device_enter(pool->device);
     pthread_mutex_lock(&pool->lock);
-    Block **found = tfind(&(Block){.address = address}, &pool->blocks, compare_addresses);
-    if (!found || !(*found)->in_use)
+    Block *block = table_find(&pool->blocks, key_of(address));
+    if (!block || !block->in_use)
         whim_abort("cannot free %p: it is not a %s block in use", address, kind_names[pool->kind]);
-    Block *block = *found;
     if (stream)
         set_fence(pool, block, stream);
     block->in_use = false;
@@ -205,7 +202,7 @@ void whim_pool_give(Pool *pool, void *stream, void *address)
     pthread_mutex_unlock(&pool->lock);
 }
 
-WhimPoolStatistics whim_pool_statistics(Pool *pool)
+WhimPoolStatistics block_pool_statistics(BlockPool *pool)
 {
     pthread_mutex_lock(&pool->lock);
     WhimPoolStatistics statistics = pool->statistics;

@@ -6,17 +6,17 @@
 
 #include <whimbrel/gpu.h>
 
-typedef struct Pool Pool;
+typedef struct BlockPool BlockPool;
 
-Pool *whim_pool_create(WhimDevice *device, MemoryKind kind);
+BlockPool *block_pool_create(WhimDevice *device, MemoryKind kind);
 /* Releases every block, in use or not. The device must be idle. */
-void whim_pool_destroy(Pool *pool);
+void block_pool_destroy(BlockPool *pool);
 
 /* Zero bytes gives NULL. */
-void *whim_pool_take(Pool *pool, void *stream, size_t size);
+void *block_pool_take(BlockPool *pool, void *stream, size_t size);
 /* The block is free once `stream` has passed the work that it holds now; with no stream, at once. */
-void whim_pool_give(Pool *pool, void *stream, void *address);
+void block_pool_give(BlockPool *pool, void *stream, void *address);
 
-WhimPoolStatistics whim_pool_statistics(Pool *pool);
+WhimPoolStatistics block_pool_statistics(BlockPool *pool);
 
 #endif

@@ -22,6 +22,6 @@ struct WhimStream {
 
 /* Later work on the driver's stream `follower` waits for what `leader` holds now. One of the two belongs
  * to `stream`, which the caller owns. */
-void whim_stream_order(WhimStream *stream, void *follower, void *leader);
+void stream_order(WhimStream *stream, void *follower, void *leader);
 
 #endif

@@ -15,7 +15,7 @@ static int fault_of(const GpuDriver *driver, void *stream)
 static void look_for_faults(void *context)
 {
     WhimDevice *device = context;
-    const GpuDriver *driver = whim_device_enter(device);
+    const GpuDriver *driver = device_enter(device);
     int fault = 0;
     bool waiting = false;
 
@@ -40,7 +40,7 @@ static void look_for_faults(void *context)
     device_check(device, fault, "waiting for work to complete");
 }
 
-void whim_watchdog_start(WhimDevice *device)
+void watchdog_start(WhimDevice *device)
 {
     pthread_mutex_lock(&device->streams_lock);
     if (!device->watchdog) {

@@ -6,6 +6,6 @@
 #include <whimbrel/gpu.h>
 
 /* From a worker, after counting a notification. Does nothing if it is running. */
-void whim_watchdog_start(WhimDevice *device);
+void watchdog_start(WhimDevice *device);
 
 #endif
