@@ -1,0 +1,304 @@
+/* The driver table of the test device. A stream is a timeline and an event is a mark on one. */
+#include "test_device.h"
+
+#include "gpu/driver.h"
+#include "timeline.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SUCCESS, NOT_READY, OUT_OF_MEMORY, ILLEGAL_ACCESS, LAUNCH_REFUSED };
+enum { UNWRITTEN_BYTE = 0xA5 };
+
+typedef struct {
+    size_t size;
+    MemoryKind kind;
+    max_align_t bytes[];
+} Allocation;
+
+static atomic_size_t bytes_held[MEMORY_KINDS];
+static atomic_int open_handles;
+static atomic_bool is_open;
+static _Thread_local bool is_current;
+
+static void require(bool condition, const char *complaint)
+{
+    if (!condition)
+        whim_abort("test device: %s", complaint);
+}
+
+/* Every call passes through here. The device's own threads are never current, so this catches a host
+ * function that calls the driver as well. */
+static int device_status(void)
+{
+    require(is_current, "called from a thread where the device is not current");
+    return timelines_have_faulted() ? ILLEGAL_ACCESS : SUCCESS;
+}
+
+static int count_handle(int change)
+{
+    atomic_fetch_add_explicit(&open_handles, change, memory_order_relaxed);
+    return device_status();
+}
+
+static const char *describe(int status)
+{
+    switch (status) {
+    case OUT_OF_MEMORY:
+        return "out of memory";
+    case ILLEGAL_ACCESS:
+        return "illegal memory access";
+    case LAUNCH_REFUSED:
+        return "launch refused";
+    default:
+        return "unexpected status";
+    }
+}
+
+static int count_devices(int *count)
+{
+    *count = TEST_DEVICE_COUNT;
+    return SUCCESS;
+}
+
+static uint64_t choose_seed(void)
+{
+    const char *seed = getenv("WHIM_CHAOS");
+    return (seed ? strtoull(seed, NULL, 10) : 0) + 1000 * (uint64_t)whim_rank();
+}
+
+static int open_device(int ordinal, char *name, size_t name_size)
+{
+    (void)snprintf(name, name_size, "test device %d", ordinal);
+    timelines_start(choose_seed());
+    atomic_store_explicit(&is_open, true, memory_order_relaxed);
+    return SUCCESS;
+}
+
+static void close_device(void)
+{
+    timelines_stop();
+    atomic_store_explicit(&is_open, false, memory_order_relaxed);
+    require(atomic_load_explicit(&open_handles, memory_order_relaxed) == 0,
+            "closed with a stream, an event or a block left");
+}
+
+static int make_current(int ordinal)
+{
+    (void)ordinal;
+    is_current = true;
+    return SUCCESS;
+}
+
+static int stream_create(void **stream)
+{
+    *stream = timeline_create();
+    return count_handle(+1);
+}
+
+static int stream_destroy(void *stream)
+{
+    (void)stream;
+    return count_handle(-1);
+}
+
+static int query(Mark mark)
+{
+    bool passed = mark_has_passed(mark);
+    int status = device_status();
+    return status == SUCCESS && !passed ? NOT_READY : status;
+}
+
+static int synchronize(Mark mark)
+{
+    mark_wait(mark);
+    return device_status();
+}
+
+static int stream_query(void *stream)
+{
+    return query(timeline_end(stream));
+}
+
+static int stream_synchronize(void *stream)
+{
+    return synchronize(timeline_end(stream));
+}
+
+static int stream_wait_event(void *stream, void *event)
+{
+    timeline_add(stream, *(Mark *)event, NULL, NULL, 0);
+    return device_status();
+}
+
+static int event_create(void **event)
+{
+    *event = calloc(1, sizeof(Mark));
+    return *event ? count_handle(+1) : OUT_OF_MEMORY;
+}
+
+static int event_destroy(void *event)
+{
+    free(event);
+    return count_handle(-1);
+}
+
+static int event_record(void *event, void *stream)
+{
+    *(Mark *)event = timeline_end(stream);
+    return device_status();
+}
+
+static int event_query(void *event)
+{
+    return query(*(Mark *)event);
+}
+
+static int event_synchronize(void *event)
+{
+    return synchronize(*(Mark *)event);
+}
+
+static int allocate(MemoryKind kind, size_t size, void **block)
+{
+    /* A pool makes one allocation of its kind at a time. */
+    if (size > TEST_DEVICE_BYTES - atomic_load_explicit(&bytes_held[kind], memory_order_relaxed))
+        return OUT_OF_MEMORY;
+    Allocation *allocation = malloc(sizeof *allocation + size);
+    if (!allocation)
+        return OUT_OF_MEMORY;
+    allocation->size = size;
+    allocation->kind = kind;
+    memset(allocation->bytes, UNWRITTEN_BYTE, size);
+    atomic_fetch_add_explicit(&bytes_held[kind], size, memory_order_relaxed);
+    *block = allocation->bytes;
+    return count_handle(+1);
+}
+
+static int release(MemoryKind kind, void *block)
+{
+    Allocation *allocation = (Allocation *)((char *)block - offsetof(Allocation, bytes));
+    require(allocation->kind == kind, "a block was released as the other kind");
+    atomic_fetch_sub_explicit(&bytes_held[kind], allocation->size, memory_order_relaxed);
+    free(allocation);
+    return count_handle(-1);
+}
+
+static int queue(void *stream, void (*run)(const void *arguments), const void *arguments, size_t size)
+{
+    int status = device_status();
+    if (status == SUCCESS)
+        timeline_add(stream, (Mark){0}, run, arguments, size);
+    return status;
+}
+
+typedef struct {
+    void *to;
+    const void *from; /* NULL for zeros */
+    size_t size;
+} Transfer;
+
+static void run_transfer(const void *arguments)
+{
+    const Transfer *transfer = arguments;
+    if (transfer->from)
+        memcpy(transfer->to, transfer->from, transfer->size);
+    else
+        memset(transfer->to, 0, transfer->size);
+}
+
+static int copy(void *stream, void *to, const void *from, size_t size)
+{
+    require(to && from, "a copy has a null side");
+    return queue(stream, run_transfer, &(Transfer){to, from, size}, sizeof(Transfer));
+}
+
+static int zero(void *stream, void *block, size_t size)
+{
+    return queue(stream, run_transfer, &(Transfer){block, NULL, size}, sizeof(Transfer));
+}
+
+typedef struct {
+    void (*function)(void *argument);
+    void *argument;
+} HostCall;
+
+static void run_host_call(const void *arguments)
+{
+    const HostCall *call = arguments;
+    call->function(call->argument);
+}
+
+static int call_host(void *stream, void (*function)(void *argument), void *argument)
+{
+    return queue(stream, run_host_call, &(HostCall){function, argument}, sizeof(HostCall));
+}
+
+static const GpuDriver test_driver = {
+    .not_ready = NOT_READY,
+    .out_of_memory = OUT_OF_MEMORY,
+    .describe = describe,
+    .count_devices = count_devices,
+    .open = open_device,
+    .close = close_device,
+    .make_current = make_current,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_query = stream_query,
+    .stream_synchronize = stream_synchronize,
+    .stream_wait_event = stream_wait_event,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .event_record = event_record,
+    .event_query = event_query,
+    .event_synchronize = event_synchronize,
+    .allocate = allocate,
+    .release = release,
+    .copy = copy,
+    .zero = zero,
+    .call_host = call_host,
+};
+
+size_t test_device_free_bytes(void)
+{
+    return TEST_DEVICE_BYTES - atomic_load_explicit(&bytes_held[MEMORY_DEVICE], memory_order_relaxed);
+}
+
+int test_device_run(int argc, char **argv, int (*driver)(int argc, char **argv))
+{
+    gpu_use_driver(&test_driver);
+    int status = whim_run(argc, argv, driver);
+    require(!atomic_load_explicit(&is_open, memory_order_relaxed), "still open after the job");
+    return status;
+}
+
+void test_launch_named(WhimStream *stream, const char *name, void (*kernel)(const void *arguments),
+                       const void *arguments, size_t size)
+{
+    whim_stream_launched(stream, name, queue(whim_stream_native(stream), kernel, arguments, size));
+}
+
+void test_launch_refused(WhimStream *stream, const char *name)
+{
+    whim_stream_launched(stream, name, LAUNCH_REFUSED);
+}
+
+void test_device_fault(void)
+{
+    timelines_fault();
+}
+
+/* A gate is an empty timeline whose first task the stream waits for. */
+TestGate *test_gate_close(WhimStream *stream)
+{
+    Timeline *gate = timeline_create();
+    timeline_add(whim_stream_native(stream), (Mark){gate, 1}, NULL, NULL, 0);
+    return (TestGate *)gate;
+}
+
+void test_gate_open(TestGate *gate)
+{
+    timeline_add((Timeline *)gate, (Mark){0}, NULL, NULL, 0);
+}
