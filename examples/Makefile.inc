@@ -1,2 +1,8 @@
 noinst_PROGRAMS += examples/hello
 examples_hello_LDADD = libwhimbrel.la
+
+if WITH_CUDA
+noinst_PROGRAMS += examples/batching
+examples_batching_SOURCES = examples/batching.c examples/batching_kernel.cu examples/batching_kernel.h
+examples_batching_LDADD = libwhimbrel.la $(CUDA_LIBS)
+endif
