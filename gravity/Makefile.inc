@@ -17,7 +17,7 @@ libsim_la_SOURCES = \
     gravity/sim/progress.c gravity/sim/progress.h gravity/sim/schedule.c gravity/sim/schedule.h \
     gravity/sim/settings.c gravity/sim/settings.h gravity/sim/system.c gravity/sim/system.h
 
-EXTRA_PROGRAMS = whimgrav
+bin_PROGRAMS += whimgrav
 whimgrav_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 whimgrav_SOURCES = gravity/sim/main.c
 whimgrav_LDADD = libsim.la libsolver.la libwhimbrel.la

@@ -19,9 +19,7 @@ static Tally take_report(System *system, WhimFuture *future)
     Report report;
     take_result(future, &report, sizeof report);
     Effort *effort = &system->effort;
-    effort->interactions.pairs += report.interactions.pairs;
-    effort->interactions.cell_cell += report.interactions.cell_cell;
-    effort->interactions.cell_particle += report.interactions.cell_particle;
+    interactions_add(&effort->interactions, &report.interactions);
     effort->requests += report.requests;
     effort->launches += report.launches;
     for (int phase = 0; phase < PHASE_COUNT; phase++)
