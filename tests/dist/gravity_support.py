@@ -1,0 +1,225 @@
+"""What whimgrav's end-to-end tests share: running it, its files, and a direct sum.
+
+Each gravity_test_*.py runs by itself, against a build tree or an installed prefix:
+
+    WHIMGRAV, WHIMRUN   the programs (default: from PATH)
+    TEST_DEVICE         cpu (default) or gpu
+    SHARED_DIR          the folder with data/teststep, for the King test
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+WHIMGRAV = os.environ.get("WHIMGRAV", "whimgrav")
+WHIMRUN = os.environ.get("WHIMRUN", "whimrun")
+DEVICE = os.environ.get("TEST_DEVICE", "cpu")
+DEADLINE_SECONDS = 550
+SKIPPED = 77
+
+FAMILY_FIELDS = {
+    "gas": ("density", "temperature", "soft", "metals"),
+    "dark": ("soft",),
+    "star": ("metals", "formed", "soft"),
+}
+# The sizes of a coordinate and of a velocity component.
+PRECISIONS = {"single": (4, 4), "positions": (8, 4), "double": (8, 8)}
+LOG_COLUMNS = ["time", "redshift", "total_virial", "total", "kinetic", "virial", "potential"]
+LOG_COLUMNS += ["cosmo", "thermal", "lx", "ly", "lz", "seconds"]
+
+
+def header_type(order: str) -> np.dtype:
+    return np.dtype([("time", order + "f8"), ("counts", order + "u4", 6)])
+
+
+def record_type(family: str, precision: str, order: str) -> np.dtype:
+    position, velocity = PRECISIONS[precision]
+    motion = [("pos", f"{order}f{position}", 3), ("vel", f"{order}f{velocity}", 3)]
+    rest = [(name, order + "f4") for name in (*FAMILY_FIELDS[family], "phi")]
+    return np.dtype([("mass", order + "f4"), *motion, *rest])
+
+
+@dataclass
+class Snapshot:
+    families: dict[str, np.ndarray]
+    precision: str = "single"
+    time: float = 0.0
+
+    def __getitem__(self, field: str) -> np.ndarray:
+        """A field of all particles, in file order and in double precision."""
+        return np.concatenate([records[field] for records in self.families.values()]).astype(float)
+
+    def to_bytes(self, order: str = ">") -> bytes:
+        counts = [len(records) for records in self.families.values()]
+        parts = [np.array([(self.time, [sum(counts), 3, *counts, 0])], header_type(order))]
+        for family, records in self.families.items():
+            parts.append(records.astype(record_type(family, self.precision, order)))
+        return b"".join(part.tobytes() for part in parts)
+
+
+def make_snapshot(
+    pos: Any, vel: Any, mass: Any, soft: Any, precision: str = "single", gas: int = 0, stars: int = 0
+) -> Snapshot:
+    """The first `gas` particles are gas and the last `stars` are stars; their other fields are random."""
+    count = len(pos)
+    given = {
+        "pos": np.reshape(pos, (count, 3)),
+        "vel": np.broadcast_to(vel, (count, 3)),
+        "mass": np.broadcast_to(mass, count),
+        "soft": np.broadcast_to(soft, count),
+    }
+    rng = np.random.default_rng(count)
+    edges = [0, gas, count - stars, count]
+    families = {}
+    for index, (family, fields) in enumerate(FAMILY_FIELDS.items()):
+        first, end = edges[index : index + 2]
+        families[family] = np.zeros(end - first, record_type(family, precision, ">"))
+        for name in ("mass", "pos", "vel", *fields):
+            families[family][name] = given[name][first:end] if name in given else rng.random(end - first)
+    return Snapshot(families, precision)
+
+
+def cluster(count: int, seed: int = 1, soft: Any = 0.01, **options: Any) -> Snapshot:
+    """A bound, centrally concentrated cluster with unequal masses."""
+    rng = np.random.default_rng(seed)
+    pos = rng.normal(size=(count, 3)) * rng.lognormal(-0.7, 0.7, (count, 1))
+    mass = rng.uniform(0.5, 1.5, count) / max(count, 1)
+    return make_snapshot(pos, rng.normal(0, 0.3, (count, 3)), mass, soft, **options)
+
+
+def read_snapshot(path: Path, precision: str = "single") -> Snapshot:
+    data = path.read_bytes()
+    header = np.frombuffer(data, header_type(">"), 1)[0]
+    total, dimensions, *counts, padding = map(int, header["counts"])
+    assert (total, dimensions, padding) == (sum(counts), 3, 0), header
+    families, offset = {}, header.nbytes
+    for index, family in enumerate(FAMILY_FIELDS):
+        families[family] = np.frombuffer(data, record_type(family, precision, ">"), counts[index], offset)
+        offset += families[family].nbytes
+    assert offset == len(data), f"{path} has {len(data)} bytes, not {offset}"
+    return Snapshot(families, precision, float(header["time"]))
+
+
+def read_vectors(path: Path, binary: bool = False) -> np.ndarray:
+    if binary:
+        count = int(np.fromfile(path, ">u4", 1)[0])
+        return np.fromfile(path, ">f4", offset=4).reshape(count, 3).astype(float)
+    first, *lines = path.read_text().splitlines()
+    return np.array(lines, np.float32).reshape(3, int(first)).T.astype(float)
+
+
+def read_log(path: Path) -> dict[str, np.ndarray]:
+    rows = np.loadtxt(path, ndmin=2)
+    assert rows.shape[1] == len(LOG_COLUMNS)
+    return {name: rows[:, column] for column, name in enumerate(LOG_COLUMNS)}
+
+
+def spline_kernel(r: np.ndarray, h: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Minus the potential, and the force over r, of a unit mass spread by a cubic spline out to 2h."""
+    depth, pull = 1 / r, r**-3
+    for low, potential_terms, mass_terms, potential_pole in (
+        (0, [7 / 5, 0, -2 / 3, 0, 3 / 10, -1 / 10], [0, 0, 0, 4 / 3, 0, -6 / 5, 1 / 2], 0),
+        (1, [8 / 5, 0, -4 / 3, 1, -3 / 10, 1 / 30], [-1 / 15, 0, 0, 8 / 3, -3, 6 / 5, -1 / 6], -1 / 15),
+    ):
+        shell = (low * h <= r) & (r < (low + 1) * h)
+        u = r[shell] / h[shell]
+        depth[shell] = (np.polyval(potential_terms[::-1], u) + potential_pole / u) / h[shell]
+        pull[shell] *= np.polyval(mass_terms[::-1], u)
+    return depth, pull
+
+
+def direct_sum(snapshot: Snapshot, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The targets' accelerations and potentials. Pairs at zero separation add nothing."""
+    pos, mass, soft = snapshot["pos"], snapshot["mass"], snapshot["soft"]
+    acc, phi = np.zeros((len(targets), 3)), np.zeros(len(targets))
+    for row, target in enumerate(targets):
+        offsets = pos - pos[target]
+        r = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        r[r == 0] = np.inf
+        depth, pull = spline_kernel(r, (soft + soft[target]) / 2)
+        acc[row], phi[row] = np.einsum("i,ij->j", mass * pull, offsets), -(mass * depth).sum()
+    return acc, phi
+
+
+def timings(output: str, kind: str) -> list[dict[str, float]]:
+    lines = [line.split()[2:] for line in output.splitlines() if line.startswith(f"timing {kind} ")]
+    return [{name: float(value) for name, value in (pair.split("=") for pair in line)} for line in lines]
+
+
+class WhimgravCase(unittest.TestCase):
+    """Each test runs whimgrav in a folder of its own."""
+
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="whimgrav-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def files(self) -> list[str]:
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def save(self, snapshot: Snapshot, name: str = "input", order: str = ">") -> None:
+        (self.folder / name).write_bytes(snapshot.to_bytes(order))
+
+    def launch(
+        self, arguments: str, processes: int = 1, threads: int = 2, chaos: int = 0, **options: Any
+    ) -> subprocess.CompletedProcess:
+        command = [WHIMRUN, "-n", str(processes), "-t", str(threads)]
+        command += ["--chaos", str(chaos)] if chaos else []
+        command += [WHIMGRAV] if arguments.startswith("ic") else [WHIMGRAV, "--device", DEVICE]
+        return subprocess.run(
+            command + arguments.split(),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=DEADLINE_SECONDS,
+            check=False,
+            **options,
+        )
+
+    def succeed(self, arguments: str, **layout: Any) -> str:
+        """Returns what the run printed."""
+        result = self.launch(arguments, **layout)
+        self.assertEqual(result.returncode, 0, f"{result.args}\n{result.stdout}{result.stderr}")
+        return result.stdout
+
+    def refuse(self, arguments: str, *words: str, **layout: Any) -> None:
+        """The run must fail with one message of its own, which holds all the words."""
+        result = self.launch(arguments, **layout)
+        self.assertEqual(result.returncode, 1, f"{result.args}\n{result.stdout}{result.stderr}")
+        messages = [line for line in result.stderr.splitlines() if not line.startswith("whimrun:")]
+        self.assertEqual(len(messages), 1, result.stderr)
+        for word in ("whimgrav: ", *words):
+            self.assertIn(word, messages[0])
+
+    def forces(self, snapshot: Snapshot, arguments: str = "", **layout: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The accelerations and potentials that whimgrav finds."""
+        self.save(snapshot)
+        self.succeed(f"-I input -o forces -n 0 -binout 1 +overwrite {arguments}", **layout)
+        acc = read_vectors(self.folder / "forces.000000.acc2", binary=True)
+        return acc, read_snapshot(self.folder / "forces.000000")["phi"]
+
+    def assert_accurate(
+        self, snapshot: Snapshot, acc: np.ndarray, phi: np.ndarray, tolerance: float = 1e-3
+    ) -> None:
+        self.assertTrue(np.isfinite(acc).all() and np.isfinite(phi).all())
+        targets = np.random.default_rng(0).permutation(len(acc))[:1000]
+        exact_acc, exact_phi = direct_sum(snapshot, targets)
+        errors = np.linalg.norm(acc[targets] - exact_acc, axis=1) / np.linalg.norm(exact_acc, axis=1)
+        self.assertLessEqual(np.percentile(errors, 99), tolerance)
+        self.assertLessEqual(errors.max(), 30 * tolerance)
+        self.assertLessEqual(np.percentile(np.abs(phi[targets] / exact_phi - 1), 99), tolerance)
+
+
+def main() -> None:
+    """Runs a module's tests, and exits as automake expects."""
+    result = unittest.main(exit=False, verbosity=2).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(SKIPPED if len(result.skipped) >= result.testsRun else 0)

@@ -1,0 +1,92 @@
+"""Parameters, refusals, and what a run prints."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from gravity_support import WhimgravCase, cluster, main, read_log, timings
+
+MANUAL = Path(__file__).resolve().parents[2] / "doc" / "whimgrav.md"
+
+
+class Usage(WhimgravCase):
+    def setUp(self) -> None:
+        super().setUp()
+        self.save(cluster(300))
+
+    def test_banner_progress_and_summary(self) -> None:
+        output = self.succeed("-I input -n 3 -dt 0.01", processes=3, threads=2)
+        self.assertRegex(output, r"Device: +\S")
+        self.assertIn("3 processes x 2 threads, 24 tree pieces", output)
+        self.assertEqual(re.findall(r"^Step (\d)/3 ", output, re.MULTILINE), ["0", "1", "2", "3"])
+        self.assertEqual(output.count("bDoDensity"), 1)
+        self.assertNotIn("timing", output)
+        total = read_log(self.folder / "pargrav.log")["total"]
+        printed = float(output.splitlines()[-1].split("relative energy error")[1])
+        np.testing.assert_allclose(printed, abs(total[-1] / total[0] - 1), rtol=0.01)
+
+    def test_a_benchmark_reports_its_work_and_writes_only_the_log(self) -> None:
+        output = self.succeed("-I input -n 2 -dt 0.01 -epsacc -p 5 bBenchmark=1")
+        self.assertEqual(self.files(), ["input", "pargrav.log"])
+        self.assertEqual(len(timings(output, "first")), 1)
+        self.assertEqual([step["active"] for step in timings(output, "step")], [300, 300])
+        for step in timings(output, "step"):
+            self.assertEqual(step["requests_per_launch"], 5)
+            self.assertGreater(step["pairs"], 0)
+
+    def test_a_file_saved_on_windows_in_another_folder(self) -> None:
+        self.succeed("-I input -o clean -n 2 -dt 0.01 +dp")
+        (self.folder / "setup").mkdir()
+        (self.folder / "input").rename(self.folder / "setup" / "my input")
+        lines = [
+            'ACHINFILE = "my input"',
+            "  # indented",
+            "\tnsteps=2e0",
+            "dDelta = 5 ",
+            "bDoublePos = True # x",
+        ]
+        (self.folder / "setup" / "run.param").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
+        self.succeed("dDelta=0.01 setup/run.param")
+        self.assertEqual(*((self.folder / f"{name}.000002").read_bytes() for name in ("clean", "pargrav")))
+        self.assertIn("\n# dDelta: 0.01\n", (self.folder / "pargrav.log").read_text())
+
+    def test_unimplemented_physics_and_outputs_are_refused_by_name(self) -> None:
+        names = (
+            "bPeriodic bComove bGravStep bPhysicalSoft bDoDensity bDoIOrderOutput iWallRunTime iCheckInterval"
+        )
+        for name, value in [*((name, 1) for name in names.split()), ("iBinaryOutput", 6), ("bDoGravity", 0)]:
+            with self.subTest(name):
+                self.refuse(f"-I input -dt 0.1 {name}={value}", f"{name} = {value}", "not implemented")
+        self.refuse("--restart run.chk0", "--restart", "not implemented")
+        self.assertEqual(self.files(), ["input"])
+        (self.folder / "pargrav.red").write_text("t 0.05\n")
+        self.refuse("-I input -dt 0.1", "pargrav.red", "not implemented")
+
+    def test_gas_is_refused_unless_its_physics_is_off(self) -> None:
+        self.save(cluster(30, gas=10))
+        for option in ("", "bDoGas=1"):
+            self.refuse(f"-I input -n 0 {option}", "input", "bDoGas", processes=2)
+
+    def test_mistakes_are_explained(self) -> None:
+        (self.folder / "run.param").write_text("achInFile = input\ndDelat = 0.1\n")
+        self.refuse("run.param", "run.param:2", "dDelat", "did you mean dDelta")
+        self.refuse("absent.param", "absent.param", "No such file")
+        self.refuse("input", "input", "-I")
+        self.refuse("", "achInFile")
+        self.refuse("-I input -n 0 dForceTolerance=1e-9", "dForceTolerance")
+        self.refuse("-I input -n 0 --device tpu", "--device", "tpu")
+
+    def test_version_is_printed_once(self) -> None:
+        self.assertRegex(self.succeed("--version", processes=2), r"\Awhimgrav \d+\.\d+\S*\n\Z")
+
+    def test_the_manual_names_every_parameter_in_the_help(self) -> None:
+        if not MANUAL.exists():
+            self.skipTest("the manual is not beside the tests")
+        pattern = r"\b(?:ach|da|d[xyzdh]?|[bin])[A-Z]\w*"
+        names = set(re.findall(pattern, self.succeed("--help")))
+        self.assertGreater(len(names), 80)
+        self.assertEqual(names - set(re.findall(pattern, MANUAL.read_text())), set())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,17 @@
+#include "sim_suites.h"
+
+int main(void)
+{
+    TCase *cases[] = {params_tests(),  settings_tests(),      tipsy_tests(),
+                      numbers_tests(), decomposition_tests(), schedule_tests()};
+    Suite *suite = suite_create("sim");
+    for (int i = 0; i < LENGTH(cases); i++) {
+        tcase_set_timeout(cases[i], 120);
+        suite_add_tcase(suite, cases[i]);
+    }
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failures = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failures != 0;
+}

@@ -1,0 +1,104 @@
+/* What combinations of parameters come to. */
+#include "sim_suites.h"
+
+#include "sim/param_file.h"
+#include "sim/settings.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static Settings settings;
+static Failure failure;
+
+static bool resolve(const char *lines)
+{
+    char text[256];
+    int size = snprintf(text, sizeof text, "achInFile = a\ndDelta = 1\n%s", lines);
+    Params *params = params_create();
+    ck_assert(param_file_parse(params, "a.param", text, (size_t)size, &failure));
+    bool ok = settings_resolve(&settings, params, NULL, 3, &failure);
+    params_destroy(params);
+    return ok;
+}
+
+START_TEST(theta_stands_for_a_tolerance)
+{
+    ck_assert(resolve(""));
+    ck_assert_double_eq(settings.tolerance, 1e-3);
+    ck_assert(resolve("dTheta = 0.35"));
+    ck_assert_double_eq_tol(settings.tolerance, 1e-3 / 32, 1e-15);
+    ck_assert(resolve("dTheta = 2"));
+    ck_assert_double_eq(settings.tolerance, 1e-2);
+    ck_assert(resolve("dTheta = 0.01\ndForceTolerance = 2e-4"));
+    ck_assert_double_eq(settings.tolerance, 2e-4);
+}
+
+static const struct {
+    const char *lines, *message;
+} conflicts[] = {
+    {"dTheta = 0.01", "dTheta = 0.01"},
+    {"dForceTolerance = 0.5", "dForceTolerance = 0.5"},
+    {"dForceTolerance = 0", "dForceTolerance = 0"},
+    {"dDelta = 0", "dDelta"},
+    {"dEta = 0", "dEta"},
+    {"dSoft = 1e39", "dSoft"},
+    {"nSteps = 5\niStartStep = 5", "iStartStep = 5"},
+    {"nTreePieces = 0", "nTreePieces = 0"},
+    {"nTreePieces = 1e6", "nTreePieces = 1000000"},
+    {"bDoubleVel = 1", "bDoublePos"},
+    {"nSteps = 21\niStartStep = 19\niCheckInterval = 20", "iCheckInterval = 20"},
+};
+
+START_TEST(conflicts_are_refused_by_name)
+{
+    ck_assert(!resolve(conflicts[_i].lines));
+    ASSERT_HOLDS(failure.text, conflicts[_i].message);
+}
+
+START_TEST(only_what_changa_would_write_is_noted)
+{
+    ck_assert(resolve("nSteps = 10") && settings.omits_densities && settings.omits_checkpoints);
+    ck_assert(resolve("nSteps = 9\nbDoDensity = 0") && !settings.omits_densities &&
+              !settings.omits_checkpoints);
+    ck_assert(resolve("nSteps = 30\niCheckInterval = 10000") && !settings.omits_checkpoints);
+    ck_assert(resolve("nSteps = 30\nbBenchmark = 1") && !settings.omits_densities &&
+              !settings.omits_checkpoints);
+}
+
+static unsigned steps_with(bool (*has)(const Settings *, uint64_t))
+{
+    unsigned steps = 0;
+    for (unsigned step = 0; step < 16; step++)
+        steps |= (unsigned)has(&settings, step) << step;
+    return steps;
+}
+
+START_TEST(outputs_fall_on_their_intervals_and_the_last_step)
+{
+    ck_assert(resolve("iStartStep = 3\nnSteps = 10\niOutInterval = 3\niLogInterval = 0"));
+    ck_assert_uint_eq(steps_with(has_snapshot), 1 << 6 | 1 << 9 | 1 << 10);
+    ck_assert_uint_eq(steps_with(has_log_row), 1 << 3 | 1 << 10);
+    ck_assert(resolve("nSteps = 0\ndDelta = 0") && settings.writes_accelerations);
+    ck_assert_uint_eq(steps_with(has_snapshot), 1);
+    ck_assert(resolve("nSteps = 10\nbBenchmark = 1"));
+    ck_assert_uint_eq(steps_with(has_snapshot), 0);
+}
+
+START_TEST(only_processes_with_pieces_hold_particles)
+{
+    TipsyHeader input = {.counts = {[FAMILY_DARK] = 2500000000}};
+    ck_assert(resolve("") && settings_check_input(&settings, &input, 3, &failure));
+    ck_assert(resolve("nTreePieces = 2") && !settings_check_input(&settings, &input, 3, &failure));
+    ASSERT_HOLDS(failure.text, "a process takes at most");
+}
+
+TCase *settings_tests(void)
+{
+    TCase *tests = tcase_create("settings");
+    tcase_add_test(tests, theta_stands_for_a_tolerance);
+    tcase_add_loop_test(tests, conflicts_are_refused_by_name, 0, LENGTH(conflicts));
+    tcase_add_test(tests, only_what_changa_would_write_is_noted);
+    tcase_add_test(tests, outputs_fall_on_their_intervals_and_the_last_step);
+    tcase_add_test(tests, only_processes_with_pieces_hold_particles);
+    return tests;
+}
