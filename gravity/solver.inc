@@ -36,7 +36,8 @@ endif
 if WITH_CUDA
 NVCC_FLAGS_gravity += --ftz=true --prec-div=false --prec-sqrt=false
 libsolver_la_CPPFLAGS += $(CUDA_CPPFLAGS)
-libsolver_la_LIBADD += $(CUDA_LIBS)
+## CUB includes <iostream>, whose initialiser is in the C++ library.
+libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
     gravity/cuda/backend.c gravity/cuda/far.cu gravity/cuda/grid.cuh gravity/cuda/launch.h \
     gravity/cuda/loops.cu gravity/cuda/near.cu gravity/cuda/sort.cu gravity/cuda/walk.cu
