@@ -1,8 +1,8 @@
 ## Tests of the GPU layer.
-check_PROGRAMS += tests/unit/size_class
-TESTS += tests/unit/size_class
-tests_unit_size_class_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS)
-tests_unit_size_class_LDADD = $(CHECK_LIBS)
+check_PROGRAMS += tests/unit/test_size_class
+TESTS += tests/unit/test_size_class
+tests_unit_test_size_class_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_test_size_class_LDADD = $(CHECK_LIBS)
 
 TESTS += tests/gpu/test_device.sh tests/gpu/card.sh
 EXTRA_DIST += tests/gpu/test_device.sh tests/gpu/card.sh tests/gpu/checks.sh

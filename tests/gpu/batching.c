@@ -36,6 +36,7 @@ static void server_launch(void *owner, WhimBatch *batch)
     size_t count = whim_batch_count(batch);
     size_t size = count * sizeof(int64_t);
     EXPECT(server->plan.capacity == 0 || count <= server->plan.capacity);
+    EXPECT(count > 0 || !server->plan.goes_when_idle);
 
     int64_t *staged = whim_pinned_alloc(stream, size);
     int64_t *values = whim_device_alloc(stream, size);
@@ -182,5 +183,6 @@ SCENARIO(batching)
     run_plan((Plan){.clients = 100, .capacity = 64, .goes_when_idle = true});
     /* All processes but one have rounds of no requests. */
     run_plan((Plan){.clients = 1});
-    run_plan((Plan){.clients = 1, .goes_when_idle = true});
+    /* A batch that goes full leaves nothing to go when idle. */
+    run_plan((Plan){.clients = 1, .capacity = REQUESTS_EACH, .goes_when_idle = true});
 }
