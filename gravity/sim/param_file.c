@@ -7,19 +7,29 @@
 
 enum { LARGEST_FILE = 1 << 20 };
 
+/* Text pasted from a web page has no-break spaces, which look like any other. */
+static size_t blank_size(const char *text)
+{
+    if (strncmp(text, "\xC2\xA0", 2) == 0)
+        return 2;
+    return isspace((unsigned char)*text) ? 1 : 0;
+}
+
 static char *skip_blanks(char *text)
 {
-    while (isspace((unsigned char)*text))
-        text++;
+    while (blank_size(text))
+        text += blank_size(text);
     return text;
 }
 
 /* Ends the text at `end`, less any blanks before it. */
-static void cut(const char *text, char *end)
+static void cut(char *text, char *end)
 {
-    while (end > text && isspace((unsigned char)end[-1]))
-        end--;
     *end = '\0';
+    char *kept = text;
+    for (char *next = skip_blanks(text); *next; next = skip_blanks(kept))
+        kept = next + 1;
+    *kept = '\0';
 }
 
 static bool parse_line(Params *params, char *line, Failure *failure)

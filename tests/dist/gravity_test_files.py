@@ -174,7 +174,7 @@ class PlummerSpheres(WhimgravCase):
         np.testing.assert_allclose(radii**3 / (1 + radii**2) ** 1.5, np.linspace(0, 1, 20000), atol=0.015)
         np.testing.assert_allclose(sphere["vel"].var(axis=0), np.pi / 32, rtol=0.04)
 
-        self.succeed("-I sphere -o run -n 2 -dt 0.5 -eta 0.3 +bench")
+        self.succeed("-I sphere -o run -n 2 -dt 0.5 -eta 0.075 +bench")
         log = read_log(self.folder / "run.log")
         np.testing.assert_allclose(log["potential"], -3 * np.pi / 32, rtol=0.02)
         np.testing.assert_allclose(log["kinetic"], 3 * np.pi / 64, rtol=0.02)

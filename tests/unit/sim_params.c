@@ -42,6 +42,7 @@ static const char *const same_files[] = {
     "nSteps = 100\rachOutName = my run\rbDoublePos = 1\rdDelta = 0.5\r",
     "\xEF\xBB\xBFnSteps = 1e2\nachOutName = \"my run\"\nbDoublePos = true\ndDelta = 5E-1\n",
     "  # a = b\n\tNSTEPS\t= 100.0 # c\n achoutname = 'my run' # d\nbdoublepos = On\nddelta = \"+0.5\"  \n",
+    "nSteps\u00a0= 100\nachOutName =\u00a0my run\u00a0\n\u00a0bDoublePos = yes\ndDelta = 0.5\n",
     "nSteps = 3\nnSteps = 100\nachOutName = my run   # the last one wins\nbDoublePos = 2\ndDelta = 0.5\n",
 };
 
