@@ -1,4 +1,5 @@
 # The GPU layer on a real card. Skipped without one.
+# shellcheck source=checks.sh
 source "$SOURCE_DIR/tests/gpu/checks.sh"
 program=$BUILD_DIR/tests/gpu/on_card
 

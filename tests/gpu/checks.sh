@@ -1,11 +1,12 @@
-# What card.sh and test_device.sh share. They set `program`. A layout is a string of whimrun's options.
+# What card.sh and test_device.sh share. They set `program`; a layout is a string of whimrun options.
 set -euo pipefail
+program=
 
 run() {
     local layout=$1
     shift
     echo "whimrun $layout $*"
-    # shellcheck disable=SC2086
+    # shellcheck disable=SC2086 # the layout is several words
     timeout 120 "$WHIMRUN" $layout "$program" "$@"
 }
 
@@ -20,6 +21,7 @@ fails() {
     fi
 }
 
+# shellcheck disable=SC2034 # the scripts that source this one use it
 any_device=(batching early_frees_keep_their_data steady_steps_allocate_nothing
     scratch_grows_under_queued_work workers_share_the_pools)
 

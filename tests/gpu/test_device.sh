@@ -1,4 +1,5 @@
 # The GPU layer's protocols, on a device that completes late and out of order.
+# shellcheck source=checks.sh
 source "$SOURCE_DIR/tests/gpu/checks.sh"
 program=$BUILD_DIR/tests/gpu/on_test_device
 
