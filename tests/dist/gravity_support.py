@@ -18,8 +18,14 @@ from typing import Any
 
 import numpy as np
 
-WHIMGRAV = os.environ.get("WHIMGRAV", "whimgrav")
-WHIMRUN = os.environ.get("WHIMRUN", "whimrun")
+
+def program(name: str) -> str:
+    """Tests run in folders of their own, so a relative path must be settled first."""
+    path = os.environ.get(name.upper(), name)
+    return os.path.abspath(path) if os.sep in path else path
+
+
+WHIMGRAV, WHIMRUN = program("whimgrav"), program("whimrun")
 DEVICE = os.environ.get("TEST_DEVICE", "cpu")
 DEADLINE_SECONDS = 550
 SKIPPED = 77
