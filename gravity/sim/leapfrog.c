@@ -6,8 +6,9 @@
 static bool check_finite(const Tally *tally, Failure *failure)
 {
     return !tally->non_finite ||
-           FAIL(failure, "a position or a force has become infinite or NaN; "
-                         "look for very close particles with no softening (dSoft), or extreme velocities");
+           FAIL(failure,
+                "a position or a force has become infinite or NaN; "
+                "look for very close pairs with no softening (dSoft), or very distant or fast particles");
 }
 
 static bool evaluate(Leapfrog *leapfrog, const Kick *kick, Failure *failure)
