@@ -73,7 +73,6 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
 {
     if (workers)
         whim_abort("whim_run was called inside a job");
-    fabric_restore_hangup();
     Bootstrap *bootstrap = bootstrap_open();
     layout.rank = bootstrap_rank(bootstrap);
     layout.rank_count = bootstrap_rank_count(bootstrap);

@@ -14,9 +14,12 @@ struct Fabric {
     Blob **addresses; /* by worker, then by rank */
 };
 
-void fabric_restore_hangup(void)
+/* UCX catches SIGHUP as soon as it is loaded, which would let a process outlive its terminal. */
+__attribute__((constructor)) static void restore_hangup(void)
 {
-    ucs_debug_disable_signal(SIGHUP);
+    struct sigaction action;
+    if (sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
+        ucs_debug_disable_signal(SIGHUP);
 }
 
 static void configure(ucp_config_t *config, const char *name, const char *value)
@@ -82,7 +85,6 @@ static bool progress_ports(void *context)
     bool moved = false;
     for (int worker = 0; worker < layout.worker_count; worker++) {
         Fifo arrivals = {0};
-        port_flush(fabric->ports[worker]);
         moved |= port_progress(fabric->ports[worker], NULL, &arrivals);
         if (arrivals.first)
             whim_abort("a message arrived after the job had ended");

@@ -8,9 +8,6 @@
 
 typedef struct Fabric Fabric;
 
-/* UCX catches SIGHUP as soon as it is loaded, which would let a process outlive its terminal. */
-void fabric_restore_hangup(void);
-
 /* Both are collective, and run while no worker does. */
 Fabric *fabric_open(Bootstrap *bootstrap, Transport transport, bool one_host);
 void fabric_close(Fabric *fabric, Bootstrap *bootstrap);

@@ -112,7 +112,9 @@ bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals)
 {
     port->pool = pool;
     port->arrivals = arrivals;
-    return ucp_worker_progress(port->ucp) != 0;
+    bool moved = ucp_worker_progress(port->ucp) != 0;
+    port_flush(port); /* credit and completed sends let more go */
+    return moved;
 }
 
 Nanoseconds port_arm(Port *port)

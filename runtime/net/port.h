@@ -22,7 +22,8 @@ int port_descriptor(const Port *port);
 /* The caller keeps the message. A small one waits for company until port_flush. */
 void port_send(Port *port, int to, const Message *message);
 void port_flush(Port *port);
-/* Appends the messages that have come, made from `pool`, to `arrivals`. Returns whether anything moved. */
+/* Appends the messages that have come, made from `pool`, to `arrivals`, and flushes. Returns whether anything
+ * moved. */
 bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals);
 /* Says that a received message is about to run, which frees its share of the sender's window. */
 void port_repay(Port *port, Message *message);

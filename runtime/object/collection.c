@@ -20,8 +20,12 @@ static WhimCollection create(const WhimType *type, CollectionKind kind, int64_t 
 {
     Worker *worker = worker_sending("creating chares");
     uint64_t id = placement_id(kind, home, worker_place(worker), worker->collections_made++);
-    Envelope envelope = {
-        .kind = MESSAGE_CREATE, .collection = id, .index = size, .number = type->entry.number};
+    /* Urgent, because messages that wait for a creation pile up outside the network's flow control. */
+    Envelope envelope = {.kind = MESSAGE_CREATE,
+                         .priority = INT32_MIN,
+                         .collection = id,
+                         .index = size,
+                         .number = type->entry.number};
     broadcast_start(worker, message_create(&worker->pool, &envelope, NULL, NULL));
     return collection_of(&envelope);
 }

@@ -75,7 +75,8 @@ typedef struct {
     const void *data;     \
     void *buffer;         \
     size_t size;          \
-    int priority
+    int priority;         \
+    char end
 
 typedef struct {
     const void *args;
@@ -87,12 +88,15 @@ typedef struct {
     WHIM_CALL_OPTIONS;
 } WhimCallCheck;
 
+/* After arguments written as {0}, gcc reports missing braces unless another literal follows. */
+#define WHIM_CALL_END .end = ((char){0})
+
 /* Compilers only warn when a pointer of the wrong type is assigned, but they refuse to subtract it from one
  * of the right type. The subtraction is compiled and never run. */
-#define WHIM_CALL(method, ...)               \
-    __builtin_choose_expr(                   \
-        1, &(WhimCall){.args = __VA_ARGS__}, \
-        (WhimCallCheck){.distance = (const WhimArgsOf_##method *)whim_data(0) - __VA_ARGS__})
+#define WHIM_CALL(method, ...)                              \
+    __builtin_choose_expr(                                  \
+        1, &(WhimCall){.args = __VA_ARGS__, WHIM_CALL_END}, \
+        (WhimCallCheck){.distance = (const WhimArgsOf_##method *)whim_data(0) - __VA_ARGS__, WHIM_CALL_END})
 
 WHIM_API void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call);
 WHIM_API void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, const WhimCall *call);
