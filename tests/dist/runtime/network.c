@@ -1,0 +1,166 @@
+/* Large transfers, flow control and sockets. */
+#include "pattern.h"
+#include "scenario.h"
+
+#include <netinet/in.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+
+typedef struct {
+    int64_t received, most_waiting;
+} Station;
+WHIM_CHARE(Station);
+
+enum { PAGE = 4096 };
+
+/* Marks each page with its offset, which is as telling as a pattern and much quicker. */
+static void *marked_buffer(size_t size)
+{
+    size_t *words = whim_buffer_alloc(size);
+    for (size_t at = 0; at < size; at += PAGE)
+        words[at / sizeof at] = at;
+    return words;
+}
+
+WHIM_METHOD(Station, check_marks, Done)
+{
+    const size_t *words = whim_data(args);
+    for (size_t at = 0; at < whim_data_size(args); at += PAGE)
+        EXPECT(words[at / sizeof at] == at);
+    whim_reply(args->done, &(int64_t){(int64_t)whim_data_size(args)}, sizeof(int64_t));
+}
+
+static void transfer(size_t size)
+{
+    WhimFuture *received = whim_future();
+    whim_send(whim_chare(Station, whim_rank_count() - 1), check_marks, &(Done){whim_fulfil(received)},
+              .buffer = marked_buffer(size), .size = size);
+    EXPECT(await_int64(received) == (int64_t)size);
+}
+
+static void transfer_200_mib(void)
+{
+    transfer((size_t)200 << 20);
+}
+
+/* Needs 5 GiB of memory, so only run by hand. */
+static void transfer_over_2_gib(void)
+{
+    transfer(((size_t)2 << 30) + PAGE);
+}
+
+enum { DROPS = 30000, DROP_SIZE = 1000, WINDOW = 1 << 20 };
+
+typedef struct {
+    int64_t serial;
+    WhimCallback done;
+} Drop;
+
+static void nap(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+{
+    nap_milliseconds(1);
+}
+
+/* Later drops are more urgent, so one that runs shows how far the network has let the sender get ahead. */
+WHIM_METHOD(Station, catch_drop, Drop)
+{
+    EXPECT(is_pattern(whim_data(args), DROP_SIZE, 0));
+    if (args->serial - self->received > self->most_waiting)
+        self->most_waiting = args->serial - self->received;
+    /* A loop takes messages in, but runs none. */
+    if (self->received == 0)
+        whim_parallel_for(300, nap, NULL);
+    if (++self->received == DROPS)
+        whim_reply(args->done, &self->most_waiting, sizeof self->most_waiting);
+}
+
+static void a_flood_waits_at_the_sender(void)
+{
+    WhimChare sink = whim_chare(Station, 1);
+    WhimFuture *most_waiting = whim_future();
+    void *data = pattern_buffer(DROP_SIZE, 0);
+    for (int serial = 0; serial < DROPS; serial++)
+        whim_send(sink, catch_drop, &(Drop){serial, whim_fulfil(most_waiting)}, .data = data,
+                  .size = DROP_SIZE, .priority = -serial);
+    whim_buffer_free(data);
+    EXPECT(await_int64(most_waiting) * DROP_SIZE <= WINDOW);
+}
+
+static bool is_loopback(const struct sockaddr_storage *address)
+{
+    if (address->ss_family == AF_INET)
+        return ((const struct sockaddr_in *)address)->sin_addr.s_addr == htonl(INADDR_LOOPBACK);
+    return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+}
+
+typedef struct {
+    int64_t local, loopback, other;
+} Sockets;
+
+WHIM_METHOD(Station, count_sockets, Done)
+{
+    Sockets sockets = {0};
+    for (int fd = 3; fd < 1024; fd++) {
+        struct sockaddr_storage address = {0};
+        if (getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
+            continue;
+        if (address.ss_family != AF_INET && address.ss_family != AF_INET6)
+            sockets.local++;
+        else if (is_loopback(&address))
+            sockets.loopback++;
+        else
+            sockets.other++;
+    }
+    whim_contribute(self, WHIM_SUM_INT64, &sockets, 3, args->done);
+}
+
+static Sockets sockets_of_job(void)
+{
+    WhimFuture *result = whim_future();
+    whim_broadcast(whim_node_group(Station), count_sockets, &(Done){whim_fulfil(result)});
+    Sockets sockets = *(const Sockets *)whim_wait(result);
+    whim_future_free(result);
+    return sockets;
+}
+
+/* Every UCX transport between processes has a socket, for its data or its wake-ups. */
+static void no_socket_is_open(void)
+{
+    Sockets sockets = sockets_of_job();
+    EXPECT(sockets.local + sockets.loopback + sockets.other == 0);
+}
+
+static void no_network_socket_is_open(void)
+{
+    Sockets sockets = sockets_of_job();
+    EXPECT(sockets.local > 0 && sockets.loopback + sockets.other == 0);
+}
+
+static void only_loopback_is_used(void)
+{
+    Sockets sockets = sockets_of_job();
+    EXPECT(sockets.loopback > 0 && sockets.other == 0);
+}
+
+static void print_layout(void)
+{
+    printf("%d x %d\n", whim_rank_count(), whim_worker_count());
+}
+
+static void hang_up(void)
+{
+    raise(SIGHUP);
+}
+
+const Scenario scenarios[] = {
+    SCENARIO(transfer_200_mib),
+    SCENARIO(transfer_over_2_gib),
+    SCENARIO(a_flood_waits_at_the_sender),
+    SCENARIO(no_socket_is_open),
+    SCENARIO(no_network_socket_is_open),
+    SCENARIO(only_loopback_is_used),
+    SCENARIO(print_layout),
+    SCENARIO(hang_up),
+    {0},
+};

@@ -1,0 +1,68 @@
+"""Programs whose results must not depend on processes, threads, transport or the order of messages."""
+
+import unittest
+
+from programs import BUILD_DIR, RuntimeTest, program
+
+LAYOUTS = [
+    "-n 1 -t 1",
+    "-n 1 -t 4",
+    "-n 1 -t 3 --chaos 1",
+    "-n 2 -t 1",
+    "-n 3 -t 2 --chaos 2",
+    "-n 3 -t 2 --transport tcp",
+    "-n 2 -t 1 --transport tcp --chaos 3",
+    # More ranks than the tree's radix, than most arrays have elements, and than a small machine has cores.
+    "-n 10 -t 1 --chaos 4",
+]
+
+
+class Layouts(RuntimeTest):
+    def check_everywhere(self, name, scenario_count, other_lines=()):
+        for layout in LAYOUTS:
+            with self.subTest(layout=layout):
+                lines = self.lines_of(layout, program(name))
+                others = [line for line in lines if not line.startswith("passed ")]
+                self.assertEqual((len(lines) - len(others), others), (scenario_count, list(other_lines)))
+
+    def test_messages(self):
+        self.check_everywhere("messages", 6)
+
+    def test_collections(self):
+        self.check_everywhere("collections", 7, ["a runner ran 20 laps"] * 5)
+
+    def test_reductions(self):
+        self.check_everywhere("reductions", 5)
+
+    def test_loops(self):
+        self.check_everywhere("loops", 2)
+
+    def test_outside_work(self):
+        self.check_everywhere("outside", 5, ["the second hook ran", "the first hook ran"])
+
+    def test_order(self):
+        for layout in ["-n 1 -t 1", "-n 2 -t 2"]:
+            self.run_scenario(layout, "ordering", "the_lowest_priority_runs_first")
+            self.run_scenario(f"{layout} --chaos 5", "ordering", "chaos_reorders")
+
+    def example_lines(self, name):
+        """The last line that an example prints on a few layouts."""
+        path = str(BUILD_DIR / "examples" / name)
+        return [sorted(self.lines_of(layout, path))[-1] for layout in ["-n 1 -t 1", "-n 3 -t 2 --chaos 6"]]
+
+    def test_hello(self):
+        self.assertEqual(self.example_lines("hello"), ["The indices add up to 28"] * 2)
+
+    def test_heat(self):
+        rod = [1.0] + [0.0] * 65
+        for _ in range(200):
+            rod[1:-1] = [(rod[i - 1] + 2 * rod[i] + rod[i + 1]) / 4 for i in range(1, 65)]
+        expected = f"After 200 steps the rod holds {sum(rod[1:-1]):.9f} units of heat"
+        self.assertEqual(self.example_lines("heat"), [expected] * 2)
+
+    def test_primes(self):
+        expected = "There are 78498 primes below 1000000; the widest gap is 114, after 492113"
+        self.assertEqual(self.example_lines("primes"), [expected] * 2)
+
+
+unittest.main()

@@ -1,0 +1,18 @@
+#include "suites.h"
+
+int main(void)
+{
+    enum { DEADLINE_SECONDS = 60 };
+    TCase *cases[] = {job_tests(),       mailbox_tests(), pack_tests(),  packet_tests(), partial_tests(),
+                      placement_tests(), queue_tests(),   table_tests(), tree_tests()};
+    Suite *suite = suite_create("runtime");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        tcase_set_timeout(cases[i], DEADLINE_SECONDS);
+        suite_add_tcase(suite, cases[i]);
+    }
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    int failures = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    return failures != 0;
+}

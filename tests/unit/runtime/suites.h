@@ -1,0 +1,16 @@
+#ifndef TESTS_UNIT_RUNTIME_SUITES_H
+#define TESTS_UNIT_RUNTIME_SUITES_H
+
+#include <check.h>
+
+TCase *job_tests(void);
+TCase *mailbox_tests(void);
+TCase *pack_tests(void);
+TCase *packet_tests(void);
+TCase *partial_tests(void);
+TCase *placement_tests(void);
+TCase *queue_tests(void);
+TCase *table_tests(void);
+TCase *tree_tests(void);
+
+#endif
