@@ -127,10 +127,11 @@ SHARED Real sum_rows(Real rows[LANES])
 {
     UNROLL
     for (int stage = __builtin_ctz(LANES) - 1; stage >= 0; stage--) {
+        int size = 1 << stage;
         UNROLL
-        for (int row = 0; row < 1 << stage; row++) {
-            trade_blocks(&rows[row], &rows[row + (1 << stage)], 1 << stage);
-            rows[row] += rows[row + (1 << stage)];
+        for (int row = 0; row < size; row++) {
+            trade_blocks(&rows[row], &rows[row + size], size);
+            rows[row] += rows[row + size];
         }
     }
     return rows[0];

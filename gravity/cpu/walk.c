@@ -31,7 +31,7 @@ static void judge_run(Walk *walk, uint32_t cell, size_t begin, size_t end)
 {
     const Scene *scene = walk->scene;
     const Cell target = scene->tree.cells[cell], *cells = scene->sources.cells;
-    float allowance = scene->nodes[cell].allowance;
+    float allowance = allowance_of(&target, scene->nodes[cell].allowance);
     uint32_t *next[VERDICTS];
     for (int verdict = 0; verdict < VERDICTS; verdict++) {
         make_room(&walk->lists[verdict], 2 * (end - begin));

@@ -62,7 +62,7 @@ SHARED uint32_t pop_children(const uint32_t *stack, uint32_t *height)
 SHARED void walk_cell(const Scene &scene, const Pass &pass, Reserve *blocks, uint32_t *stack, uint32_t index)
 {
     const Cell target = scene.tree.cells[index];
-    float allowance = scene.nodes[index].allowance;
+    float allowance = allowance_of(&target, scene.nodes[index].allowance);
     Chain inherited = {0, 0};
     uint32_t roots = scene.sources.root_count, root = 0, height = 0;
     if (index > 0) {

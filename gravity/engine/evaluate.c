@@ -52,7 +52,7 @@ WHIM_METHOD(Engine, engine_evaluate, EngineEvaluate)
     self->pieces = args->pieces;
     self->scene.kick = args->kick;
     self->scene.rungs = args->rungs;
-    self->scene.tolerance = (float)args->tolerance;
+    self->scene.error_share = share_of_tolerance(args->tolerance);
     build_tree(self);
 }
 

@@ -45,7 +45,7 @@ SHARED void close_step(const Scene *scene, uint32_t index, Tally *tally)
             mass * (position[next] * velocity[last] - position[last] * velocity[next]);
     }
     tally->potential += 0.5 * mass * force.potential;
-    tally->non_finite |= !isfinite(norm2(force.acceleration) + force.potential);
+    tally->non_finite |= !isfinite(acceleration2(&force) + force.potential);
     tally->deepest_rung = GREATER(tally->deepest_rung, rung);
     tally->active++;
 }

@@ -80,7 +80,7 @@ typedef struct {
     Kick kick;
     RungRule rungs;
     double drift;
-    float tolerance;
+    double error_share; /* of a particle's acceleration, for one interaction; 0 for rough forces */
 
     KeyRange *ranges; /* to locate; or to compute forces for, and then ascending and apart */
     IndexRange *located;

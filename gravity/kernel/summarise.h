@@ -44,7 +44,7 @@ SHARED void measure_leaf(const Scene *scene, Cell *cell, Node *node)
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         node->low[axis] = node->high[axis] = bodies[first].position[axis];
-    node->allowance = NOTHING_ACTIVE;
+    double least2 = INFINITY;
     cell->softening = 0;
     for (uint32_t index = first; index < end; index++) {
         Body body = bodies[index];
@@ -57,10 +57,11 @@ SHARED void measure_leaf(const Scene *scene, Cell *cell, Node *node)
         mass += body.mass;
         cell->softening = GREATER(cell->softening, body.softening);
         if (is_active(&scene->now.motions[index], &scene->kick)) {
-            float allowance = allowance_for(&scene->now.forces[index], scene->tolerance);
-            node->allowance = LESSER(node->allowance, allowance);
+            double size2 = yardstick2(&scene->now.forces[index]);
+            least2 = LESSER(least2, size2);
         }
     }
+    node->allowance = least2 < INFINITY ? allowance_for(least2, scene->error_share) : NOTHING_ACTIVE;
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         moment[axis] += mass * (bodies[first].position[axis] - node->low[axis]);

@@ -9,19 +9,36 @@
 #define ANY_ERROR FLT_MAX
 #define NOTHING_ACTIVE INFINITY
 
-/* One interaction's share of the tolerance, calibrated on the 99th percentile of whole forces. */
-#define SHARE_OF_TOLERANCE 0.06F
 /* Where forces cancel, errors are judged against this fraction of phi^2 / M, with M near 1. */
-#define CANCELLATION_FLOOR 1e-3F
+#define CANCELLATION_FLOOR 1e-3
 #define WIDEST_ANGLE 0.95F
 
-SHARED float allowance_for(const Force *last, float tolerance)
+/* One interaction's part of the tolerance, calibrated on the 99th percentile of whole forces. A tighter
+ * tolerance brings more interactions, so each gets less. */
+static inline double share_of_tolerance(double tolerance)
 {
-    if (tolerance == 0)
-        return ANY_ERROR;
-    float size = sqrtf(norm2(last->acceleration));
-    float least = CANCELLATION_FLOOR * last->potential * last->potential;
-    return SHARE_OF_TOLERANCE * tolerance * GREATER(size, least);
+    return 0.075 * tolerance * pow(LESSER(tolerance / 1e-3, 1.0), 0.25);
+}
+
+/* The squared acceleration that a particle's errors are judged against. */
+SHARED double yardstick2(const Force *last)
+{
+    double least = CANCELLATION_FLOOR * last->potential * last->potential;
+    return GREATER(acceleration2(last), least * least);
+}
+
+SHARED float allowance_for(double least_yardstick2, double share)
+{
+    double allowance = share * sqrt(least_yardstick2);
+    return share == 0 ? ANY_ERROR : (float)LESSER(allowance, ANY_ERROR);
+}
+
+/* Errors in large cells add up coherently, above all along a filament, and such cells are few: they get less.
+ */
+SHARED float allowance_of(const Cell *target, float least_allowance)
+{
+    float part = LEAF_CAPACITY / (float)target->count;
+    return is_leaf(target) ? least_allowance : least_allowance * GREATER(part, 0.35F);
 }
 
 /* May a target sphere at this distance use the source's multipole? The bound is the first order that the

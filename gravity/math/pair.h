@@ -40,24 +40,23 @@ SHARED void add_newtonian_pull(Pull *pull, const Real offset[3], Real distance2,
 SHARED void add_softened_pull(Pull *pull, const Real offset[3], Real distance2, Real mass, Real reach)
 {
     Real zero = real_from(0);
-    Real inverse = real_rsqrt(distance2);
-    Real inverse3 = inverse * inverse * inverse;
-    Real per_h = 2 * real_rsqrt(reach * reach);
-    Real per_h3 = per_h * per_h * per_h;
-    Real u = distance2 * inverse * per_h;
-    Real u2 = u * u;
+    Real inverse = real_rsqrt(distance2), per_h = 2 * real_rsqrt(reach * reach);
+    Real u = distance2 * inverse * per_h, u2 = u * u;
+    /* The mass comes first, so that no product overflows before the result does. */
+    Real point_depth = mass * inverse, point_force = point_depth * (inverse * inverse);
+    Real soft_depth = mass * per_h, soft_force = soft_depth * (per_h * per_h);
 
-    Real core_depth = per_h * (1.4F + u2 * (-2.0F / 3 + u2 * (0.3F - 0.1F * u)));
-    Real core_force = per_h3 * (4.0F / 3 + u2 * (-1.2F + 0.5F * u));
-    Real shell_depth =
-        per_h * (1.6F + u2 * (-4.0F / 3 + u * (1 + u * (-0.3F + u * (1.0F / 30))))) - inverse * (1.0F / 15);
-    Real shell_force = per_h3 * (8.0F / 3 + u * (-3 + u * (1.2F - u * (1.0F / 6)))) - inverse3 * (1.0F / 15);
+    Real core_depth = soft_depth * (1.4F + u2 * (-2.0F / 3 + u2 * (0.3F - 0.1F * u)));
+    Real core_force = soft_force * (4.0F / 3 + u2 * (-1.2F + 0.5F * u));
+    Real shell_depth = soft_depth * (1.6F + u2 * (-4.0F / 3 + u * (1 + u * (-0.3F + u * (1.0F / 30))))) -
+                       point_depth * (1.0F / 15);
+    Real shell_force =
+        soft_force * (8.0F / 3 + u * (-3 + u * (1.2F - u * (1.0F / 6)))) - point_force * (1.0F / 15);
 
     /* With no softening u is infinite or NaN, and both comparisons fail. */
-    Real depth = real_choose(u < 2, real_choose(u < 1, core_depth, shell_depth), inverse);
-    Real force = real_choose(u < 2, real_choose(u < 1, core_force, shell_force), inverse3);
-    add_pull(pull, offset, real_choose(distance2 > 0, mass * depth, zero),
-             real_choose(distance2 > 0, mass * force, zero));
+    Real depth = real_choose(u < 2, real_choose(u < 1, core_depth, shell_depth), point_depth);
+    Real force = real_choose(u < 2, real_choose(u < 1, core_force, shell_force), point_force);
+    add_pull(pull, offset, real_choose(distance2 > 0, depth, zero), real_choose(distance2 > 0, force, zero));
 }
 
 #endif

@@ -24,6 +24,13 @@ typedef struct __attribute__((aligned(16))) {
     float potential;
 } Force;
 
+/* In double precision, because the square may not fit a float. */
+SHARED double acceleration2(const Force *force)
+{
+    double x = force->acceleration[0], y = force->acceleration[1], z = force->acceleration[2];
+    return x * x + y * y + z * z;
+}
+
 /* A particle in transit. The engine keeps each part in an array of its own. */
 typedef struct {
     Body body;

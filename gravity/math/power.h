@@ -17,6 +17,13 @@ SHARED bool has_partner(int order, int place, int partner)
     return place + 2 * partner <= (z_power_of(order, place) ? 2 * order : order);
 }
 
+/* The error bound takes every target at the edge of its cell, which flatters the orders that depend least
+ * on that: their error reaches all targets in full. */
+SHARED float emphasis(int order)
+{
+    return (float)GREATER(order - 2, 1);
+}
+
 SHARED void set_powers(Cell *cell, const PowerForm *form, const float multipole[TERMS])
 {
     float mass = multipole[0], per_mass = mass > 0 ? 1 / mass : 0, binomial = ORDER;
@@ -35,7 +42,7 @@ SHARED void set_powers(Cell *cell, const PowerForm *form, const float multipole[
             square += row * (multipole[index] * per_mass);
         }
         binomial *= (float)(ORDER + 1 - k) / (float)k;
-        cell->power[k - 1] = binomial * mass * sqrtf(GREATER(square, 0.0F));
+        cell->power[k - 1] = emphasis(k) * binomial * mass * sqrtf(GREATER(square, 0.0F));
     }
 }
 

@@ -44,9 +44,9 @@ SHARED uint32_t wanted_rung(const Body *body, const Force *force, const RungRule
     if (limit == 0)
         return rung;
     double step = rule->big_step / (double)(UINT32_C(1) << rung);
-    double travel = step * step * sqrtf(norm2(force->acceleration));
-    for (; rung < RUNG_COUNT && travel > limit; rung++)
-        travel *= 0.25;
+    double travel2 = step * step * step * step * acceleration2(force);
+    for (; rung < RUNG_COUNT && travel2 > limit * limit; rung++)
+        travel2 /= 16;
     return rung;
 }
 

@@ -18,7 +18,7 @@ typedef struct __attribute__((aligned(16))) {
     double centre[3]; /* of mass */
     float radius;     /* holds every particle */
     float softening;  /* the largest */
-    /* C(ORDER, k) P_k / radius^k for the multipole powers k = 0, 2, 3 ... ORDER; the first is the mass. */
+    /* The mass, then the weighted multipole powers P_k / radius^k for k = 2 ... ORDER (math/power.h). */
     float power[ORDER];
     uint32_t link; /* a leaf's first body, or the first of two children; NOWHERE if pruned */
     uint32_t count;

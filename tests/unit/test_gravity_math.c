@@ -165,7 +165,7 @@ START_TEST(power_matches_legendre_sum)
                 cloud.mass[pair / CLOUD] * cloud.mass[pair % CLOUD] * pow(lengths, k) * legendre(k, cosine);
         }
         double expected = tgamma(ORDER + 1) / tgamma(k + 1) / tgamma(ORDER - k + 1) * sqrt(square);
-        ck_assert_double_eq_tol(cell.power[k - 1], expected, 2e-3 * expected);
+        ck_assert_double_eq_tol(cell.power[k - 1] / emphasis(k), expected, 2e-3 * expected);
     }
 }
 
