@@ -74,13 +74,8 @@ static void open_loop(Worker *worker, size_t count, void (*body)(void *context, 
 
 static void await_helpers(Loop *loop)
 {
-    enum { SPINS_BEFORE_YIELDING = 2000 };
-    for (size_t spins = 0; atomic_load_explicit(&loop->helpers, memory_order_seq_cst) > 0; spins++) {
-        if (spins < SPINS_BEFORE_YIELDING)
-            spin_once();
-        else
-            sched_yield();
-    }
+    for (size_t turn = 1; atomic_load_explicit(&loop->helpers, memory_order_seq_cst) > 0; turn++)
+        spin_once(turn);
 }
 
 void whim_parallel_for(size_t count, void (*body)(void *context, size_t task), void *context)

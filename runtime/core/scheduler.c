@@ -64,12 +64,12 @@ static bool has_work(Worker *worker)
 static bool spin_for_work(Worker *worker)
 {
     Nanoseconds deadline = FOREVER;
-    for (;;) {
-        for (int poll = 0; poll < POLLS_PER_CLOCK_READING; poll++) {
-            spin_once();
-            if (has_work(worker))
-                return true;
-        }
+    for (size_t turn = 1;; turn++) {
+        spin_once(turn);
+        if (has_work(worker))
+            return true;
+        if (turn % POLLS_PER_CLOCK_READING != 0)
+            continue;
         Nanoseconds now = clock_now();
         if (now > deadline)
             return false;

@@ -1,9 +1,14 @@
+/* Busy waiting. The thread that is waited for may need this very core, so a wait soon starts to yield it,
+ * and does so from the start on a crowded host. */
 #ifndef WHIM_CORE_SPIN_H
 #define WHIM_CORE_SPIN_H
 
 #include "core/layout.h"
 
 #include <sched.h>
+#include <stddef.h>
+
+enum { SPINS_PER_YIELD = 128 };
 
 static inline void spin_hint(void)
 {
@@ -14,10 +19,10 @@ static inline void spin_hint(void)
 #endif
 }
 
-/* One turn of a busy wait. On a crowded host the thread that is waited for may need this core. */
-static inline void spin_once(void)
+/* `turn` counts the turns of this wait, from 1. */
+static inline void spin_once(size_t turn)
 {
-    if (layout.crowded)
+    if (layout.crowded || turn % SPINS_PER_YIELD == 0)
         sched_yield();
     else
         spin_hint();
