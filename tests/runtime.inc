@@ -17,6 +17,7 @@ tests_unit_runtime_check_SOURCES = \
 
 check_LTLIBRARIES += tests/dist/runtime/libscenario.la
 tests_dist_runtime_libscenario_la_SOURCES = \
+    tests/dist/runtime/mirror.c tests/dist/runtime/mirror.h \
     tests/dist/runtime/pattern.h tests/dist/runtime/scenario.c tests/dist/runtime/scenario.h
 scenario_libs = tests/dist/runtime/libscenario.la libwhimbrel.la -lm
 

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static void *serve(void *argument)
 {
@@ -69,10 +70,21 @@ static Fabric *connect_workers(Bootstrap *bootstrap, Transport transport, bool o
     return fabric;
 }
 
+/* Each worker needs several, and TCP one for each pair. If this fails, a later error names the limit. */
+static void allow_many_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
 int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
 {
     if (workers)
         whim_abort("whim_run was called inside a job");
+    allow_many_descriptors();
     Bootstrap *bootstrap = bootstrap_open();
     layout.rank = bootstrap_rank(bootstrap);
     layout.rank_count = bootstrap_rank_count(bootstrap);

@@ -1,4 +1,5 @@
 /* Sends and broadcasts: each arrives once and whole. */
+#include "mirror.h"
 #include "pattern.h"
 #include "scenario.h"
 
@@ -55,11 +56,6 @@ static void each_message_arrives_once(void)
 static const size_t sizes[] = {0, 1, 15, 224, 225, 272, 273, 4096, 4097, 8000, 8300, 70000, (1 << 20) + 1};
 enum { SIZE_COUNT = sizeof sizes / sizeof *sizes };
 
-WHIM_METHOD(Node, echo, Done)
-{
-    whim_reply_buffer(args->done, whim_take_data(args), whim_data_size(args));
-}
-
 static void expect_pattern(WhimFuture *future, size_t size)
 {
     EXPECT(is_pattern(whim_wait(future), size, size));
@@ -69,7 +65,7 @@ static void expect_pattern(WhimFuture *future, size_t size)
 
 static void data_of_any_size_returns_whole(void)
 {
-    WhimChare far = whim_at(whim_array(Node, NODES), NODES - 1);
+    WhimChare far = whim_at(whim_array(Mirror, NODES), NODES - 1);
     WhimFuture *copied[SIZE_COUNT], *handed[SIZE_COUNT];
     for (int i = 0; i < SIZE_COUNT; i++) {
         void *data = pattern_buffer(sizes[i], sizes[i]);
@@ -86,7 +82,7 @@ static void data_of_any_size_returns_whole(void)
 
 static void buffers_are_not_copied_within_a_process(void)
 {
-    WhimCollection group = whim_group(Node);
+    WhimCollection group = whim_group(Mirror);
     void *buffer = whim_buffer_alloc(8);
     WhimFuture *echoed = whim_future();
     whim_send(whim_at(group, whim_worker_count() - 1), echo, &(Done){whim_fulfil(echoed)}, .buffer = buffer,
@@ -145,7 +141,7 @@ static void arguments_may_be_large(void)
 
 static void a_late_result_is_discarded(void)
 {
-    WhimChare far = whim_chare(Node, whim_rank_count() - 1);
+    WhimChare far = whim_chare(Mirror, whim_rank_count() - 1);
     WhimFuture *dropped = whim_future();
     whim_send(far, echo, &(Done){whim_fulfil(dropped)}, .buffer = pattern_buffer(1, 1), .size = 1);
     whim_future_free(dropped);

@@ -46,7 +46,7 @@ class Layouts(RuntimeTest):
             self.run_scenario(f"{layout} --chaos 5", "ordering", "chaos_reorders")
 
     def example_lines(self, name):
-        """The last line that an example prints on a few layouts."""
+        """The line with an example's result, which sorts last, on two layouts."""
         path = str(BUILD_DIR / "examples" / name)
         return [sorted(self.lines_of(layout, path))[-1] for layout in ["-n 1 -t 1", "-n 3 -t 2 --chaos 6"]]
 

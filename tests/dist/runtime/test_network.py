@@ -40,6 +40,10 @@ class Network(RuntimeTest):
         self.assertIn("1 x 1\n", self.run_alone("print_layout").stdout)
         self.assertIn("1 x 5\n", self.run_alone("print_layout", WHIM_THREADS="5").stdout)
 
+    def test_many_workers_outgrow_the_usual_limit_on_descriptors(self):
+        script = f'ulimit -Sn 64; exec "{program("network")}" print_layout'
+        self.assertIn("1 x 40", self.lines_of("-n 1 -t 40", "bash", "-c", script))
+
     def test_bad_variables_are_named(self):
         bad = {
             "WHIM_THREADS": ["0", "-1", "2x", "1025"],
