@@ -5,7 +5,7 @@ libsolver_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsolver_la_CFLAGS = $(SOLVER_CFLAGS)
 libsolver_la_LIBADD = libsolver_portable.la -lm
 libsolver_la_SOURCES = \
-    gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/interact.h gravity/cpu/sort.c gravity/cpu/vector.h \
+    gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/interact.h gravity/cpu/sort.c gravity/cpu/vector.h \
     gravity/engine/backend.h gravity/engine/domain.c gravity/engine/engine.c gravity/engine/engine.h \
     gravity/engine/evaluate.c gravity/engine/flow.c gravity/engine/memory.c gravity/engine/particles.c \
     gravity/engine/remote.c gravity/engine/report.h gravity/engine/state.h gravity/kernel/all.h \

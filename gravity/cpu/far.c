@@ -1,5 +1,5 @@
 /* Expansions on vectors: a source cell to a lane for cell targets, a particle to a lane at the leaves. */
-#include "cpu/vector.h"
+#include "cpu/gather.h"
 
 #include "cpu/interact.h"
 #include "math/expansion.h"
@@ -13,32 +13,23 @@ static void spread(const Local *local, Real terms[TERMS])
         terms[index] = real_from(local->terms[index]);
 }
 
-/* Lanes past `count` repeat the first source, with their moments zeroed. */
+#define RADIUS_IN_LANE(cells, lane) ((const Cell *)(cells)[lane])->radius
+
+/* Lanes past `count` repeat the first source, with no moments. */
 static void add_sources(Real sums[TERMS], const Forest *forest, const Cell *target, const uint32_t *sources,
                         size_t count)
 {
     static const Moments no_moments;
-    const float *rows[LANES];
-    float geometry[4][LANES];
+    const void *cells[LANES], *records[LANES];
     for (size_t lane = 0; lane < LANES; lane++) {
-        const Cell *source = &forest->cells[sources[lane < count ? lane : 0]];
-        rows[lane] = lane < count ? forest->moments[sources[lane]].value : no_moments.value;
-        float offset[3];
-        offset_between(source->centre, target->centre, offset);
-        for (int axis = 0; axis < 3; axis++)
-            geometry[axis][lane] = offset[axis];
-        geometry[3][lane] = source->radius;
+        cells[lane] = &forest->cells[sources[lane < count ? lane : 0]];
+        records[lane] = lane < count ? &forest->moments[sources[lane]] : &no_moments;
     }
-    Real moments[MOMENT_FLOATS];
-    UNROLL
-    for (int slot = 0; slot < MOMENT_FLOATS; slot += LANES) {
-        UNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            moments[slot + lane] = real_load(rows[lane] + slot);
-        transpose(&moments[slot]);
-    }
-    Real offset[3] = {real_load(geometry[0]), real_load(geometry[1]), real_load(geometry[2])};
-    add_multipole_to_local(sums, ORDER, real_from(target->radius), offset, moments, real_load(geometry[3]));
+    Real offset[3], moments[MOMENT_FLOATS];
+    offsets_from_cells(cells, target->centre, offset);
+    gather_floats(records, MOMENT_FLOATS, moments);
+    add_multipole_to_local(sums, ORDER, real_from(target->radius), offset, moments,
+                           (Real){EACH_LANE(RADIUS_IN_LANE, cells)});
 }
 
 void FOR_WIDTH(cpu_expand)(const Scene *scene, uint32_t cell, const Local *parent, const List *sources,

@@ -4,7 +4,8 @@
 #include "cpu/interact.h"
 #include "math/pair.h"
 
-enum { TILE = 1024, TILE_ROOM = TILE + LEAF_CAPACITY + 16 };
+/* The pair loop reads two vectors ahead, past a last one that may be partly filled. */
+enum { TILE = 1024, PADDING = 3 * LANES, TILE_ROOM = TILE + LEAF_CAPACITY + PADDING };
 
 /* Sources as offsets from the target leaf's centre; a tile fits the first-level cache. */
 typedef struct __attribute__((aligned(64))) {
@@ -44,11 +45,11 @@ static void stage_leaf(Tile *tile, const Body *bodies, const Cell *source, const
 static void seal_tile(Tile *tile, const Cell *leaf)
 {
     const float far_away = 1e15F;
-    for (uint32_t place = tile->count; place < tile->count + LANES; place++) {
+    for (uint32_t place = tile->count; place < tile->count + PADDING; place++) {
         tile->offset[0][place] = tile->offset[1][place] = tile->offset[2][place] = far_away;
         tile->mass[place] = tile->softening[place] = 0;
     }
-    for (uint32_t place = 0; place < tile->count; place += LANES) {
+    for (uint32_t place = 0; place < tile->count + PADDING - LANES; place += LANES) {
         Real close2 = close_distance2(real_load(&tile->softening[place]), leaf->softening, leaf->radius);
         memcpy(&tile->close2[place], &close2, sizeof close2);
     }
@@ -75,25 +76,64 @@ SHARED void sharpen(Real offset[3], unsigned lanes, const Body *target, const Bo
         memcpy(offset, sharp, sizeof sharp);
 }
 
+SHARED void offsets_at(const Tile *tile, size_t place, const float from[3], Real offset[3])
+{
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        offset[axis] = real_load(&tile->offset[axis][place]) - from[axis];
+}
+
+SHARED Real distance2_at(const Tile *tile, size_t place, const float from[3])
+{
+    Real offset[3];
+    offsets_at(tile, place, from, offset);
+    return real_norm2(offset);
+}
+
+/* Adds the plain pairs, and notes which vectors hold others; returns how many do. A pair's arithmetic is one
+ * long chain, so each turn works on three vectors at different stages of it. */
+static size_t add_distant(Pull *total, const Tile *tile, const float from[3], uint32_t *close_places)
+{
+    const float target[3] = {from[0], from[1], from[2]};
+    size_t close_count = 0;
+    Pull pull = pull_none();
+    Real ahead2 = distance2_at(tile, 0, target), inverse = real_rsqrt(ahead2);
+    unsigned close = lanes_at_most(ahead2, real_load(tile->close2));
+    ahead2 = distance2_at(tile, LANES, target);
+    for (size_t place = 0, end = tile->count; place < end; place += LANES) {
+        if (__builtin_expect(close != 0, 0)) {
+            close_places[close_count++] = (uint32_t)place;
+        } else {
+            Real offset[3];
+            offsets_at(tile, place, target, offset);
+            add_newtonian_pull(&pull, offset, inverse, real_load(&tile->mass[place]));
+        }
+        close = lanes_at_most(ahead2, real_load(&tile->close2[place + LANES]));
+        inverse = real_rsqrt(ahead2);
+        ahead2 = distance2_at(tile, place + 2 * LANES, target);
+    }
+    *total = pull;
+    return close_count;
+}
+
 static Pull pull_of_tile(const Scene *scene, const Tile *tile, const Targets *targets, uint32_t target)
 {
+    const float from[3] = {targets->offset[0][target], targets->offset[1][target],
+                           targets->offset[2][target]};
+    uint32_t close_places[TILE_ROOM / LANES];
+    Pull pull;
+    size_t close_count = add_distant(&pull, tile, from, close_places);
+
     const Body *body = &scene->now.bodies[targets->index[target]];
     float blur = blur_distance(targets->leaf->radius);
-    float x = targets->offset[0][target], y = targets->offset[1][target], z = targets->offset[2][target];
-    Pull pull = pull_none();
-    for (size_t place = 0; place < tile->count; place += LANES) {
-        Real offset[3] = {real_load(&tile->offset[0][place]) - x, real_load(&tile->offset[1][place]) - y,
-                          real_load(&tile->offset[2][place]) - z};
-        Real distance2 = real_norm2(offset), mass = real_load(&tile->mass[place]);
-        if (__builtin_expect(!lanes_at_most(distance2, real_load(&tile->close2[place])), 1)) {
-            add_newtonian_pull(&pull, offset, distance2, mass);
-            continue;
-        }
-        Real close[3] = {offset[0], offset[1], offset[2]};
-        unsigned blurred = lanes_at_most(distance2, real_from(blur * blur));
+    for (size_t note = 0; note < close_count; note++) {
+        size_t place = close_places[note];
+        Real offset[3];
+        offsets_at(tile, place, from, offset);
+        unsigned blurred = lanes_at_most(real_norm2(offset), real_from(blur * blur));
         if (blurred)
-            sharpen(close, blurred, body, scene->sources.bodies, &tile->body[place]);
-        add_softened_pull(&pull, close, real_norm2(close), mass,
+            sharpen(offset, blurred, body, scene->sources.bodies, &tile->body[place]);
+        add_softened_pull(&pull, offset, real_norm2(offset), real_load(&tile->mass[place]),
                           real_load(&tile->softening[place]) + body->softening);
     }
     return pull;

@@ -21,6 +21,7 @@
 
 typedef float Real __attribute__((vector_size(4 * LANES)));
 typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
+typedef uint32_t Indices __attribute__((vector_size(4 * LANES)));
 
 #define SAME_IN_LANE(value, lane) (value)
 SHARED Real real_from(float value)
@@ -58,6 +59,17 @@ SHARED unsigned lanes_at_most(Real value, Real limit)
 {
     return _mm512_cmp_ps_mask(value, limit, _CMP_LE_OQ);
 }
+
+SHARED unsigned lanes_equal(Real value, float wanted)
+{
+    return _mm512_cmp_ps_mask(value, real_from(wanted), _CMP_EQ_OQ);
+}
+
+/* Moves the given lanes to the front. */
+SHARED Indices compress(Indices values, unsigned lanes)
+{
+    return (Indices)_mm512_maskz_compress_epi32((__mmask16)lanes, (__m512i)values);
+}
 #elif defined(VECTORS_AVX2)
 #include <immintrin.h>
 
@@ -70,6 +82,18 @@ SHARED unsigned lanes_at_most(Real value, Real limit)
 {
     return (unsigned)_mm256_movemask_ps((Real)(value <= limit));
 }
+
+SHARED unsigned lanes_equal(Real value, float wanted)
+{
+    return (unsigned)_mm256_movemask_ps((Real)(value == wanted));
+}
+
+SHARED Indices compress(Indices values, unsigned lanes)
+{
+    uint64_t chosen = _pext_u64(0x0706050403020100, _pdep_u64(lanes, 0x0101010101010101) * 0xff);
+    return (Indices)_mm256_permutevar8x32_epi32((__m256i)values,
+                                                _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)chosen)));
+}
 #else
 SHARED Real real_rsqrt(Real value)
 {
@@ -78,10 +102,28 @@ SHARED Real real_rsqrt(Real value)
     return 1 / value;
 }
 
+SHARED unsigned lanes_of(Mask condition)
+{
+    Mask bits = condition & (Mask){1, 2, 4, 8};
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
 SHARED unsigned lanes_at_most(Real value, Real limit)
 {
-    Mask bits = (value <= limit) & (Mask){1, 2, 4, 8};
-    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+    return lanes_of(value <= limit);
+}
+
+SHARED unsigned lanes_equal(Real value, float wanted)
+{
+    return lanes_of(value == wanted);
+}
+
+SHARED Indices compress(Indices values, unsigned lanes)
+{
+    Indices front = values;
+    for (unsigned lane = 0, count = 0; lane < LANES; count += lanes >> lane++ & 1)
+        front[count] = values[lane];
+    return front;
 }
 #endif
 

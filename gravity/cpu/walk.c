@@ -1,12 +1,14 @@
 /* The dual tree walk, depth first, evaluating each list while it is in cache. A task takes the leaves that
  * start in a range of particles and repeats the work of their ancestors, so tasks share nothing and their
  * size cannot change a result. */
+#include "cpu/gather.h"
+
 #include "cpu/interact.h"
 #include "kernel/request.h"
 
 #include <stdlib.h>
 
-enum { TASKS_PER_WORKER = 48, LEAST_TASK = 512, VERDICTS = WRONGLY_PRUNED + 1 };
+enum { TASKS_PER_WORKER = 48, LEAST_TASK = 512, VERDICTS = OPEN_SOURCE + 1 };
 
 typedef struct {
     const Scene *scene;
@@ -16,38 +18,77 @@ typedef struct {
     Interactions counts;
 } Walk;
 
-static void make_room(List *list, size_t more)
+static void grow(List *list, size_t more)
 {
-    if (list->count + more <= list->capacity)
-        return;
     list->capacity = 2 * (list->count + more) + 1024;
     list->items = reallocarray(list->items, list->capacity, sizeof *list->items);
     if (!list->items)
         whim_abort("out of memory for a list of %zu cells", list->capacity);
 }
 
-/* Appends without branching on the verdicts, which no predictor can learn. */
-static void judge_run(Walk *walk, uint32_t cell, size_t begin, size_t end)
+SHARED void make_room(List *list, size_t more)
+{
+    if (list->count + more > list->capacity)
+        grow(list, more);
+}
+
+/* Writes a whole vector, so the list needs that much room. */
+SHARED void append(List *list, Indices items, unsigned lanes)
+{
+    items = compress(items, lanes);
+    memcpy(list->items + list->count, &items, sizeof items);
+    list->count += (size_t)__builtin_popcount(lanes);
+}
+
+#define FIELD(name) fields[offsetof(Cell, name) / sizeof(float)]
+
+SHARED Source gather_sources(const void *const cells[LANES], Indices *links)
+{
+    Real fields[sizeof(Cell) / sizeof(float)];
+    gather_floats(cells, sizeof(Cell) / sizeof(float), fields);
+    *links = (Indices)FIELD(link);
+    Source source = {.radius = FIELD(radius),
+                     .softening = FIELD(softening),
+                     .count = __builtin_convertvector((Mask)FIELD(count), Real),
+                     .link_kept = __builtin_convertvector(*links != NOWHERE, Real)};
+    memcpy(source.power, &FIELD(power), sizeof source.power);
+    return source;
+}
+
+/* Judges the next `count` sources of the queue, at most a vector of them. */
+SHARED void judge_sources(Walk *walk, const Cell *target, float allowance, size_t first, unsigned count)
 {
     const Scene *scene = walk->scene;
-    const Cell target = scene->tree.cells[cell], *cells = scene->sources.cells;
-    float allowance = allowance_of(&target, scene->nodes[cell].allowance);
-    uint32_t *next[VERDICTS];
-    for (int verdict = 0; verdict < VERDICTS; verdict++) {
-        make_room(&walk->lists[verdict], 2 * (end - begin));
-        next[verdict] = walk->lists[verdict].items + walk->lists[verdict].count;
+    List *queue = &walk->lists[OPEN_SOURCE];
+    const void *cells[LANES];
+    UNROLL
+    for (unsigned lane = 0; lane < LANES; lane++)
+        cells[lane] = &scene->sources.cells[queue->items[first + LESSER(lane, count - 1)]];
+    Indices items, links;
+    memcpy(&items, queue->items + first, sizeof items);
+    Real offset[3];
+    offsets_from_cells(cells, target->centre, offset);
+    Source source = gather_sources(cells, &links);
+    Real verdict = judge(target, allowance, &source, real_norm2(offset));
+
+    unsigned used = (1U << count) - 1, asking = lanes_equal(verdict, ASK_PARTICLES) & used;
+    if (asking) {
+        float nearest2[LANES] = {0};
+        for (; asking; asking &= asking - 1) {
+            const Cell *cell = cells[__builtin_ctz(asking)];
+            nearest2[__builtin_ctz(asking)] = nearest_particle2(target, scene->tree.bodies, cell->centre);
+        }
+        verdict = real_choose(verdict == (float)ASK_PARTICLES,
+                              judge_particles(target, allowance, &source, real_load(nearest2)), verdict);
+        append(&walk->lists[CELL_PARTICLE], items, lanes_equal(verdict, CELL_PARTICLE) & used);
+        if (lanes_equal(verdict, WRONGLY_PRUNED) & used)
+            raise_flag(&scene->status->flags, FLAG_WRONGLY_PRUNED);
     }
-    const uint32_t *queue = walk->lists[OPEN_SOURCE].items;
-    for (size_t item = begin; item < end; item++) {
-        uint32_t source = queue[item];
-        Verdict verdict = judge(&target, scene->tree.bodies, allowance, &cells[source]);
-        uint32_t opens = verdict == OPEN_SOURCE, link = cells[source].link, *place = next[verdict];
-        place[0] = source ^ ((source ^ link) & -opens);
-        place[1] = link + 1;
-        next[verdict] = place + 1 + opens;
-    }
-    for (int verdict = 0; verdict < VERDICTS; verdict++)
-        walk->lists[verdict].count = (size_t)(next[verdict] - walk->lists[verdict].items);
+    Verdict close = is_leaf(target) ? PAIRS : SPLIT_TARGET;
+    append(&walk->lists[close], items, lanes_equal(verdict, (float)close) & used);
+    append(&walk->lists[CELL_CELL], items, lanes_equal(verdict, CELL_CELL) & used);
+    append(queue, links, lanes_equal(verdict, OPEN_SOURCE) & used);
+    append(queue, links + 1, lanes_equal(verdict, OPEN_SOURCE) & used);
 }
 
 /* The candidates are the top of the stack, from `inherited` on. */
@@ -61,12 +102,15 @@ static void make_lists(Walk *walk, uint32_t cell, size_t inherited)
     make_room(queue, stack->count - inherited);
     for (size_t item = inherited; item < stack->count; item++)
         queue->items[queue->count++] = stack->items[item];
-    for (size_t begin = 0, end; begin < queue->count; begin = end) {
-        end = queue->count;
-        judge_run(walk, cell, begin, end);
+
+    const Cell target = walk->scene->tree.cells[cell];
+    float allowance = allowance_of(&target, walk->scene->nodes[cell].allowance);
+    for (size_t first = 0, count; first < queue->count; first += count) {
+        for (int verdict = 0; verdict < VERDICTS; verdict++)
+            make_room(&walk->lists[verdict], 2 * LANES);
+        count = LESSER(queue->count - first, LANES);
+        judge_sources(walk, &target, allowance, first, (unsigned)count);
     }
-    if (walk->lists[WRONGLY_PRUNED].count > 0)
-        raise_flag(&walk->scene->status->flags, FLAG_WRONGLY_PRUNED);
 }
 
 static void finish_leaf(Walk *walk, const Cell *leaf, const Local *local)

@@ -84,7 +84,8 @@ SHARED void add_source(Target targets[GROUP], const Scene &scene, const Tile *ti
     if (__builtin_expect(nearest2 > tile->close2[place], 1)) {
         UNROLL
         for (int member = 0; member < GROUP; member++)
-            add_newtonian_pull(&targets[member].pull, offset[member], distance2[member], source.w);
+            add_newtonian_pull(&targets[member].pull, offset[member], real_rsqrt(distance2[member]),
+                               source.w);
         return;
     }
     const Body *body = &scene.sources.bodies[tile->body[place]];

@@ -59,6 +59,16 @@ SHARED uint32_t pop_children(const uint32_t *stack, uint32_t *height)
     return pair < taken ? stack[*height + pair] + lane_number() % 2 : NOWHERE;
 }
 
+SHARED Verdict judge_cell(const Scene &scene, const Cell &target, float allowance, const Cell &cell)
+{
+    Source source = source_of(&cell);
+    float verdict = judge(&target, allowance, &source, distance2_between(target.centre, cell.centre));
+    if (verdict == (float)ASK_PARTICLES)
+        verdict = judge_particles(&target, allowance, &source,
+                                  nearest_particle2(&target, scene.tree.bodies, cell.centre));
+    return (Verdict)(int)verdict;
+}
+
 SHARED void walk_cell(const Scene &scene, const Pass &pass, Reserve *blocks, uint32_t *stack, uint32_t index)
 {
     const Cell target = scene.tree.cells[index];
@@ -84,7 +94,7 @@ SHARED void walk_cell(const Scene &scene, const Pass &pass, Reserve *blocks, uin
         uint32_t link = 0;
         if (source != NOWHERE) {
             const Cell cell = scene.sources.cells[source];
-            verdict = judge(&target, scene.tree.bodies, allowance, &cell);
+            verdict = judge_cell(scene, target, allowance, cell);
             link = cell.link;
         }
         if (verdict == WRONGLY_PRUNED)

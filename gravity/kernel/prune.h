@@ -65,8 +65,9 @@ SHARED bool region_accepts(const Region *region, const Cell *cell)
             GREATER(region->low[axis] - cell->centre[axis], cell->centre[axis] - region->high[axis]);
         gap[axis] = (float)GREATER(outside, 0.0);
     }
+    Source source = source_of(cell);
     return region->allowance == NOTHING_ACTIVE ||
-           accepts(cell, margin * norm2(gap), cell->radius, region->softening, region->allowance);
+           accepts(&source, margin * norm2(gap), cell->radius, region->softening, region->allowance);
 }
 
 SHARED bool outline_accepts(const Region *outline, const Cell *cell)

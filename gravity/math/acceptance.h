@@ -2,6 +2,7 @@
 #ifndef GRAVITY_MATH_ACCEPTANCE_H
 #define GRAVITY_MATH_ACCEPTANCE_H
 
+#include "math/real.h"
 #include "math/tree.h"
 
 /* An allowance is the error in acceleration that one interaction may cause; a cell has the least of its
@@ -41,25 +42,45 @@ SHARED float allowance_of(const Cell *target, float least_allowance)
     return is_leaf(target) ? least_allowance : least_allowance * GREATER(part, 0.35F);
 }
 
+/* What the test needs of a source Cell. */
+typedef struct {
+    Real radius, softening, power[ORDER];
+    Real count;
+    Real link_kept; /* zero if pruned */
+} Source;
+
+#ifndef LANES
+SHARED Source source_of(const Cell *cell)
+{
+    Source source = {
+        cell->radius, cell->softening, {0}, (float)cell->count, cell->link == NOWHERE ? 0.0F : 1.0F};
+    UNROLL
+    for (int k = 0; k < ORDER; k++)
+        source.power[k] = cell->power[k];
+    return source;
+}
+#endif
+
 /* May a target sphere at this distance use the source's multipole? The bound is the first order that the
  * expansions drop. A greater distance or allowance, or a lesser radius or softening, never turns yes to no.
  */
-SHARED bool accepts(const Cell *source, float distance2, float radius, float softening, float allowance)
+SHARED Mask accepts(const Source *source, Real distance2, float radius, float softening, float allowance)
 {
-    float inverse = inverse_root(distance2);
-    float near = radius * inverse, far = source->radius * inverse;
-    float error = source->power[0] * near, far_power = far;
+    Real inverse = real_rsqrt(distance2);
+    Real near = radius * inverse, far = source->radius * inverse;
+    Real error = source->power[0] * near, far_power = far;
     UNROLL
     for (int k = 2; k <= ORDER; k++) {
         far_power *= far;
         error = error * near + source->power[k - 1] * far_power;
     }
-    float angle = near + far;
+    Real angle = near + far;
     /* At zero distance these are infinite or NaN, and fail. */
-    int apart = (angle < WIDEST_ANGLE) & (angle + (softening + source->softening) * inverse <= 1);
+    Mask apart = (angle < WIDEST_ANGLE) & (angle + (softening + source->softening) * inverse <= 1);
     return apart & (error * inverse * inverse <= allowance);
 }
 
+/* Verdicts travel as Reals, to have one in each lane. */
 typedef enum {
     CELL_CELL,     /* the source's multipole joins the target's local expansion */
     SPLIT_TARGET,  /* the target's children decide */
@@ -67,40 +88,50 @@ typedef enum {
     CELL_PARTICLE, /* the source's multipole acts on each particle of the target leaf */
     OPEN_SOURCE,
     NO_INTERACTION,
+    ASK_PARTICLES, /* judge_particles decides */
     WRONGLY_PRUNED,
 } Verdict;
 
-SHARED bool each_particle_accepts(const Cell *leaf, const Body *bodies, float allowance, const Cell *source)
+SHARED Real verdict_if(Mask condition, Verdict verdict, Real otherwise)
+{
+    return real_choose(condition, real_from((float)verdict), otherwise);
+}
+
+SHARED Real judge(const Cell *target, float allowance, const Source *source, Real distance2)
+{
+    const float capacity = LEAF_CAPACITY;
+    Real verdict;
+    if (is_leaf(target)) {
+        /* A sparse leaf beside a dense region would otherwise meet all of that region by pairs. */
+        Mask dwarfed = (2 * source->radius < target->radius) & (source->count > 2 * capacity);
+        verdict = verdict_if(source->count > capacity, OPEN_SOURCE, real_from(PAIRS));
+        verdict = verdict_if(dwarfed | (source->link_kept == 0), ASK_PARTICLES, verdict);
+    } else {
+        Mask opens =
+            (source->radius > target->radius) & (source->count > capacity) & (source->link_kept != 0);
+        verdict = verdict_if(opens, OPEN_SOURCE, real_from(SPLIT_TARGET));
+    }
+    /* Coincident particles would cost the square of their number. */
+    verdict = verdict_if(distance2 + target->radius + source->radius == 0, NO_INTERACTION, verdict);
+    return verdict_if(accepts(source, distance2, target->radius, target->softening, allowance), CELL_CELL,
+                      verdict);
+}
+
+/* `bodies` are those of the leaf's tree. */
+SHARED float nearest_particle2(const Cell *leaf, const Body *bodies, const double point[3])
 {
     float nearest2 = FLT_MAX;
     for (uint32_t index = leaf->link; index < leaf->link + leaf->count; index++) {
-        float distance2 = distance2_between(bodies[index].position, source->centre);
+        float distance2 = distance2_between(bodies[index].position, point);
         nearest2 = LESSER(nearest2, distance2);
     }
-    return accepts(source, nearest2, 0, leaf->softening, allowance);
+    return nearest2;
 }
 
-/* `bodies` are those of the target's tree. */
-SHARED Verdict judge(const Cell *target, const Body *bodies, float allowance, const Cell *source)
+SHARED Real judge_particles(const Cell *leaf, float allowance, const Source *source, Real nearest2)
 {
-    float distance2 = distance2_between(target->centre, source->centre);
-    if (accepts(source, distance2, target->radius, target->softening, allowance))
-        return CELL_CELL;
-    if (distance2 + target->radius + source->radius == 0)
-        return NO_INTERACTION; /* or coincident particles would cost the square of their number */
-    bool pruned = source->link == NOWHERE;
-    if (!is_leaf(target))
-        return (source->radius > target->radius) & !is_leaf(source) & !pruned ? OPEN_SOURCE : SPLIT_TARGET;
-
-    /* A sparse leaf beside a dense region would otherwise meet all of that region by pairs. */
-    bool dwarfs_source = (target->radius > 2 * source->radius) & (source->count > 2 * LEAF_CAPACITY);
-    if (pruned | dwarfs_source) {
-        if (each_particle_accepts(target, bodies, allowance, source))
-            return CELL_PARTICLE;
-        if (pruned)
-            return WRONGLY_PRUNED;
-    }
-    return is_leaf(source) ? PAIRS : OPEN_SOURCE;
+    Real verdict = verdict_if(source->link_kept == 0, WRONGLY_PRUNED, real_from(OPEN_SOURCE));
+    return verdict_if(accepts(source, nearest2, 0, leaf->softening, allowance), CELL_PARTICLE, verdict);
 }
 
 #endif

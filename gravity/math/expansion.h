@@ -61,6 +61,13 @@ SHARED void add_child_to_multipole(Real multipole[TERMS], const Real child[MOMEN
     }
 }
 
+SHARED void add_order(Real *local, int order, Real scale, const Real sums[2 * ORDER + 1])
+{
+    UNROLL
+    for (int place = 0; place <= 2 * order; place++)
+        local[order * order + place] += scale * sums[place];
+}
+
 /* Adds a source's field to the orders up to `highest` of a local expansion. `offset` leads from the source
  * to the target. */
 SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius, const Real offset[3],
@@ -75,9 +82,9 @@ SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius,
     Real scale = inverse;
     UNROLL
     for (int n = 0; n <= highest; n++) {
-        UNROLL
-        for (int place = 0; place <= 2 * n; place++)
-            local[n * n + place] += scale * apply(multipole, 2, derivatives, n, place);
+        Real sums[2 * ORDER + 1];
+        apply(multipole[0], multipole, 2, derivatives, n, sums);
+        add_order(local, n, scale, sums);
         scale *= n == 0 ? inverse : target_radius * inverse;
     }
 }
@@ -87,15 +94,15 @@ SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius,
 SHARED void add_moved_local(Real *local, int highest, Real ratio, const Real step[3], const Real old[TERMS],
                             Real old_radius)
 {
-    Real shift[TERMS];
+    Real shift[TERMS], sums[2 * ORDER + 1];
     translation(step, real_from(1), shift);
-    local[0] += old[0] + old_radius * apply_beyond_constant(shift, 1, old, 0, 0, real_from(0));
+    apply(real_from(0), shift, 1, old, 0, sums);
+    local[0] += old[0] + old_radius * sums[0];
     Real scale = real_from(1);
     UNROLL
     for (int n = 1; n <= highest; n++) {
-        UNROLL
-        for (int place = 0; place <= 2 * n; place++)
-            local[n * n + place] += scale * apply(shift, 1, old, n, place);
+        apply(shift[0], shift, 1, old, n, sums);
+        add_order(local, n, scale, sums);
         scale *= ratio;
     }
 }

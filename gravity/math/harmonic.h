@@ -99,27 +99,27 @@ SHARED Real derivative_at(const Real derivatives[TERMS], int order, int y_power,
     return -(derivatives[term(order, y_power, 0)] + derivatives[term(order, y_power + 2, 0)]);
 }
 
-/* Applies `operation` to the function with the given derivatives, and returns one derivative of the result,
- * less the part from the operation's constant term. `lowest` is its lowest other order that is not zero. */
-SHARED Real apply_beyond_constant(const Real operation[TERMS], int lowest, const Real derivatives[TERMS],
-                                  int order, int place, Real sum)
+/* Applies `operation` to the function with the given derivatives, and gives the result's derivatives of one
+ * order. Of the operation it uses `constant` and the orders from `lowest`. The sums advance side by side, so
+ * that none waits for its last addition. */
+SHARED void apply(Real constant, const Real operation[TERMS], int lowest, const Real derivatives[TERMS],
+                  int order, Real sums[2 * ORDER + 1])
 {
+    UNROLL
+    for (int place = 0; place <= 2 * order; place++)
+        sums[place] = constant * derivatives[order * order + place];
     UNROLL
     for (int k = lowest; k <= ORDER - order; k++) {
         UNROLL
-        for (int other = 0; other <= 2 * k; other++)
-            sum += operation[k * k + other] * derivative_at(derivatives, order + k,
-                                                            y_power_of(order, place) + y_power_of(k, other),
-                                                            z_power_of(order, place) + z_power_of(k, other));
+        for (int other = 0; other <= 2 * k; other++) {
+            UNROLL
+            for (int place = 0; place <= 2 * order; place++)
+                sums[place] +=
+                    operation[k * k + other] * derivative_at(derivatives, order + k,
+                                                             y_power_of(order, place) + y_power_of(k, other),
+                                                             z_power_of(order, place) + z_power_of(k, other));
+        }
     }
-    return sum;
-}
-
-SHARED Real apply(const Real operation[TERMS], int lowest, const Real derivatives[TERMS], int order,
-                  int place)
-{
-    return apply_beyond_constant(operation, lowest, derivatives, order, place,
-                                 operation[0] * derivatives[order * order + place]);
 }
 
 /* Adds one term of order `order`, times `factor`, to a product. */

@@ -27,10 +27,9 @@ SHARED void add_pull(Pull *pull, const Real offset[3], Real depth, Real per_offs
     pull->depth += depth;
 }
 
-/* For pairs beyond the sum of their softening lengths. */
-SHARED void add_newtonian_pull(Pull *pull, const Real offset[3], Real distance2, Real mass)
+/* For pairs beyond the sum of their softening lengths; `inverse` is 1 / distance. */
+SHARED void add_newtonian_pull(Pull *pull, const Real offset[3], Real inverse, Real mass)
 {
-    Real inverse = real_rsqrt(distance2);
     Real depth = mass * inverse;
     add_pull(pull, offset, depth, depth * (inverse * inverse));
 }

@@ -6,6 +6,7 @@
 
 #ifndef LANES
 typedef float Real;
+typedef int Mask; /* combine these with & and |, which work lane by lane too */
 
 SHARED Real real_from(float value)
 {
@@ -17,7 +18,7 @@ SHARED Real real_rsqrt(Real value)
     return inverse_root(value);
 }
 
-SHARED Real real_choose(bool condition, Real yes, Real no)
+SHARED Real real_choose(Mask condition, Real yes, Real no)
 {
     return condition ? yes : no;
 }

@@ -197,12 +197,12 @@ START_TEST(coincident_particles_do_not_interact)
 
 START_TEST(acceptance_refuses_overlap_and_error)
 {
-    Cell source = {.radius = 1, .softening = 0.5F, .power = {1, 1, 1, 1, 1, 1}};
+    Source source = {.radius = 1, .softening = 0.5F, .power = {1, 1, 1, 1, 1, 1}};
     ck_assert(accepts(&source, 100, 1, 0, 1e-6F));
     ck_assert(!accepts(&source, 100, 1, 0, 1e-8F));
     ck_assert(!accepts(&source, 100, 1, 8, ANY_ERROR));
     ck_assert(!accepts(&source, 4.2F, 1, 0, ANY_ERROR));
-    ck_assert(!accepts(&(Cell){0}, 0, 0, 0, ANY_ERROR));
+    ck_assert(!accepts(&(Source){0}, 0, 0, 0, ANY_ERROR));
 }
 
 START_TEST(keys_interleave_and_clamp)
