@@ -87,8 +87,13 @@ def clang_tidy_cuda(builds):
         return SKIPPED
     toolkit = Path(make_variable(builds[0], "NVCC")).resolve().parents[1]
     with tempfile.TemporaryDirectory() as stand_ins:
-        # clang 14 expects texture references, which CUDA 12 removed.
-        Path(stand_ins, "texture_fetch_functions.h").touch()
+        # clang 14 includes this header, which CUDA 12 removed, and lacks the loads with cache hints.
+        Path(stand_ins, "texture_fetch_functions.h").write_text(
+            "".join(
+                f"template <class T> __device__ T __ld{hint}(const T *);\n"
+                for hint in ("ca", "cg", "cs", "cv")
+            )
+        )
         flags = [
             *["-xcuda", "-std=c++17", "--cuda-host-only", "--cuda-gpu-arch=sm_80", "-nocudalib"],
             *["-Wno-unknown-cuda-version", "-Xclang", "-fcuda-allow-variadic-functions"],
