@@ -41,7 +41,7 @@ bool energy_log_open(EnergyLog *log, const Settings *settings, const CommandLine
     /* Exclusive creation stops the second of two runs that start together under one name. */
     const char *fresh_mode = settings->overwrites ? "we" : "wxe";
     log->path = log_path(settings);
-    log->file = fopen(log->path.text, appends_to_log(settings) ? "ae" : fresh_mode);
+    log->file = fopen(log->path.text, settings->appends_to_log ? "ae" : fresh_mode);
     if (!log->file)
         return FAIL_ERRNO(failure, log->path.text, "write");
     write_header(log->file, settings, command, params);

@@ -27,11 +27,6 @@ Path log_path(const Settings *settings)
     return prefixed(settings, ".log");
 }
 
-bool appends_to_log(const Settings *settings)
-{
-    return settings->first_step > 0;
-}
-
 static bool is_same_file(const struct stat *file, const char *path)
 {
     struct stat other;
@@ -108,7 +103,7 @@ bool outputs_check(const Settings *settings, const char *param_path, Failure *fa
         return FAIL(failure,
                     "%s: lists of output times are not implemented yet; move it away and use iOutInterval",
                     times.text);
-    bool log_may_change = settings->overwrites || appends_to_log(settings);
+    bool log_may_change = settings->overwrites || settings->appends_to_log;
     return check_folder(settings, failure) && check_snapshots(settings, param_path, failure) &&
            check_existing(settings, param_path, log_path(settings), log_may_change, failure);
 }

@@ -13,8 +13,6 @@ typedef struct {
 /* With an empty suffix, the snapshot; otherwise one of its arrays. */
 Path snapshot_path(const Settings *settings, uint64_t step, const char *suffix);
 Path log_path(const Settings *settings);
-/* A run that continues from a snapshot adds to the log that is there. */
-bool appends_to_log(const Settings *settings);
 
 /* Finds at the start what would otherwise fail or do harm hours later. `param_path` may be NULL. */
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure);

@@ -97,6 +97,7 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
     settings->writes_accelerations = params_flag(params, "bDoAccOutput") || settings->last_step == 0;
     settings->binary_arrays = count_of(params, "iBinaryOutput") != 0;
     settings->overwrites = params_flag(params, "bOverwrite");
+    settings->appends_to_log = count_of(params, "iStartStep") > 0;
     settings->prints_timings = params_flag(params, "bBenchmark") || count_of(params, "iVerbosity") > 0;
     settings->omits_densities = settings->writes_snapshots && !params_given(params, "bDoDensity");
     settings->precision = params_flag(params, "bDoublePos") ? TIPSY_DOUBLE_POSITIONS : TIPSY_SINGLE;

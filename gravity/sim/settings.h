@@ -21,6 +21,7 @@ typedef struct {
     uint64_t snapshot_interval, log_interval;
     bool writes_snapshots, writes_accelerations, binary_arrays, overwrites;
     TipsyPrecision precision;
+    bool appends_to_log; /* the input is a snapshot of an earlier run, whose log must stay */
     bool prints_timings;
     /* ChaNGa would write these without being asked. */
     bool omits_densities, omits_checkpoints;

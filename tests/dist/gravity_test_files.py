@@ -141,6 +141,11 @@ class Overwriting(WhimgravCase):
         self.assertEqual(read_snapshot(self.folder / "run.000004").time, 0.04)
         self.assertEqual((self.folder / "run.000003").read_text(), "old")
 
+    def test_forces_alone_keep_the_log_of_a_continued_run(self) -> None:
+        self.succeed(self.RUN)
+        self.succeed(f"{self.RUN} -I run.000004 -nstart 4 -n 0 +overwrite")
+        np.testing.assert_allclose(read_log(self.folder / "run.log")["time"] * 100, [0, 1, 2, 3, 4, 4])
+
     def test_the_input_is_never_overwritten(self) -> None:
         (self.folder / "input").rename(self.folder / "run.000002")
         (self.folder / "input").symlink_to("run.000002")
