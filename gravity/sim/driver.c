@@ -8,6 +8,7 @@
 
 typedef struct {
     Settings settings;
+    const char *param_path;
     TipsyHeader input;
     System system;
     Leapfrog leapfrog;
@@ -68,7 +69,8 @@ static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
     header.precision = settings->precision;
     Path path = snapshot_path(settings, step, "");
     Path accelerations = snapshot_path(settings, step, ACCELERATION_SUFFIX);
-    if (!system_write(&run->system, &header, path.text,
+    if (!outputs_check_step(settings, run->param_path, step, failure) ||
+        !system_write(&run->system, &header, path.text,
                       settings->writes_accelerations ? accelerations.text : NULL, settings->binary_arrays,
                       failure))
         return false;
@@ -104,7 +106,7 @@ static bool evolve(Run *run, const CommandLine *command, const Params *params, F
 
 bool simulate(const CommandLine *command, const Params *params, Failure *failure)
 {
-    Run run = {.began = whim_seconds()};
+    Run run = {.param_path = command->param_path, .began = whim_seconds()};
     if (!settings_resolve(&run.settings, params, command->param_path, whim_rank_count(), failure) ||
         !tipsy_read_header(run.settings.input_path, &run.input, failure) ||
         !settings_check_input(&run.settings, &run.input, whim_rank_count(), failure) ||

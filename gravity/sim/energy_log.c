@@ -1,5 +1,9 @@
 #include "sim/energy_log.h"
 
+#include <errno.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 Energies energies_of(const Tally *tally, const Units *units)
 {
     double energy = units->mass * units->potential;
@@ -35,15 +39,25 @@ static void write_header(FILE *file, const Settings *settings, const CommandLine
                   "WallTime\n");
 }
 
+/* The lock stops a second run under the same name, on file systems that have locks. */
+static bool claim(const EnergyLog *log, const Settings *settings, Failure *failure)
+{
+    int descriptor = fileno(log->file);
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return FAIL(failure, "%s: another run is writing it; choose another achOutName", log->path.text);
+    return settings->appends_to_log || ftruncate(descriptor, 0) == 0 ||
+           FAIL_ERRNO(failure, log->path.text, "write");
+}
+
 bool energy_log_open(EnergyLog *log, const Settings *settings, const CommandLine *command,
                      const Params *params, Failure *failure)
 {
-    /* Exclusive creation stops the second of two runs that start together under one name. */
-    const char *fresh_mode = settings->overwrites ? "we" : "wxe";
     log->path = log_path(settings);
-    log->file = fopen(log->path.text, settings->appends_to_log ? "ae" : fresh_mode);
+    log->file = fopen(log->path.text, settings->appends_to_log || settings->overwrites ? "ae" : "wxe");
     if (!log->file)
         return FAIL_ERRNO(failure, log->path.text, "write");
+    if (!claim(log, settings, failure))
+        return energy_log_close(log, false, failure);
     write_header(log->file, settings, command, params);
     return true;
 }

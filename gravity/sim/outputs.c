@@ -49,7 +49,7 @@ static bool check_existing(const Settings *settings, const char *param_path, Pat
     return file_check_replaceable(path.text, failure);
 }
 
-static bool check_step(const Settings *settings, const char *param_path, uint64_t step, Failure *failure)
+bool outputs_check_step(const Settings *settings, const char *param_path, uint64_t step, Failure *failure)
 {
     if (!has_snapshot(settings, step))
         return true;
@@ -77,7 +77,8 @@ static bool check_snapshots(const Settings *settings, const char *param_path, Fa
     bool ok = true;
     for (const struct dirent *entry = readdir(listing); ok && entry; entry = readdir(listing))
         if (strncmp(entry->d_name, stem, strlen(stem)) == 0)
-            ok = check_step(settings, param_path, strtoull(entry->d_name + strlen(stem), NULL, 10), failure);
+            ok = outputs_check_step(settings, param_path, strtoull(entry->d_name + strlen(stem), NULL, 10),
+                                    failure);
     closedir(listing);
     return ok;
 }

@@ -16,5 +16,7 @@ Path log_path(const Settings *settings);
 
 /* Finds at the start what would otherwise fail or do harm hours later. `param_path` may be NULL. */
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure);
+/* The same for one step's files, which may have appeared since the start. */
+bool outputs_check_step(const Settings *settings, const char *param_path, uint64_t step, Failure *failure);
 
 #endif

@@ -2,10 +2,14 @@
 
 import itertools
 import resource
+import subprocess
 
 import numpy as np
 from gravity_support import (
+    DEADLINE_SECONDS,
+    DEVICE,
     FAMILY_FIELDS,
+    WHIMGRAV,
     Snapshot,
     WhimgravCase,
     cluster,
@@ -145,6 +149,35 @@ class Overwriting(WhimgravCase):
         self.succeed(self.RUN)
         self.succeed(f"{self.RUN} -I run.000004 -nstart 4 -n 0 +overwrite")
         np.testing.assert_allclose(read_log(self.folder / "run.log")["time"] * 100, [0, 1, 2, 3, 4, 4])
+
+    def start_stalled_run(self, arguments: str) -> subprocess.Popen:
+        """Its progress lines overfill the pipe, so it cannot reach step 2000 until they are read."""
+        self.save(cluster(1), "single")
+        command = [WHIMGRAV, *f"--device {DEVICE} -I single -o run -n 2000 -oi 0 -dt 1 {arguments}".split()]
+        run = subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, pipesize=4096
+        )
+        self.addCleanup(run.wait)
+        self.addCleanup(run.kill)
+        assert run.stdout
+        self.assertTrue(any(line.startswith("Step 2/") for line in run.stdout))
+        return run
+
+    def test_a_file_that_appears_during_the_run_stays(self) -> None:
+        run = self.start_stalled_run("")
+        (self.folder / "run.002000").write_text("precious")
+        _, errors = run.communicate(timeout=DEADLINE_SECONDS)
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("run.002000: exists already", errors)
+        self.assertEqual((self.folder / "run.002000").read_text(), "precious")
+
+    def test_a_second_run_under_the_same_name_is_refused(self) -> None:
+        run = self.start_stalled_run("-nstart 1")
+        for arguments in ("-nstart 1", "+overwrite"):
+            self.refuse(f"{self.RUN} {arguments}", "run.log", "another run")
+        run.communicate(timeout=DEADLINE_SECONDS)
+        self.assertEqual(run.returncode, 0)
+        np.testing.assert_array_equal(read_log(self.folder / "run.log")["time"], np.arange(2000))
 
     def test_the_input_is_never_overwritten(self) -> None:
         (self.folder / "input").rename(self.folder / "run.000002")
