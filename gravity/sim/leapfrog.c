@@ -11,6 +11,17 @@ static bool check_finite(const Tally *tally, Failure *failure)
                 "look for very close pairs with no softening (dSoft), or very distant or fast particles");
 }
 
+/* The units fit the input. Far beyond its size, mass / distance^3 would underflow single precision. */
+static bool check_growth(const Tally *bounds, Failure *failure)
+{
+    const double largest_extent = 1e10;
+    return bounds_extent(bounds) <= largest_extent ||
+           FAIL(failure,
+                "the system has grown to about %g times the input's size, too much for single precision; "
+                "look for very fast particles, or continue from a snapshot with iStartStep",
+                largest_extent);
+}
+
 static bool evaluate(Leapfrog *leapfrog, const Kick *kick, Failure *failure)
 {
     leapfrog->tally = system_evaluate(leapfrog->system, kick, leapfrog->rule, leapfrog->tolerance);
@@ -44,7 +55,7 @@ bool leapfrog_big_step(Leapfrog *leapfrog, Failure *failure)
     for (Tick tick = 0; tick < TICKS_PER_BIG_STEP;) {
         Tick end = next_tick(tick, leapfrog->tally.deepest_rung);
         Tally bounds = system_drift(system, &kick, duration_between(tick, end, big_step));
-        if (!check_finite(&bounds, failure))
+        if (!check_finite(&bounds, failure) || !check_growth(&bounds, failure))
             return false;
         tick = end;
         if (tick == TICKS_PER_BIG_STEP || !cube_holds(&system->cube, &bounds))

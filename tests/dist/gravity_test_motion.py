@@ -127,6 +127,11 @@ class Motion(WhimgravCase):
         self.refuse("-I input -dt 1e12", "deepest rung", "dDelta", processes=2)
         self.assertEqual(self.files(), ["input"])
 
+    def test_a_system_that_outgrows_its_units(self) -> None:
+        end = self.evolve(make_snapshot([[0, 0, 0], [1, 0, 0]], [[0, 0, 0], [1e9, 0, 0]], 1, 0), 1, "-dt 1")
+        np.testing.assert_allclose(end["phi"], -1e-9, rtol=1e-5)
+        self.refuse("-I input -o far -dt 1e7", "step 1", "grown", processes=2)
+
     def test_a_position_that_overflows(self) -> None:
         self.save(make_snapshot([[0, 0, 0], [1, 0, 0]], [[1e150, 0, 0], [0, 0, 0]], 1, 0, "double"))
         self.refuse("-I input -dt 1e200", "step 1", "infinite or NaN")
