@@ -3,6 +3,8 @@
 #include "io/chunks.h"
 #include "io/memory.h"
 
+#include <inttypes.h>
+
 Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count)
 {
     uint64_t stride = (particle_count + (uint64_t)slice_count - 1) / (uint64_t)slice_count;
@@ -110,13 +112,39 @@ static bool write_draft(Writing *writing, const Draft *draft, ChunkWork *write_c
     return file_close(&writing->file, ok, failure);
 }
 
+/* A value that is negligible in the solver's units may round to zero. */
+static bool underflows(float size, double unit)
+{
+    return size >= FLT_EPSILON && size * unit < FLT_MIN;
+}
+
+static bool check_underflow(const Writing *writing, Failure *failure)
+{
+    const SnapshotTarget *target = writing->target;
+    if (!underflows(FLT_EPSILON, fmin(target->units.potential, target->units.acceleration)))
+        return true;
+    for (size_t i = 0; i < writing->slice->count; i++) {
+        const Force *force = &writing->particles[i]->force;
+        bool loses_potential = underflows(-force->potential, target->units.potential);
+        if (loses_potential || (target->has_accelerations &&
+                                underflows((float)sqrt(acceleration2(force)), target->units.acceleration)))
+            return FAIL(failure,
+                        "%s: the %s of particle %" PRIu64
+                        " is too small for single precision; use other units",
+                        target->records.path, loses_potential ? "potential" : "acceleration",
+                        writing->slice->first + i);
+    }
+    return true;
+}
+
 bool slice_write(const Slice *slice, const SnapshotTarget *target, const Particle *const *particles,
                  Failure *failure)
 {
     if (slice->count == 0)
         return true;
     Writing writing = {.slice = slice, .target = target, .particles = particles};
-    return write_draft(&writing, &target->records, write_records, failure) &&
+    return check_underflow(&writing, failure) &&
+           write_draft(&writing, &target->records, write_records, failure) &&
            (!target->has_accelerations ||
             write_draft(&writing, &target->accelerations, write_accelerations, failure));
 }

@@ -120,6 +120,14 @@ class BadInputs(WhimgravCase):
                 )
                 self.assertEqual(self.files(), ["bad.bin"])
 
+    def test_units_in_which_results_would_round_to_zero(self) -> None:
+        base = cluster(100)
+        for length, mass, field in ((3e22, 1, "acceleration"), (1e12, 1e-30, "potential")):
+            with self.subTest(field):
+                self.save(make_snapshot(base["pos"] * length, 0, base["mass"] * mass, 0))
+                self.refuse("-I input -o run -n 0 +overwrite", field, "too small", processes=2)
+                self.assertEqual(self.files(), ["input", "run.log"])
+
 
 class Overwriting(WhimgravCase):
     RUN = "-I input -o run -n 4 -oi 2 -dt 0.01 -eta 1 bDoAccOutput=1"
