@@ -105,19 +105,21 @@ static void *carve(char **block, size_t size)
 
 static void gravity(Backend *self, const Scene *scene)
 {
-    const size_t padding = 1024;
+    const size_t padding = sizeof(Counters) + 1024;
     WhimStream *stream = stream_of(self);
     Pass pass = {.block_capacity = block_capacity(scene)};
     size_t cells = scene->cell_count, blocks = (size_t)pass.block_capacity + SPARE_BLOCKS;
-    char *block = whim_stream_scratch(stream, cells * (sizeof(Chains) + sizeof(Local) + sizeof(uint32_t)) +
-                                                  blocks * (WARP + 1) * sizeof(uint32_t) + padding);
+    char *block =
+        whim_stream_scratch(stream, cells * (sizeof(Chains) + sizeof(Local) + 2 * sizeof(uint32_t)) +
+                                        blocks * (WARP + 1) * sizeof(uint32_t) + padding);
     pass.counters = carve(&block, sizeof(Counters));
+    pass.walked = carve(&block, cells * sizeof(uint32_t));
     pass.chains = carve(&block, cells * sizeof(Chains));
+    whim_stream_zero(stream, pass.counters, (size_t)(block - (char *)pass.counters));
     pass.locals = carve(&block, cells * sizeof(Local));
     pass.leaves = carve(&block, cells * sizeof(uint32_t));
     pass.items = carve(&block, blocks * WARP * sizeof(uint32_t));
     pass.next_block = carve(&block, blocks * sizeof(uint32_t));
-    whim_stream_zero(stream, pass.counters, sizeof(Counters));
 
     begin_phase(self, PHASE_WALK);
     cuda_launch_walk(stream, scene, &pass);

@@ -26,6 +26,19 @@ SHARED void store_lane_sums(Local *local, float rows[TERMS][ROW], const float su
     }
 }
 
+/* Loaded a turn ahead, so that its wait for memory overlaps the arithmetic. */
+struct Work {
+    uint32_t walked;
+    Chain chain;
+};
+
+SHARED Work work_at(const Scene &scene, const Pass &pass, uint32_t cell)
+{
+    if (cell >= scene.cell_count)
+        return {};
+    return {pass.walked[cell], pass.chains[cell].by_verdict[CELL_CELL]};
+}
+
 /* A warp to a target cell, a source to a lane. */
 static __global__ __launch_bounds__(THREADS, 3) void cell_cell(BY_VALUE Scene scene, BY_VALUE Pass pass)
 {
@@ -33,11 +46,15 @@ static __global__ __launch_bounds__(THREADS, 3) void cell_cell(BY_VALUE Scene sc
     if (lists_are_full(scene))
         return;
     uint64_t count = 0;
-    for (uint32_t index = thread_number() / WARP; index < scene.cell_count; index += thread_total() / WARP) {
-        if (!cell_wants_forces(&scene, index))
+    uint32_t warps = thread_total() / WARP;
+    Work next = work_at(scene, pass, thread_number() / WARP);
+    for (uint32_t index = thread_number() / WARP; index < scene.cell_count; index += warps) {
+        Work work = next;
+        next = work_at(scene, pass, index + warps);
+        if (!work.walked)
             continue;
         const Cell *target = &scene.tree.cells[index];
-        Chain chain = pass.chains[index].by_verdict[CELL_CELL];
+        Chain chain = work.chain;
         count += chain.count;
         float sums[TERMS];
         clear_terms(sums);
@@ -58,7 +75,7 @@ static __global__ __launch_bounds__(THREADS, 3) void cell_cell(BY_VALUE Scene sc
 
 SHARED void inherit(const Scene &scene, const Pass &pass, uint32_t cell)
 {
-    if (!cell_wants_forces(&scene, cell))
+    if (!pass.walked[cell])
         return;
     uint32_t parent = scene.nodes[cell].parent;
     Local local = pass.locals[cell];
@@ -134,6 +151,6 @@ void cuda_launch_far(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
     size_t cells = scene->cell_count, leaves = (cells + 1) / 2;
     launch<cell_cell>(stream, "cell_cell", resident_blocks<cell_cell>(stream, cells * WARP), *scene, *pass);
-    launch_over_levels<pass_down, LEVEL_THREADS>(stream, "pass_down", cells, *scene, *pass);
+    launch_over_levels<pass_down>(stream, "pass_down", cells, *scene, *pass);
     launch<cell_particle>(stream, "cell_particle", blocks_for(leaves * WARP), *scene, *pass);
 }

@@ -89,20 +89,21 @@ static void launch(WhimStream *stream, const char *name, uint32_t blocks, const 
     whim_stream_launched(stream, name, cudaGetLastError());
 }
 
-/* For a kernel that goes through the tree's levels, with a barrier over the grid after each. Large blocks
- * make the barrier cheap. */
-template <auto kernel, int block_size, typename... Arguments>
-static void launch_over_levels(WhimStream *stream, const char *name, size_t threads,
+enum { LEVEL_THREADS = 256, MOST_LEVEL_BLOCKS = 256, CELLS_PER_LEVEL_THREAD = 4 };
+
+/* For a kernel that goes through the tree's levels, with a barrier over the grid after each. Few blocks make
+ * the barrier cheap. */
+template <auto kernel, typename... Arguments>
+static void launch_over_levels(WhimStream *stream, const char *name, size_t cells,
                                const Arguments &...arguments)
 {
     void *pointers[] = {(void *)&arguments...};
-    uint32_t blocks = resident_blocks<kernel>(stream, threads, block_size);
+    size_t threads = LESSER(cells / CELLS_PER_LEVEL_THREAD, (size_t)MOST_LEVEL_BLOCKS * LEVEL_THREADS);
     whim_stream_launched(stream, name,
-                         cudaLaunchCooperativeKernel((const void *)kernel, blocks, block_size, pointers, 0,
-                                                     (cudaStream_t)whim_stream_native(stream)));
+                         cudaLaunchCooperativeKernel(
+                             (const void *)kernel, resident_blocks<kernel>(stream, threads, LEVEL_THREADS),
+                             LEVEL_THREADS, pointers, 0, (cudaStream_t)whim_stream_native(stream)));
 }
-
-enum { LEVEL_THREADS = 256 };
 
 /* Deals a level's cells out by warps across the blocks, so that a small level still uses many processors. */
 template <typename Body> SHARED void for_cells_of(Level level, Body body)

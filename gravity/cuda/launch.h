@@ -28,14 +28,19 @@ typedef struct __attribute__((aligned(16))) {
     float terms[(TERMS + 3) / 4 * 4];
 } Local;
 
+/* Each has a cache line of its own, because all warps add to them at once. */
 typedef struct {
-    uint32_t blocks, leaves, next_leaf;
+    uint32_t blocks __attribute__((aligned(128)));
+    uint32_t leaves __attribute__((aligned(128)));
+    uint32_t next_siblings __attribute__((aligned(128)));
+    uint32_t next_leaf __attribute__((aligned(128)));
 } Counters;
 
 /* Device memory for one pass of gravity. */
 typedef struct {
     Counters *counters; /* zeroed */
-    Chains *chains;
+    uint32_t *walked;   /* zeroed; set once a cell that wants forces has its chains */
+    Chains *chains;     /* zeroed */
     Local *locals;
     uint32_t *leaves; /* those that want forces, the shallow and costly ones first */
     uint32_t *items, *next_block;

@@ -79,7 +79,7 @@ static void loop_TALLY(WhimStream *stream, const char *name, const Scene *scene,
 template <auto kernel>
 static void loop_DOWN(WhimStream *stream, const char *name, const Scene *scene, uint32_t)
 {
-    launch_over_levels<kernel, LEVEL_THREADS>(stream, name, scene->cell_capacity, *scene);
+    launch_over_levels<kernel>(stream, name, scene->cell_capacity, *scene);
 }
 #define loop_UP loop_DOWN
 

@@ -68,37 +68,61 @@ SHARED void stage(Tile *tile, const Scene &scene, const Cell &leaf, const Span &
     __syncwarp();
 }
 
-SHARED void add_source(Target targets[GROUP], const Scene &scene, const Tile *tile, uint32_t place,
-                       float blur2)
+SHARED void offset_to(const float4 &source, const Target &target, float offset[3])
+{
+    offset[0] = source.x - target.offset[0];
+    offset[1] = source.y - target.offset[1];
+    offset[2] = source.z - target.offset[2];
+}
+
+/* Adds nothing and returns false if the source is close to any of the group. */
+SHARED bool add_if_distant(Target targets[GROUP], const Tile *tile, uint32_t place)
 {
     float4 source = tile->offset_and_mass[place];
     float offset[GROUP][3], distance2[GROUP], nearest2 = FLT_MAX;
     UNROLL
     for (int member = 0; member < GROUP; member++) {
-        offset[member][0] = source.x - targets[member].offset[0];
-        offset[member][1] = source.y - targets[member].offset[1];
-        offset[member][2] = source.z - targets[member].offset[2];
+        offset_to(source, targets[member], offset[member]);
         distance2[member] = norm2(offset[member]);
         nearest2 = member == 0 ? distance2[0] : fminf(nearest2, distance2[member]);
     }
-    if (__builtin_expect(nearest2 > tile->close2[place], 1)) {
-        UNROLL
-        for (int member = 0; member < GROUP; member++)
-            add_newtonian_pull(&targets[member].pull, offset[member], real_rsqrt(distance2[member]),
-                               source.w);
-        return;
-    }
+    if (nearest2 <= tile->close2[place])
+        return false;
+    UNROLL
+    for (int member = 0; member < GROUP; member++)
+        add_newtonian_pull(&targets[member].pull, offset[member], real_rsqrt(distance2[member]), source.w);
+    return true;
+}
+
+SHARED void add_close(Target targets[GROUP], const Scene &scene, const Tile *tile, uint32_t place,
+                      float blur2)
+{
+    float4 source = tile->offset_and_mass[place];
     const Body *body = &scene.sources.bodies[tile->body[place]];
     UNROLL
     for (int member = 0; member < GROUP; member++) {
         const Body *target = &scene.now.bodies[targets[member].particle];
-        if (distance2[member] <= blur2 && target != body) {
-            offset_between(target->position, body->position, offset[member]);
-            distance2[member] = norm2(offset[member]);
-        }
-        add_softened_pull(&targets[member].pull, offset[member], distance2[member], source.w,
+        float offset[3];
+        offset_to(source, targets[member], offset);
+        if (norm2(offset) <= blur2 && target != body)
+            offset_between(target->position, body->position, offset);
+        add_softened_pull(&targets[member].pull, offset, norm2(offset), source.w,
                           tile->softening[place] + targets[member].softening);
     }
+}
+
+/* Close sources wait until the end, where the lanes that have some can work together. */
+SHARED void add_slice(Target targets[GROUP], const Scene &scene, const Tile *tile, uint32_t slice,
+                      uint32_t slices, uint32_t end, float blur2)
+{
+    static_assert(TILE * LEAF_CAPACITY <= 32 * WARP * GROUP, "a bit for each source of a slice");
+    uint32_t close = 0;
+    for (uint32_t place = slice, bit = 1; place < end; place += slices, bit <<= 1)
+        if (!add_if_distant(targets, tile, place))
+            close |= bit;
+    __syncwarp();
+    for (; close; close &= close - 1)
+        add_close(targets, scene, tile, slice + slices * (__ffs(close) - 1), blur2);
 }
 
 /* Returns the number of pairs. */
@@ -137,8 +161,7 @@ SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, u
         for (uint32_t first = 0; first < span.total; first += TILE) {
             stage(tile, scene, leaf, span, first);
             uint32_t end = slice < slices ? LESSER(span.total - first, (uint32_t)TILE) : 0;
-            for (uint32_t place = slice; place < end; place += slices)
-                add_source(targets, scene, tile, place, blur * blur);
+            add_slice(targets, scene, tile, slice, slices, end, blur * blur);
         }
     }
 

@@ -1,9 +1,13 @@
-/* The dual tree walk, a level of target cells at a time. A warp takes a target and judges a source in each
- * lane. Where a list lies depends on timing; what it holds, and in which order, does not. */
+/* The dual tree walk. A warp takes a target cell and judges a source in each lane. Where a list lies depends
+ * on timing; what it holds, and in which order, does not. */
 #include "cuda/grid.cuh"
 #include "kernel/request.h"
 
-enum { WALK_THREADS = 512, STACK = 384, STACK_RESERVE = MOST_LEVELS + 2 * WARP };
+#include <cuda/atomic>
+
+enum { STACK = 384, STACK_RESERVE = MOST_LEVELS + 2 * WARP };
+
+using Signal = cuda::atomic_ref<uint32_t, cuda::thread_scope_device>;
 
 /* The blocks that a warp has reserved and not yet used. */
 struct Reserve {
@@ -69,16 +73,13 @@ SHARED Verdict judge_cell(const Scene &scene, const Cell &target, float allowanc
     return (Verdict)(int)verdict;
 }
 
-SHARED void walk_cell(const Scene &scene, const Pass &pass, Reserve *blocks, uint32_t *stack, uint32_t index)
+/* The root's candidates are the sources' roots; any other cell's are what its parent left. */
+SHARED void walk_cell(const Scene &scene, const Pass &pass, Reserve *blocks, uint32_t *stack, uint32_t index,
+                      Chain inherited)
 {
     const Cell target = scene.tree.cells[index];
     float allowance = allowance_of(&target, scene.nodes[index].allowance);
-    Chain inherited = {0, 0};
-    uint32_t roots = scene.sources.root_count, root = 0, height = 0;
-    if (index > 0) {
-        inherited = pass.chains[scene.nodes[index].parent].by_verdict[SPLIT_TARGET];
-        root = roots;
-    }
+    uint32_t roots = index == 0 ? scene.sources.root_count : 0, root = 0, height = 0;
     Writer writers[CHAINS] = {};
     while (height > 0 || inherited.count > 0 || root < roots) {
         uint32_t source;
@@ -109,34 +110,55 @@ SHARED void walk_cell(const Scene &scene, const Pass &pass, Reserve *blocks, uin
         for (int chain = 0; chain < CHAINS; chain++)
             append(scene, pass, blocks, &writers[chain], verdict == chain, source);
     }
+    __syncwarp(); /* so that the release covers every lane's items */
     if (lane_number() == 0) {
         Chains chains;
         UNROLL
         for (int chain = 0; chain < CHAINS; chain++)
             chains.by_verdict[chain] = writers[chain].chain;
         pass.chains[index] = chains;
-        if (is_leaf(&target))
+        if (is_leaf(&target)) {
+            pass.walked[index] = 1;
             pass.leaves[reserve(&pass.counters->leaves, 1)] = index;
+        } else {
+            Signal(pass.walked[index]).store(1, cuda::memory_order_release);
+        }
     }
 }
 
-static __global__ __launch_bounds__(WALK_THREADS, 2) void walk(BY_VALUE Scene scene, BY_VALUE Pass pass)
+SHARED Chain await_parent(const Scene &scene, const Pass &pass, uint32_t parent)
 {
-    __shared__ uint32_t stacks[WALK_THREADS / WARP][STACK];
+    Signal walked(pass.walked[parent]);
+    while (!walked.load(cuda::memory_order_relaxed))
+        __nanosleep(100);
+    walked.load(cuda::memory_order_acquire);
+    /* After an overflow the lists are not to be trusted. */
+    bool full = __any_sync(ALL_LANES, lists_are_full(scene));
+    return full ? Chain{0, 0} : pass.chains[parent].by_verdict[SPLIT_TARGET];
+}
+
+/* Running warps take pairs of siblings in the order of their numbers. A parent comes before its children, so
+ * whoever waits for one waits for a warp that is at work. */
+static __global__ __launch_bounds__(THREADS, 8) void walk(BY_VALUE Scene scene, BY_VALUE Pass pass)
+{
+    __shared__ uint32_t stacks[WARPS][STACK];
     Reserve blocks = {0, 0};
-    uint32_t warp = threadIdx.x / WARP * gridDim.x + blockIdx.x, warps = thread_total() / WARP;
-    for (Level level = top_level(scene.status); level.begin < level.end; level = level_below(&scene, level)) {
-        /* After an overflow the parents' lists are not to be trusted. */
-        if (!__any_sync(ALL_LANES, lists_are_full(scene)))
-            for (uint32_t cell = level.begin + warp; cell < level.end; cell += warps)
-                if (cell_wants_forces(&scene, cell))
-                    walk_cell(scene, pass, &blocks, stacks[threadIdx.x / WARP], cell);
-        cooperative_groups::this_grid().sync();
+    for (uint32_t second;
+         (second = 2 * reserve_for_warp(&pass.counters->next_siblings, 1)) < scene.cell_count;) {
+        uint32_t own = second - lane_number();
+        unsigned wanting =
+            __ballot_sync(ALL_LANES, lane_number() <= LESSER(second, 1U) && cell_wants_forces(&scene, own));
+        Chain inherited = {0, 0};
+        if (wanting && second > 0)
+            inherited = await_parent(scene, pass, scene.nodes[second].parent);
+        for (; wanting; wanting &= wanting - 1)
+            walk_cell(scene, pass, &blocks, stacks[threadIdx.x / WARP], second - (__ffs(wanting) - 1),
+                      inherited);
     }
 }
 
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    launch_over_levels<walk, WALK_THREADS>(stream, "walk", (size_t)scene->cell_count * WARP / 2, *scene,
-                                           *pass);
+    launch<walk>(stream, "walk", resident_blocks<walk>(stream, (size_t)scene->cell_count * WARP / 2), *scene,
+                 *pass);
 }
