@@ -68,8 +68,10 @@ static void open_loop(Worker *worker, size_t count, void (*body)(void *context, 
     atomic_store_explicit(&loop->next_task, 0, memory_order_relaxed);
     atomic_fetch_add_explicit(&open_loops.count, 1, memory_order_relaxed);
     atomic_store_explicit(&loop->open, true, memory_order_seq_cst);
-    for (int step = 1; step < layout.worker_count && (size_t)step < count; step++)
-        sleeper_wake(&workers[(worker->index + step) % layout.worker_count].sleeper);
+    /* A worker that is awake may be deep in a method, so only those woken count as helpers. */
+    size_t wanted = count - 1;
+    for (int step = 1; step < layout.worker_count && wanted > 0; step++)
+        wanted -= sleeper_wake(&workers[(worker->index + step) % layout.worker_count].sleeper);
 }
 
 static void await_helpers(Loop *loop)

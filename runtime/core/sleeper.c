@@ -109,8 +109,10 @@ void sleeper_run_timers(Sleeper *sleeper)
     run_events(sleeper, EVLOOP_NONBLOCK);
 }
 
-void sleeper_wake(Sleeper *sleeper)
+bool sleeper_wake(Sleeper *sleeper)
 {
-    if (atomic_exchange_explicit(&sleeper->bell.asleep, false, memory_order_acq_rel))
+    bool asleep = atomic_exchange_explicit(&sleeper->bell.asleep, false, memory_order_acq_rel);
+    if (asleep)
         eventfd_write(sleeper->bell.fd, 1);
+    return asleep;
 }

@@ -33,8 +33,8 @@ void sleeper_sleep(Sleeper *sleeper, Nanoseconds patience);
 /* For a worker that is too busy to sleep. */
 void sleeper_run_timers(Sleeper *sleeper);
 
-/* Any thread. */
-void sleeper_wake(Sleeper *sleeper);
+/* Any thread. Returns whether the worker was asleep. */
+bool sleeper_wake(Sleeper *sleeper);
 
 /* Only a hint: it may miss a worker that is just falling asleep. */
 static inline bool sleeper_seems_asleep(Sleeper *sleeper)

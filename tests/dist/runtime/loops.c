@@ -103,8 +103,51 @@ static void idle_workers_sleep_and_wake_to_help(void)
     await_nothing(done);
 }
 
+enum { PAIR = 2 };
+static atomic_int pair_arrived;
+static atomic_bool neighbour_busy;
+
+static void await_pair(void)
+{
+    while (atomic_load_explicit(&pair_arrived, memory_order_relaxed) < PAIR)
+        nap_milliseconds(1);
+}
+
+static void join_pair(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+{
+    atomic_fetch_add_explicit(&pair_arrived, 1, memory_order_relaxed);
+    await_pair();
+}
+
+WHIM_METHOD(Looper, stay_busy, WhimNothing)
+{
+    atomic_store_explicit(&neighbour_busy, true, memory_order_relaxed);
+    await_pair();
+}
+
+static void do_nothing(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+{
+}
+
+static void a_short_loop_looks_past_a_busy_worker(void)
+{
+    if (whim_worker_count() <= PAIR)
+        return;
+    Meeting meeting = {0};
+    whim_parallel_for(whim_worker_count(), meet, &meeting);
+    whim_send(whim_at(whim_group(Looper), 1), stay_busy, WHIM_NOTHING);
+    whim_parallel_for(1, do_nothing, NULL); /* sends it on its way */
+    while (!atomic_load_explicit(&neighbour_busy, memory_order_relaxed))
+        nap_milliseconds(1);
+    for (int worker = PAIR; worker < whim_worker_count(); worker++)
+        while (!is_asleep(meeting.threads[worker]))
+            nap_milliseconds(1);
+    whim_parallel_for(PAIR, join_pair, NULL);
+}
+
 const Scenario scenarios[] = {
     SCENARIO(each_task_runs_once),
     SCENARIO(idle_workers_sleep_and_wake_to_help),
+    SCENARIO(a_short_loop_looks_past_a_busy_worker),
     {0},
 };

@@ -35,7 +35,7 @@ class Layouts(RuntimeTest):
         self.check_everywhere("reductions", 5)
 
     def test_loops(self):
-        self.check_everywhere("loops", 2)
+        self.check_everywhere("loops", 3)
 
     def test_outside_work(self):
         self.check_everywhere("outside", 5, ["the second hook ran", "the first hook ran"])
