@@ -200,6 +200,9 @@ void port_send(Port *port, int to, const Message *message)
     Peer *peer = &port->peers[to];
     PacketHeader header = {.sender = port->number};
     if (packet_needs_own(message)) {
+        /* Left open, the batch would wait for as long as large messages keep the window full. */
+        if (peer->batch)
+            close_batch(port, peer);
         Packet *packet = packet_create(&port->packets, header, message);
         packet_append(packet, message);
         submit(port, peer, packet);

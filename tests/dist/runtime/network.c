@@ -9,6 +9,7 @@
 
 typedef struct {
     int64_t received, most_waiting;
+    bool halted;
 } Station;
 WHIM_CHARE(Station);
 
@@ -87,6 +88,41 @@ static void a_flood_waits_at_the_sender(void)
     EXPECT(await_int64(most_waiting) * DROP_SIZE <= WINDOW);
 }
 
+enum { CRATES = 32, CRATE_SIZE = WINDOW / 2, MOST_DELIVERIES = 20 * CRATES };
+
+typedef struct {
+    WhimChare source, sink;
+} Route;
+
+WHIM_DECLARE_METHOD(Station, unload_crate, Route);
+
+WHIM_METHOD(Station, halt, WhimNothing)
+{
+    self->halted = true;
+}
+
+WHIM_METHOD(Station, load_crate, Route)
+{
+    whim_send(args->sink, unload_crate, args, .buffer = marked_buffer(CRATE_SIZE), .size = CRATE_SIZE);
+    if (++self->received == CRATES)
+        whim_send(args->sink, halt, WHIM_NOTHING);
+}
+
+WHIM_METHOD(Station, unload_crate, Route)
+{
+    EXPECT(++self->received < MOST_DELIVERIES);
+    if (!self->halted)
+        whim_send(args->source, load_crate, args);
+}
+
+/* More crates go round than the window holds, so some always wait at the source. */
+static void large_messages_do_not_starve_a_small_one(void)
+{
+    Route route = {whim_chare(Station, 0), whim_chare(Station, 1)};
+    for (int crate = 0; crate < CRATES; crate++)
+        whim_send(route.source, load_crate, &route);
+}
+
 static bool is_loopback(const struct sockaddr_storage *address)
 {
     if (address->ss_family == AF_INET)
@@ -157,6 +193,7 @@ const Scenario scenarios[] = {
     SCENARIO(transfer_200_mib),
     SCENARIO(transfer_over_2_gib),
     SCENARIO(a_flood_waits_at_the_sender),
+    SCENARIO(large_messages_do_not_starve_a_small_one),
     SCENARIO(no_socket_is_open),
     SCENARIO(no_network_socket_is_open),
     SCENARIO(only_loopback_is_used),

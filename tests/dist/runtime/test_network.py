@@ -22,6 +22,10 @@ class Network(RuntimeTest):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "a_flood_waits_at_the_sender")
 
+    def test_large_messages_do_not_starve_a_small_one(self):
+        for layout in TRANSPORTS:
+            self.run_scenario(layout, "network", "large_messages_do_not_starve_a_small_one")
+
     def test_one_process_starts_no_network(self):
         result = self.run_alone("no_socket_is_open", WHIM_TRANSPORT="tcp")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
