@@ -40,6 +40,9 @@ static void choose_transports(ucp_config_t *config, Transport transport, bool on
          * where the kernel denies it. */
         configure(config, "TLS", "posix,sysv");
     }
+    /* Otherwise UCX polls a transport only after its first wake-up, which shared memory may drop. */
+    if (transport != TRANSPORT_TCP)
+        configure(config, "ADAPTIVE_PROGRESS", "n");
 }
 
 static ucp_context_h open_context(Transport transport, bool one_host)

@@ -14,6 +14,9 @@ enum { WINDOW = 1 << 20, REPAYMENT = WINDOW / 4 };
  * only naps. */
 #define BLOCKED_NAP (50 * MICROSECOND)
 #define TRANSFER_NAP MILLISECOND
+/* Over shared memory UCX wakes a worker with a datagram, which fills the sender's socket until that worker
+ * next prepares to sleep. Once a few hundred do, UCX drops the next one, and no later message repeats it. */
+#define LONGEST_SLEEP (20 * MILLISECOND)
 
 typedef struct Peer {
     Port *port;
@@ -123,7 +126,7 @@ Nanoseconds port_arm(Port *port)
     if (status == UCS_ERR_BUSY)
         return port->requests_under_way ? BLOCKED_NAP : 0;
     ucx_require(status, "prepare to sleep");
-    return port->requests_under_way ? TRANSFER_NAP : FOREVER;
+    return port->requests_under_way ? TRANSFER_NAP : LONGEST_SLEEP;
 }
 
 /* Sending */

@@ -4,6 +4,7 @@
 
 #include <netinet/in.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/socket.h>
 
@@ -123,6 +124,45 @@ static void large_messages_do_not_starve_a_small_one(void)
         whim_send(route.source, load_crate, &route);
 }
 
+/* Away from the driver, stays busy until every worker of the process has been woken. */
+WHIM_METHOD(Station, await_the_others, Done)
+{
+    static atomic_int arrived;
+    atomic_fetch_add_explicit(&arrived, 1, memory_order_relaxed);
+    while (whim_rank() > 0 && atomic_load_explicit(&arrived, memory_order_relaxed) < whim_worker_count())
+        nap_milliseconds(1);
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, args->done);
+}
+
+WHIM_METHOD(Station, answer, Done)
+{
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, args->done);
+}
+
+/* UCX wakes a worker with a datagram, which stays charged to the sender's socket while that worker is busy.
+ * The usual buffer holds a few hundred, and the smallest a handful. */
+static void shrink_datagram_buffers(void)
+{
+    for (int fd = 3, type; fd < 1024; fd++)
+        if (getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) == 0 && type == SOCK_DGRAM)
+            EXPECT(setsockopt(fd, SOL_SOCKET, SO_SNDBUF, &(int){1}, sizeof(int)) == 0);
+}
+
+static void one_worker_wakes_many(void)
+{
+    WhimCollection stations = whim_group(Station);
+    WhimFuture *created = whim_future();
+    whim_broadcast(stations, answer, &(Done){whim_fulfil(created)});
+    await_nothing(created);
+    shrink_datagram_buffers();
+    nap_milliseconds(100); /* the others fall asleep */
+
+    WhimFuture *done = whim_future();
+    for (int64_t index = 0; index < stations.size; index++)
+        whim_send(whim_at(stations, index), await_the_others, &(Done){whim_fulfil(done)});
+    await_nothing(done);
+}
+
 static bool is_loopback(const struct sockaddr_storage *address)
 {
     if (address->ss_family == AF_INET)
@@ -194,6 +234,7 @@ const Scenario scenarios[] = {
     SCENARIO(transfer_over_2_gib),
     SCENARIO(a_flood_waits_at_the_sender),
     SCENARIO(large_messages_do_not_starve_a_small_one),
+    SCENARIO(one_worker_wakes_many),
     SCENARIO(no_socket_is_open),
     SCENARIO(no_network_socket_is_open),
     SCENARIO(only_loopback_is_used),

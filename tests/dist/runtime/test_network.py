@@ -26,6 +26,9 @@ class Network(RuntimeTest):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "large_messages_do_not_starve_a_small_one")
 
+    def test_a_wake_up_that_ucx_drops_is_no_hang(self):
+        self.run_scenario("-n 2 -t 12 --transport shm", "network", "one_worker_wakes_many")
+
     def test_one_process_starts_no_network(self):
         result = self.run_alone("no_socket_is_open", WHIM_TRANSPORT="tcp")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
