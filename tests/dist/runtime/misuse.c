@@ -26,6 +26,18 @@ static void stall(void)
     whim_wait(whim_future());
 }
 
+WHIM_METHOD(Cat, line_up, Done)
+{
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, args->done);
+}
+
+static void reduction_over_nobody(void)
+{
+    WhimFuture *done = whim_future();
+    whim_broadcast(whim_array(Cat, 0), line_up, &(Done){whim_fulfil(done)});
+    whim_wait(done);
+}
+
 WHIM_METHOD(Cat, give_up, WhimNothing)
 {
     whim_abort("gave up after %d lives", 9);
@@ -175,6 +187,7 @@ static void different_callbacks(void)
 
 const Scenario scenarios[] = {
     SCENARIO(stall),
+    SCENARIO(reduction_over_nobody),
     SCENARIO(abort_beside_a_busy_rank),
     SCENARIO(wrong_chare_type),
     SCENARIO(index_out_of_range),

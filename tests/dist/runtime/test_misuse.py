@@ -6,6 +6,7 @@ from programs import RuntimeTest, program
 
 MESSAGES = {
     "stall": "rank 0: the job has stalled",
+    "reduction_over_nobody": "rank 0: the job has stalled",
     "abort_beside_a_busy_rank": "rank 1: gave up after 9 lives",
     "wrong_chare_type": "rank 1: give_up is a method of Cat but was sent to a chare of type Dog",
     "index_out_of_range": "there is no member 3 in a collection of 3",
