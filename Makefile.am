@@ -28,6 +28,7 @@ PY_LOG_COMPILER = $(WITH_DEADLINE) $(PYTHON)
 ## TSan crashes in UCX's memory hooks, which only the environment can turn off.
 AM_TESTS_ENVIRONMENT = \
     export WHIMRUN='$(abs_builddir)/whimrun' WHIMGRAV='$(abs_builddir)/whimgrav' PYTHON='$(PYTHON)'; \
+    export WHIMTEST='$(abs_builddir)/whimtest'; \
     export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1; \
     if test -d '$(abs_srcdir)/../shared'; then export SHARED_DIR='$(abs_srcdir)/../shared'; fi; \
     case '$(SANITIZER_FLAGS)' in *thread*) export UCX_MEM_EVENTS=no;; esac;
@@ -36,11 +37,13 @@ include m4/cuda.inc
 include runtime/Makefile.inc
 include runtime/gpu/Makefile.inc
 include runtime/launcher/Makefile.inc
+include runtime/harness/Makefile.inc
 include gravity/solver.inc
 include gravity/Makefile.inc
 include examples/Makefile.inc
 include tests/runtime.inc
 include tests/gpu.inc
 include tests/launcher.inc
+include tests/harness.inc
 include tests/solver.inc
 include tests/gravity.inc
