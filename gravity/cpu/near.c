@@ -133,7 +133,7 @@ static Pull pull_of_tile(const Scene *scene, const Tile *tile, const Targets *ta
         unsigned blurred = lanes_at_most(real_norm2(offset), real_from(blur * blur));
         if (blurred)
             sharpen(offset, blurred, body, scene->sources.bodies, &tile->body[place]);
-        add_softened_pull(&pull, offset, real_norm2(offset), real_load(&tile->mass[place]),
+        add_softened_pull(&pull, offset, real_load(&tile->mass[place]),
                           real_load(&tile->softening[place]) + body->softening);
     }
     return pull;

@@ -106,7 +106,7 @@ SHARED void add_close(Target targets[GROUP], const Scene &scene, const Tile *til
         offset_to(source, targets[member], offset);
         if (norm2(offset) <= blur2 && target != body)
             offset_between(target->position, body->position, offset);
-        add_softened_pull(&targets[member].pull, offset, norm2(offset), source.w,
+        add_softened_pull(&targets[member].pull, offset, source.w,
                           tile->softening[place] + targets[member].softening);
     }
 }

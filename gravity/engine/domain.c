@@ -113,6 +113,7 @@ void engine_serve_particles(void *owner, WhimBatch *batch)
     for (size_t index = 0; index < count; index++)
         ranges[index] = requests[index].range;
     self->batch = batch;
+    engine_give_owed_kick(self);
     extract(self, ranges, count, -1, answer_pieces);
     whim_buffer_free(ranges);
 }

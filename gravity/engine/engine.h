@@ -65,7 +65,8 @@ WHIM_DECLARE_METHOD(Engine, engine_exchange, EngineExchange);
 
 /* Builds the tree and waits for one engine_request_forces from each local member of `pieces`. The active
  * particles in the requested ranges get new forces, the closing kick and new rungs; no other changes.
- * `done` gets a Report, whose energies cover those particles. */
+ * `done` gets a Report, whose energies cover those particles. A repeat before the next drift or publication
+ * takes the place of the first. */
 typedef struct {
     WhimCollection pieces;
     Kick kick;

@@ -93,6 +93,7 @@ static void end_pass(Engine *self)
         return;
     }
     self->report.tally = status->tally;
+    self->scene.owes_kick = true;
     whim_batch_complete(self->batch, NULL, 0);
     engine_report(self);
 }
@@ -104,7 +105,7 @@ static void run_pass(Engine *self)
     if (scene->count > 0 && scene->range_count > 0 && scene->sources.root_count > 0)
         self->backend->gravity(self->backend, scene);
     if (is_last_pass(self))
-        engine_run(self, KERNEL_close_step, scene->count);
+        engine_run(self, KERNEL_assess_step, scene->count);
     engine_then(self, end_pass);
 }
 

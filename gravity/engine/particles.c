@@ -27,6 +27,14 @@ static void point_at_stores(Engine *self)
     scene->spare_keys = engine_store(self, STORE_SPARE_KEYS, count * sizeof(uint64_t));
     scene->order = engine_store(self, STORE_ORDER, count * sizeof(uint32_t));
     scene->spare_order = engine_store(self, STORE_SPARE_ORDER, count * sizeof(uint32_t));
+    scene->allowances = (float *)scene->spare_order;
+}
+
+void engine_give_owed_kick(Engine *self)
+{
+    if (self->scene.owes_kick)
+        engine_run(self, KERNEL_close_step, self->scene.count);
+    self->scene.owes_kick = false;
 }
 
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
@@ -103,10 +111,14 @@ static void report_bounds(Engine *self)
 WHIM_METHOD(Engine, engine_drift, EngineDrift)
 {
     self->done = args->done;
-    engine_absorb(self, (IndexRange){0, self->scene.count}, &self->joining);
-    self->scene.kick = args->kick;
+    if (self->joining.count > 0) {
+        engine_give_owed_kick(self);
+        engine_absorb(self, (IndexRange){0, self->scene.count}, &self->joining);
+    }
+    self->scene.opening_kick = args->kick;
     self->scene.drift = args->duration;
     self->is_sorted = false;
     engine_run(self, KERNEL_open_step, self->scene.count);
+    self->scene.owes_kick = false;
     engine_then(self, report_bounds);
 }

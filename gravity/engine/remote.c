@@ -54,7 +54,9 @@ static void prune_for(Engine *self, Parcel *outline)
     *outline = (Parcel){0};
     CLEAR_STATUS(self, written_cells);
     CLEAR_STATUS(self, written_bodies);
+    engine_run(self, KERNEL_judge_for_outline, scene->cell_count);
     engine_run(self, KERNEL_prune_cell, 0);
+    engine_run(self, KERNEL_fill_pruned_cell, scene->cell_count);
     engine_then(self, download_tree);
 }
 

@@ -111,6 +111,7 @@ void parcels_free(Parcels *parcels);
 /* Keeps a range of the particles, and adds and takes the parcels of Particles. */
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels);
 void engine_sort(Engine *self);
+void engine_give_owed_kick(Engine *self);
 
 /* domain.c */
 void engine_serve_particles(void *owner, WhimBatch *batch);

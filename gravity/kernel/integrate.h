@@ -1,15 +1,37 @@
-/* The two halves of a leapfrog step, around the forces. */
+/* The two halves of a leapfrog step, around the forces. The closing kick is only tried at first, and given
+ * with the next command, so that an evaluation can be repeated. */
 #ifndef GRAVITY_KERNEL_INTEGRATE_H
 #define GRAVITY_KERNEL_INTEGRATE_H
 
 #include "kernel/request.h"
 
+/* Returns the rung wanted, which may be deeper than the one taken. */
+SHARED uint32_t kick_and_choose_rung(const Scene *scene, const Body *body, Motion *motion, const Force *force)
+{
+    give_kick(motion, force, &scene->kick);
+    uint32_t rung = wanted_rung(body, force, &scene->rungs, scene->kick.active_rung);
+    motion->rung = LESSER(rung, (uint32_t)DEEPEST_RUNG);
+    return rung;
+}
+
+SHARED void close_step(const Scene *scene, uint32_t index)
+{
+    if (particle_wants_forces(scene, index))
+        kick_and_choose_rung(scene, &scene->now.bodies[index], &scene->now.motions[index],
+                             &scene->now.forces[index]);
+}
+
 SHARED void open_step(const Scene *scene, uint32_t index, Tally *tally)
 {
     Body body = scene->now.bodies[index];
     Motion motion = scene->now.motions[index];
-    if (is_active(&motion, &scene->kick)) {
-        give_kick(&motion, &scene->now.forces[index], &scene->kick);
+    bool closes = scene->owes_kick && particle_wants_forces(scene, index);
+    if (closes || is_active(&motion, &scene->opening_kick)) {
+        Force force = scene->now.forces[index];
+        if (closes)
+            kick_and_choose_rung(scene, &body, &motion, &force);
+        if (is_active(&motion, &scene->opening_kick))
+            give_kick(&motion, &force, &scene->opening_kick);
         scene->now.motions[index] = motion;
     }
     drift(&body, &motion, scene->drift);
@@ -22,17 +44,14 @@ SHARED void open_step(const Scene *scene, uint32_t index, Tally *tally)
     }
 }
 
-SHARED void close_step(const Scene *scene, uint32_t index, Tally *tally)
+SHARED void assess_step(const Scene *scene, uint32_t index, Tally *tally)
 {
-    if ((scene->status->flags & FLAG_LISTS_FULL) || !particle_wants_forces(scene, index))
+    if (!particle_wants_forces(scene, index))
         return;
     Body body = scene->now.bodies[index];
     Motion motion = scene->now.motions[index];
     Force force = scene->now.forces[index];
-    give_kick(&motion, &force, &scene->kick);
-    uint32_t rung = wanted_rung(&body, &force, &scene->rungs, scene->kick.active_rung);
-    motion.rung = LESSER(rung, (uint32_t)DEEPEST_RUNG);
-    scene->now.motions[index] = motion;
+    uint32_t rung = kick_and_choose_rung(scene, &body, &motion, &force);
 
     const double *position = body.position, *velocity = motion.velocity;
     double mass = body.mass;
@@ -47,6 +66,7 @@ SHARED void close_step(const Scene *scene, uint32_t index, Tally *tally)
     tally->potential += 0.5 * mass * force.potential;
     tally->non_finite |= !isfinite(acceleration2(&force) + force.potential);
     tally->deepest_rung = GREATER(tally->deepest_rung, rung);
+    tally->misjudged += was_misjudged(scene->allowances[index], &force, scene->error_share);
     tally->active++;
 }
 

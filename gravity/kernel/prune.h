@@ -5,7 +5,7 @@
 #include "kernel/scene.h"
 
 /* An outline opens the cells that hold over 1 / OUTLINE_DETAIL of the particles. */
-enum { OUTLINE_DETAIL = 512, MOST_REGIONS = 2 * OUTLINE_DETAIL * MOST_LEVELS };
+enum { OUTLINE_DETAIL = 1024, MOST_REGIONS = 2 * OUTLINE_DETAIL * MOST_LEVELS };
 
 SHARED uint32_t parent_slot(const Scene *scene, uint32_t index)
 {
@@ -53,8 +53,8 @@ SHARED void outline_cell(const Scene *scene, uint32_t index, Level level)
     scene->outline[slot] = region;
 }
 
-/* Each particle in the region must accept the cell: that is the walk's last resort for a pruned one. Asking
- * for a target as large as the cell makes the resort rare, and the margin covers rounding. */
+/* Each particle in the region must accept the cell, which is the walk's last resort for a pruned one. The
+ * margin covers rounding. */
 SHARED bool region_accepts(const Region *region, const Cell *cell)
 {
     const float margin = 0.999F;
@@ -67,7 +67,7 @@ SHARED bool region_accepts(const Region *region, const Cell *cell)
     }
     Source source = source_of(cell);
     return region->allowance == NOTHING_ACTIVE ||
-           accepts(&source, margin * norm2(gap), cell->radius, region->softening, region->allowance);
+           accepts(&source, margin * norm2(gap), 0, region->softening, region->allowance);
 }
 
 SHARED bool outline_accepts(const Region *outline, const Cell *cell)
@@ -83,8 +83,17 @@ SHARED bool outline_accepts(const Region *outline, const Cell *cell)
     return true;
 }
 
+/* Judges every cell at once, although few are reached: a level at a time, each would wait for its slowest. */
+SHARED void judge_for_outline(const Scene *scene, uint32_t index)
+{
+    const Cell cell = scene->tree.cells[index];
+    scene->nodes[index].slot = outline_accepts(scene->outline, &cell) ? NOWHERE : 0;
+}
+
+/* Gives each cell that stays its slot and its link. */
 SHARED void prune_cell(const Scene *scene, uint32_t index, Level level)
 {
+    bool stays_open = scene->nodes[index].slot != NOWHERE;
     uint32_t slot = 0;
     if (level.depth > 0) {
         uint32_t above = parent_slot(scene, index);
@@ -94,18 +103,25 @@ SHARED void prune_cell(const Scene *scene, uint32_t index, Level level)
     if (slot == NOWHERE)
         return;
     Cell cell = scene->tree.cells[index];
-    if (outline_accepts(scene->outline, &cell)) {
+    if (!stays_open)
         cell.link = NOWHERE;
-    } else if (is_leaf(&cell)) {
-        uint32_t first = reserve(&scene->status->written_bodies, cell.count);
-        for (uint32_t body = 0; body < cell.count; body++)
-            scene->pruned.bodies[first + body] = scene->tree.bodies[cell.link + body];
-        cell.link = first;
-    } else {
-        cell.link = reserve_children(scene);
-    }
+    else
+        cell.link =
+            is_leaf(&cell) ? reserve(&scene->status->written_bodies, cell.count) : reserve_children(scene);
     scene->pruned.cells[slot] = cell;
+}
+
+SHARED void fill_pruned_cell(const Scene *scene, uint32_t index)
+{
+    uint32_t slot = scene->nodes[index].slot;
+    if (slot == NOWHERE)
+        return;
     scene->pruned.moments[slot] = scene->tree.moments[index];
+    const Cell cell = scene->pruned.cells[slot];
+    const Body *bodies = &scene->tree.bodies[scene->nodes[index].first];
+    if (is_leaf(&cell) && cell.link != NOWHERE)
+        for (uint32_t body = 0; body < cell.count; body++)
+            scene->pruned.bodies[cell.link + body] = bodies[body];
 }
 
 #endif

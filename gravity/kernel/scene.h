@@ -71,13 +71,15 @@ typedef struct {
     uint64_t *keys, *spare_keys;
     uint32_t *order, *spare_order;
     bool sorts_long_ties;
+    float *allowances; /* of each particle's leaf; shares its memory with `spare_order` */
 
     Forest tree;
     Node *nodes;
     uint32_t cell_count, cell_capacity;
     struct PowerForm *power_form;
 
-    Kick kick;
+    Kick opening_kick, kick; /* the second closes a step, and says which particles want forces */
+    bool owes_kick;
     RungRule rungs;
     double drift;
     double error_share; /* of a particle's acceleration, for one interaction; 0 for rough forces */

@@ -15,6 +15,17 @@ SHARED void set_centre(Cell *cell, const Node *node, const double moment[3], dou
             node->low[axis] + (mass > 0 ? moment[axis] / mass : (node->high[axis] - node->low[axis]) / 2);
 }
 
+/* Only coincident particles may have no radius, even where squares underflow. */
+SHARED void set_radius(Cell *cell, const Node *node, float radius)
+{
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        float half_side = (float)((node->high[axis] - node->low[axis]) / 2);
+        radius = GREATER(radius, half_side);
+    }
+    cell->radius = radius;
+}
+
 SHARED void offset_in_radii(const double from[3], const Cell *cell, float unit, float offset[3])
 {
     offset_between(from, cell->centre, offset);
@@ -71,8 +82,9 @@ SHARED void measure_leaf(const Scene *scene, Cell *cell, Node *node)
     for (uint32_t index = first; index < end; index++) {
         float distance2 = distance2_between(cell->centre, bodies[index].position);
         farthest2 = GREATER(farthest2, distance2);
+        scene->allowances[index] = node->allowance;
     }
-    cell->radius = sqrtf(farthest2);
+    set_radius(cell, node, sqrtf(farthest2));
 }
 
 SHARED void summarise_leaf(const Scene *scene, uint32_t index)
@@ -117,7 +129,7 @@ SHARED void measure_parent(Cell *cell, Node *node, const Cell child[2], const No
     float around_first = sqrtf(distance2_between(cell->centre, child[0].centre)) + child[0].radius;
     float around_second = sqrtf(distance2_between(cell->centre, child[1].centre)) + child[1].radius;
     float around_box = sqrtf(norm2(to_corner)), around_children = GREATER(around_first, around_second);
-    cell->radius = LESSER(around_box, around_children);
+    set_radius(cell, node, LESSER(around_box, around_children));
 }
 
 SHARED void summarise_parent(const Scene *scene, uint32_t index, Level level)

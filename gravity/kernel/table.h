@@ -7,24 +7,27 @@
 #ifndef GRAVITY_KERNEL_TABLE_H
 #define GRAVITY_KERNEL_TABLE_H
 
-#define FOR_EACH_KERNEL(KERNEL)           \
-    KERNEL(TALLY, open_step, DRIFT)       \
-    KERNEL(EACH, start_order, SORT)       \
-    KERNEL(EACH, start_order_by_id, SORT) \
-    KERNEL(EACH, use_fine_keys, SORT)     \
-    KERNEL(EACH, use_keys, SORT)          \
-    KERNEL(EACH, gather_in_order, SORT)   \
-    KERNEL(EACH, sample_work, SORT)       \
-    KERNEL(EACH, locate_range, REMOTE)    \
-    KERNEL(EACH, pack_particle, REMOTE)   \
-    KERNEL(EACH, unpack_particle, REMOTE) \
-    KERNEL(EACH, plant_root, TREE)        \
-    KERNEL(DOWN, split_cell, TREE)        \
-    KERNEL(EACH, summarise_leaf, MOMENTS) \
-    KERNEL(UP, summarise_parent, MOMENTS) \
-    KERNEL(DOWN, outline_cell, REMOTE)    \
-    KERNEL(DOWN, prune_cell, REMOTE)      \
-    KERNEL(TALLY, close_step, KICK)
+#define FOR_EACH_KERNEL(KERNEL)             \
+    KERNEL(TALLY, open_step, DRIFT)         \
+    KERNEL(EACH, start_order, SORT)         \
+    KERNEL(EACH, start_order_by_id, SORT)   \
+    KERNEL(EACH, use_fine_keys, SORT)       \
+    KERNEL(EACH, use_keys, SORT)            \
+    KERNEL(EACH, gather_in_order, SORT)     \
+    KERNEL(EACH, sample_work, SORT)         \
+    KERNEL(EACH, locate_range, REMOTE)      \
+    KERNEL(EACH, pack_particle, REMOTE)     \
+    KERNEL(EACH, unpack_particle, REMOTE)   \
+    KERNEL(EACH, plant_root, TREE)          \
+    KERNEL(DOWN, split_cell, TREE)          \
+    KERNEL(EACH, summarise_leaf, MOMENTS)   \
+    KERNEL(UP, summarise_parent, MOMENTS)   \
+    KERNEL(DOWN, outline_cell, REMOTE)      \
+    KERNEL(EACH, judge_for_outline, REMOTE) \
+    KERNEL(DOWN, prune_cell, REMOTE)        \
+    KERNEL(EACH, fill_pruned_cell, REMOTE)  \
+    KERNEL(TALLY, assess_step, KICK)        \
+    KERNEL(EACH, close_step, KICK)
 
 #define KERNEL_ENUMERATOR(loop, function, phase) KERNEL_##function,
 typedef enum { FOR_EACH_KERNEL(KERNEL_ENUMERATOR) KERNEL_COUNT } Kernel;

@@ -28,6 +28,13 @@ SHARED double yardstick2(const Force *last)
     return GREATER(acceleration2(last), least * least);
 }
 
+/* Was an allowance from the last force far too generous for the new one? */
+SHARED bool was_misjudged(float allowance, const Force *force, double share)
+{
+    const double slack = 2;
+    return share > 0 && (double)allowance * allowance > slack * slack * share * share * yardstick2(force);
+}
+
 SHARED float allowance_for(double least_yardstick2, double share)
 {
     double allowance = share * sqrt(least_yardstick2);
@@ -64,7 +71,7 @@ SHARED Source source_of(const Cell *cell)
 /* May a target sphere at this distance use the source's multipole? The bound is the first order that the
  * expansions drop. A greater distance or allowance, or a lesser radius or softening, never turns yes to no.
  */
-SHARED Mask accepts(const Source *source, Real distance2, float radius, float softening, float allowance)
+SHARED Mask accepts(const Source *source, Real distance2, float radius, float softening, Real allowance)
 {
     Real inverse = real_rsqrt(distance2);
     Real near = radius * inverse, far = source->radius * inverse;
@@ -100,8 +107,11 @@ SHARED Real verdict_if(Mask condition, Verdict verdict, Real otherwise)
 SHARED Real judge(const Cell *target, float allowance, const Source *source, Real distance2)
 {
     const float capacity = LEAF_CAPACITY;
-    Real verdict;
+    Real verdict, share = real_from(allowance);
     if (is_leaf(target)) {
+        /* Only a leaf opens sources smaller than itself. Those come in crowds whose errors point one way. */
+        Real size = source->radius * (3 / (target->radius + FLT_MIN));
+        share *= real_choose(size < 1, size * size + 1e-3F, real_from(1));
         /* A sparse leaf beside a dense region would otherwise meet all of that region by pairs. */
         Mask dwarfed = (2 * source->radius < target->radius) & (source->count > 2 * capacity);
         verdict = verdict_if(source->count > capacity, OPEN_SOURCE, real_from(PAIRS));
@@ -111,10 +121,12 @@ SHARED Real judge(const Cell *target, float allowance, const Source *source, Rea
             (source->radius > target->radius) & (source->count > capacity) & (source->link_kept != 0);
         verdict = verdict_if(opens, OPEN_SOURCE, real_from(SPLIT_TARGET));
     }
-    /* Coincident particles would cost the square of their number. */
-    verdict = verdict_if(distance2 + target->radius + source->radius == 0, NO_INTERACTION, verdict);
-    return verdict_if(accepts(source, distance2, target->radius, target->softening, allowance), CELL_CELL,
-                      verdict);
+    verdict =
+        verdict_if(accepts(source, distance2, target->radius, target->softening, share), CELL_CELL, verdict);
+    /* Coincident particles, or massless ones within their softening, would cost the square of their number.
+     */
+    Mask idle = (distance2 + target->radius + source->radius == 0) | (source->power[0] == 0);
+    return verdict_if(idle, NO_INTERACTION, verdict);
 }
 
 /* `bodies` are those of the leaf's tree. */
@@ -131,7 +143,8 @@ SHARED float nearest_particle2(const Cell *leaf, const Body *bodies, const doubl
 SHARED Real judge_particles(const Cell *leaf, float allowance, const Source *source, Real nearest2)
 {
     Real verdict = verdict_if(source->link_kept == 0, WRONGLY_PRUNED, real_from(OPEN_SOURCE));
-    return verdict_if(accepts(source, nearest2, 0, leaf->softening, allowance), CELL_PARTICLE, verdict);
+    return verdict_if(accepts(source, nearest2, 0, leaf->softening, real_from(allowance)), CELL_PARTICLE,
+                      verdict);
 }
 
 #endif

@@ -36,9 +36,12 @@ SHARED void add_newtonian_pull(Pull *pull, const Real offset[3], Real inverse, R
 
 /* For any pair: the cubic spline of Hernquist and Katz (1989), Newtonian from `reach`, the sum of the two
  * softening lengths. Coincident particles do not interact. */
-SHARED void add_softened_pull(Pull *pull, const Real offset[3], Real distance2, Real mass, Real reach)
+SHARED void add_softened_pull(Pull *pull, const Real offset[3], Real mass, Real reach)
 {
     Real zero = real_from(0);
+    /* A pair too close for its square must overflow, which the engine reports, and not vanish. */
+    Mask apart = (offset[0] != 0) | (offset[1] != 0) | (offset[2] != 0);
+    Real distance2 = real_norm2(offset) + FLT_MIN;
     Real inverse = real_rsqrt(distance2), per_h = 2 * real_rsqrt(reach * reach);
     Real u = distance2 * inverse * per_h, u2 = u * u;
     /* The mass comes first, so that no product overflows before the result does. */
@@ -55,7 +58,7 @@ SHARED void add_softened_pull(Pull *pull, const Real offset[3], Real distance2, 
     /* With no softening u is infinite or NaN, and both comparisons fail. */
     Real depth = real_choose(u < 2, real_choose(u < 1, core_depth, shell_depth), point_depth);
     Real force = real_choose(u < 2, real_choose(u < 1, core_force, shell_force), point_force);
-    add_pull(pull, offset, real_choose(distance2 > 0, depth, zero), real_choose(distance2 > 0, force, zero));
+    add_pull(pull, offset, real_choose(apart, depth, zero), real_choose(apart, force, zero));
 }
 
 #endif

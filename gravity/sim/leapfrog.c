@@ -24,9 +24,17 @@ static bool check_growth(const Tally *bounds, Failure *failure)
 
 static bool evaluate(Leapfrog *leapfrog, const Kick *kick, Failure *failure)
 {
-    leapfrog->tally = system_evaluate(leapfrog->system, kick, leapfrog->rule, leapfrog->tolerance);
-    if (!check_finite(&leapfrog->tally, failure))
-        return false;
+    /* Accuracy is set from the last forces. Where many have since fallen steeply, the new ones set it anew.
+     */
+    enum { ACTIVE_PER_MISJUDGED = 200, MOST_TRIES = 8 };
+    const Tally *tally = &leapfrog->tally;
+    for (int tries = 0; tries == 0 || tally->misjudged > tally->active / ACTIVE_PER_MISJUDGED; tries++) {
+        if (tries == MOST_TRIES)
+            return FAIL(failure, "the forces do not settle to within dForceTolerance");
+        leapfrog->tally = system_evaluate(leapfrog->system, kick, leapfrog->rule, leapfrog->tolerance);
+        if (!check_finite(tally, failure))
+            return false;
+    }
     if (leapfrog->tally.deepest_rung > DEEPEST_RUNG)
         return FAIL(failure,
                     "a particle needs a step shorter than dDelta / 2^%d, the deepest rung; "

@@ -5,7 +5,17 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-from gravity_support import DEVICE, Snapshot, WhimgravCase, cluster, main, make_snapshot, timings
+from gravity_support import (
+    DEVICE,
+    Snapshot,
+    WhimgravCase,
+    cluster,
+    main,
+    make_snapshot,
+    read_snapshot,
+    read_vectors,
+    timings,
+)
 
 COUNT = int(os.environ.get("SHAPE_PARTICLES", "12000"))
 
@@ -33,6 +43,7 @@ def hard_shapes() -> dict[str, Snapshot]:
         "tight binaries": at_rest(binaries),
         "power law": at_rest(directions * np.geomspace(1e-9, 1, COUNT)[:, None]),
         "masses of all sizes": at_rest(cube, 10 ** rng.uniform(-8, 0, COUNT)),
+        "a few large softenings": at_rest(blob, soft=np.where(np.arange(COUNT) % 100, 1e-3, 5)),
         "large softening": at_rest(blob, soft=0.5),
     }
 
@@ -52,6 +63,19 @@ class Shapes(WhimgravCase):
         self.save(hard_shapes()["escaper"])
         (first,) = timings(self.succeed("-I input -o run -n 0 -v 1"), "first")
         self.assertLess(first["pairs"], 2500)
+
+    def test_forces_that_fall_steeply_within_a_step(self) -> None:
+        base = cluster(COUNT)
+        self.save(make_snapshot(base["pos"], 100 * base["vel"], base["mass"], 0))
+        self.succeed("-I input -o run -n 1 -dt 1 +dp bDoAccOutput=1", processes=2)
+        snapshot = read_snapshot(self.folder / "run.000001", "positions")
+        self.assert_accurate(snapshot, read_vectors(self.folder / "run.000001.acc2"), snapshot["phi"])
+
+    def test_a_cluster_too_small_for_single_precision_is_an_error(self) -> None:
+        pos = cluster(2000)["pos"]
+        pos[0] = 1e25
+        self.save(at_rest(pos))
+        self.refuse("-I input -o run -n 1 -dt 1e-9", "infinite")
 
     def test_each_vector_width(self) -> None:
         if DEVICE != "cpu":

@@ -183,7 +183,7 @@ START_TEST(softening_matches_its_density)
         outer_depth += radius < distance ? 0 : mass / radius;
     }
     Pull pull = pull_none();
-    add_softened_pull(&pull, (float[]){0, (float)distance, 0}, (float)(distance * distance), 3, (float)reach);
+    add_softened_pull(&pull, (float[]){0, (float)distance, 0}, 3, (float)reach);
     ck_assert_double_eq_tol(pull.along[1], 3 * inside / (distance * distance), 2e-4 * pull.along[1]);
     ck_assert_double_eq_tol(pull.depth, 3 * (inside / distance + outer_depth), 2e-5 * pull.depth);
 }
@@ -191,7 +191,7 @@ START_TEST(softening_matches_its_density)
 START_TEST(coincident_particles_do_not_interact)
 {
     Pull pull = pull_none();
-    add_softened_pull(&pull, (float[]){0, 0, 0}, 0, 1, (float)_i);
+    add_softened_pull(&pull, (float[]){0, 0, 0}, 1, (float)_i);
     ck_assert(pull.depth == 0 && norm2(pull.along) == 0);
 }
 
