@@ -31,7 +31,12 @@ def hard_shapes() -> dict[str, Snapshot]:
     zoomed = np.array([1, 1e-3, 1e-6])[np.arange(COUNT) % 3]
     directions = blob / np.linalg.norm(blob, axis=1, keepdims=True)
     binaries = np.repeat(cube[: COUNT // 2], 2, axis=0) + 1e-9 * blob
+    # A leaf for each satellite: more cells than the engine first makes room for.
+    places = np.arange(COUNT)
+    orbits = 0.01 * 0.5 ** np.minimum(places % 53, 20)
+    satellites = cube[places // 53] + orbits[:, None] * directions
     return {
+        "nested satellites": at_rest(satellites),
         "zoom": at_rest(blob * zoomed[:, None] + 0.3, zoomed, 1e-3 * zoomed),
         "light zoom": at_rest(blob * zoomed[:, None] + 0.3, zoomed**2),
         "black hole": at_rest(blob * ~first[:, None], np.where(first, COUNT, 1)),
@@ -76,6 +81,12 @@ class Shapes(WhimgravCase):
         pos[0] = 1e25
         self.save(at_rest(pos))
         self.refuse("-I input -o run -n 1 -dt 1e-9", "infinite")
+
+    def test_interaction_lists_that_outgrow_their_room(self) -> None:
+        if DEVICE != "gpu":
+            self.skipTest("only the GPU stores its lists")
+        snapshot = cluster(80000, soft=1)
+        self.assert_accurate(snapshot, *self.forces(snapshot, processes=2))
 
     def test_each_vector_width(self) -> None:
         if DEVICE != "cpu":
