@@ -18,7 +18,7 @@
  * tolerance brings more interactions, so each gets less. */
 static inline double share_of_tolerance(double tolerance)
 {
-    return 0.075 * tolerance * pow(LESSER(tolerance / 1e-3, 1.0), 0.25);
+    return 0.075 * tolerance * cbrt(LESSER(tolerance / 1e-3, 1.0));
 }
 
 /* The squared acceleration that a particle's errors are judged against. */
