@@ -3,11 +3,21 @@
 #include <time.h>
 #include <whimbrel/job.h>
 
-Nanoseconds clock_now(void)
+static Nanoseconds read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+Nanoseconds clock_now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+Nanoseconds clock_last_tick(void)
+{
+    return read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
 double whim_seconds(void)

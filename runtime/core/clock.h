@@ -11,5 +11,7 @@ typedef int64_t Nanoseconds;
 #define FOREVER INT64_MAX
 
 Nanoseconds clock_now(void);
+/* Advances only with the kernel's tick, every 1 to 10 ms, but is cheap enough to read after each message. */
+Nanoseconds clock_last_tick(void);
 
 #endif

@@ -10,7 +10,7 @@
 #include "object/collection.h"
 
 /* A burst is the messages run between two polls. Its sends are coalesced. */
-enum { LONGEST_BURST = 64, TURNS_PER_TIMER_CHECK = 64, POLLS_PER_CLOCK_READING = 8 };
+enum { LONGEST_BURST = 64, POLLS_PER_CLOCK_READING = 8 };
 #define BURST_DURATION (20 * MICROSECOND)
 #define SPIN_DURATION (100 * MICROSECOND)
 #define CROWDED_SPIN_DURATION (20 * MICROSECOND)
@@ -42,14 +42,14 @@ static void dispatch(Worker *worker, Message *message)
 }
 
 /* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. To keep quick
- * ones quick, the clock is read only after 1, 2, 4, ... of them. */
+ * ones quick, the precise clock is read only after 1, 2, 4, ... of them. */
 static void run_burst(Worker *worker, const bool *done)
 {
     size_t length = worker->ready.count < LONGEST_BURST ? worker->ready.count : LONGEST_BURST;
     Nanoseconds start = length > 1 ? clock_now() : 0;
     for (size_t count = 1;; count++) {
         dispatch(worker, run_queue_pop(&worker->ready));
-        if (count == length || *done)
+        if (count == length || *done || sleeper_timers_are_stale(&worker->sleeper))
             return;
         if ((count & (count - 1)) == 0 && clock_now() - start > BURST_DURATION)
             return;
@@ -98,7 +98,7 @@ static void await_work(Worker *worker)
 void scheduler_run(Worker *worker, const bool *done)
 {
     while (!*done) {
-        if (++worker->turns % TURNS_PER_TIMER_CHECK == 0)
+        if (sleeper_timers_are_stale(&worker->sleeper))
             sleeper_run_timers(&worker->sleeper);
         worker_flush(worker);
         worker_poll(worker);

@@ -102,10 +102,7 @@ void sleeper_sleep(Sleeper *sleeper, Nanoseconds patience)
 
 void sleeper_run_timers(Sleeper *sleeper)
 {
-    Nanoseconds now = clock_now();
-    if (now - sleeper->timers_checked < MILLISECOND)
-        return;
-    sleeper->timers_checked = now;
+    sleeper->timers_checked = clock_last_tick();
     run_events(sleeper, EVLOOP_NONBLOCK);
 }
 

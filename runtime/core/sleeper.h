@@ -30,8 +30,13 @@ void sleeper_watch(Sleeper *sleeper, int fd);
 void sleeper_announce(Sleeper *sleeper);
 /* Follows every announcement. With no patience, it only withdraws it. */
 void sleeper_sleep(Sleeper *sleeper, Nanoseconds patience);
-/* For a worker that is too busy to sleep. */
+
+/* A worker that is too busy to sleep runs its timers once in each tick of the kernel's clock. */
 void sleeper_run_timers(Sleeper *sleeper);
+static inline bool sleeper_timers_are_stale(const Sleeper *sleeper)
+{
+    return clock_last_tick() != sleeper->timers_checked;
+}
 
 /* Any thread. Returns whether the worker was asleep. */
 bool sleeper_wake(Sleeper *sleeper);

@@ -35,7 +35,6 @@ typedef struct Worker {
     int index;
     Activity activity;
     bool stopped;
-    unsigned turns; /* of the scheduler */
     RunQueue ready;
     MessagePool pool;
     Message *running; /* the message whose method is on the stack */

@@ -13,6 +13,7 @@ typedef struct {
     WhimTimer *timer, *stopped;
     int worker;
     double started;
+    int naps;
 } Host;
 
 static _Thread_local int hosts_destroyed;
@@ -152,6 +153,48 @@ static void timers_fire_on_sleeping_and_on_busy_workers(void)
     }
 }
 
+enum { QUICK_METHODS = 16, SLOW_METHODS = 8, LONGEST_TICK_MILLISECONDS = 10 };
+
+static void expect_at_most_one_nap(void *argument)
+{
+    Host *self = argument;
+    EXPECT(self->naps <= 1);
+    whim_external_post(self->worker, finish, self);
+}
+
+WHIM_METHOD(Host, be_quick, WhimNothing)
+{
+}
+
+WHIM_METHOD(Host, be_slow, WhimNothing)
+{
+    if (!self->timer) {
+        self->timer = whim_timer_create(expect_at_most_one_nap, self);
+        whim_timer_start(self->timer, 0);
+    }
+    self->naps++;
+    nap_milliseconds(self->naps == 1 ? 3 * LONGEST_TICK_MILLISECONDS : 0);
+}
+
+/* The quick ones come first, so that the scheduler takes the whole queue for quick. */
+WHIM_METHOD(Host, queue_methods, Done)
+{
+    self->done = args->done;
+    self->worker = whim_worker();
+    whim_external_hold();
+    for (int i = 0; i < QUICK_METHODS; i++)
+        whim_send(whim_self(self), be_quick, WHIM_NOTHING);
+    for (int i = 0; i < SLOW_METHODS; i++)
+        whim_send(whim_self(self), be_slow, WHIM_NOTHING);
+}
+
+static void a_due_timer_fires_right_after_a_slow_method(void)
+{
+    WhimFuture *done = whim_future();
+    whim_broadcast(whim_group(Host), queue_methods, &(Done){whim_fulfil(done)});
+    await_nothing(done);
+}
+
 static void announce(void *text)
 {
     EXPECT(whim_worker() == 0 && hosts_destroyed > 0);
@@ -177,6 +220,7 @@ const Scenario scenarios[] = {
     SCENARIO(held_work_is_not_a_stall),
     SCENARIO(idle_hooks_run_once_unless_cancelled),
     SCENARIO(timers_fire_on_sleeping_and_on_busy_workers),
+    SCENARIO(a_due_timer_fires_right_after_a_slow_method),
     SCENARIO(held_work_delays_the_shutdown),
     {0},
 };
