@@ -35,6 +35,8 @@ check_PROGRAMS += tests/dist/runtime/ordering
 tests_dist_runtime_ordering_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/reductions
 tests_dist_runtime_reductions_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/wide_host
+tests_dist_runtime_wide_host_LDADD = $(scenario_libs)
 
 ## This one calls internal functions.
 check_PROGRAMS += tests/dist/runtime/outside

@@ -45,6 +45,11 @@ class Layouts(RuntimeTest):
             self.run_scenario(layout, "ordering", "the_lowest_priority_runs_first")
             self.run_scenario(f"{layout} --chaos 5", "ordering", "chaos_reorders")
 
+    def test_a_host_with_thousands_of_cpus(self):
+        self.assertEqual(
+            self.output_of(program=program("wide_host")), "passed each_allowed_core_gets_a_worker\n"
+        )
+
     def example_lines(self, name):
         """The line with an example's result, which sorts last, on two layouts."""
         path = str(BUILD_DIR / "examples" / name)
