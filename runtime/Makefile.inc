@@ -14,6 +14,7 @@ libruntime_la_SOURCES = \
     runtime/core/buffer.c runtime/core/buffer.h \
     runtime/core/chaos.c runtime/core/chaos.h \
     runtime/core/clock.c runtime/core/clock.h \
+    runtime/core/delay.c runtime/core/delay.h \
     runtime/core/external.c runtime/core/external.h \
     runtime/core/future.c runtime/core/future.h \
     runtime/core/hash.h \
@@ -60,6 +61,7 @@ pkginclude_HEADERS = \
     runtime/include/whimbrel/batch.h \
     runtime/include/whimbrel/callback.h \
     runtime/include/whimbrel/chare.h \
+    runtime/include/whimbrel/event.h \
     runtime/include/whimbrel/gpu.h \
     runtime/include/whimbrel/job.h \
     runtime/include/whimbrel/message.h \

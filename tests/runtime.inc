@@ -23,6 +23,8 @@ scenario_libs = tests/dist/runtime/libscenario.la libwhimbrel.la -lm
 
 check_PROGRAMS += tests/dist/runtime/collections
 tests_dist_runtime_collections_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/events
+tests_dist_runtime_events_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/loops
 tests_dist_runtime_loops_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/messages

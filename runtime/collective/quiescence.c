@@ -6,8 +6,15 @@
 #include "core/future.h"
 #include "core/hooks.h"
 
+#include <math.h>
+#include <whimbrel/event.h>
+
 #define SECONDS_BETWEEN_STALL_CHECKS 0.1
-#define SECONDS_BETWEEN_FINAL_CHECKS 0.001
+/* While somebody waits, the pause between waves is a share of the wait so far: short phases end promptly,
+ * and long ones are seldom disturbed. */
+#define PAUSE_SHARE (1.0 / 16)
+#define SHORTEST_PAUSE_SECONDS 50e-6
+#define LONGEST_PAUSE_SECONDS 0.01
 
 typedef struct {
     uint64_t begun, finished;
@@ -17,6 +24,8 @@ typedef struct {
 static struct {
     WhimTimer *timer;
     bool driver_returned;
+    Fifo waiters; /* messages whose arguments are a callback */
+    double wait_began;
     int replies_missing;
     Counts sum;
     uint64_t finished_before;
@@ -43,13 +52,32 @@ void quiescence_watch(void)
     whim_timer_start(wave.timer, SECONDS_BETWEEN_STALL_CHECKS);
 }
 
-void quiescence_end_job(void)
+static void begin_wait(void)
 {
-    wave.driver_returned = true;
+    wave.wait_began = whim_seconds();
     if (wave.replies_missing == 0) {
         whim_timer_stop(wave.timer);
         start_wave(NULL);
     }
+}
+
+void quiescence_end_job(void)
+{
+    wave.driver_returned = true;
+    begin_wait();
+}
+
+/* The request is work, so it has arrived before the job can be quiescent. */
+void whim_on_quiescence(WhimCallback done)
+{
+    Worker *worker = worker_sending("whim_on_quiescence");
+    worker_signal(worker, DRIVER_PLACE, MESSAGE_AWAIT_QUIESCENCE, &done, sizeof done);
+}
+
+void quiescence_handle_waiter(WHIM_UNUSED Worker *worker, Message *message)
+{
+    fifo_push(&wave.waiters, message);
+    begin_wait();
 }
 
 void quiescence_handle_request(Worker *worker, Message *message)
@@ -63,22 +91,40 @@ void quiescence_handle_request(Worker *worker, Message *message)
     worker_signal(worker, DRIVER_PLACE, MESSAGE_COUNT_REPLY, &counts, sizeof counts);
 }
 
+static void answer_waiters(Worker *worker)
+{
+    for (Message *waiter; (waiter = fifo_pop(&wave.waiters));) {
+        whim_reply(*(const WhimCallback *)message_args(waiter), NULL, 0);
+        message_free(&worker->pool, waiter);
+    }
+}
+
+static void plan_next_wave(void)
+{
+    wave.finished_before = wave.sum.finished;
+    if (!wave.driver_returned && !wave.waiters.first) {
+        whim_timer_start(wave.timer, SECONDS_BETWEEN_STALL_CHECKS);
+    } else if (wave.sum.begun != wave.sum.finished) {
+        double pause = PAUSE_SHARE * (whim_seconds() - wave.wait_began);
+        whim_timer_start(wave.timer, fmin(fmax(pause, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS));
+    } else {
+        start_wave(NULL);
+    }
+}
+
 static void conclude_wave(Worker *worker)
 {
-    if (wave.sum.begun == wave.finished_before) {
-        if (!wave.driver_returned)
-            whim_abort("the job has stalled: the driver waits for a future, but no work is left anywhere");
+    if (wave.sum.begun != wave.finished_before) {
+        plan_next_wave();
+    } else if (wave.waiters.first) {
+        answer_waiters(worker);
+        plan_next_wave();
+    } else if (wave.driver_returned) {
         whim_timer_free(wave.timer);
         signal_ranks(worker, MESSAGE_STOP);
-        return;
+    } else {
+        whim_abort("the job has stalled: the driver waits for a future, but no work is left anywhere");
     }
-    wave.finished_before = wave.sum.finished;
-    if (!wave.driver_returned)
-        whim_timer_start(wave.timer, SECONDS_BETWEEN_STALL_CHECKS);
-    else if (wave.sum.begun != wave.sum.finished)
-        whim_timer_start(wave.timer, SECONDS_BETWEEN_FINAL_CHECKS);
-    else
-        start_wave(NULL);
 }
 
 void quiescence_handle_reply(Worker *worker, Message *message)

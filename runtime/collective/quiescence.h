@@ -1,14 +1,15 @@
-/* Notices when the job has no work left, and then ends it. */
+/* Notices when the job has no work left, and then answers those who wait for that, or else ends it. */
 #ifndef WHIM_COLLECTIVE_QUIESCENCE_H
 #define WHIM_COLLECTIVE_QUIESCENCE_H
 
 #include "core/worker.h"
 
-/* Both on the driver's worker. From the first call on, running out of work is a stall and an error; after
- * the second, it stops every worker. */
+/* Both on the driver's worker. If nobody waits for quiescence, then from the first call on running out of
+ * work is a stall and an error; after the second, it stops every worker. */
 void quiescence_watch(void);
 void quiescence_end_job(void);
 
+void quiescence_handle_waiter(Worker *worker, Message *message);
 void quiescence_handle_request(Worker *worker, Message *message);
 void quiescence_handle_reply(Worker *worker, Message *message);
 void quiescence_handle_stop(Worker *worker, Message *message);

@@ -1,6 +1,7 @@
 /* The life of a process, from joining the job to leaving it. */
 #include "collective/quiescence.h"
 #include "collective/reduction.h"
+#include "core/delay.h"
 #include "core/future.h"
 #include "core/hooks.h"
 #include "core/registry.h"
@@ -21,6 +22,7 @@ static void *serve(void *argument)
     worker->activity = IN_SHUTDOWN;
     collections_close(worker);
     reductions_close(worker);
+    delays_close(worker);
     return NULL;
 }
 

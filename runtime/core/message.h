@@ -15,6 +15,8 @@ typedef enum {
     MESSAGE_REDUCE,
     MESSAGE_FULFIL,
     MESSAGE_FUNCTION,
+    MESSAGE_CANCEL_TIMER,
+    MESSAGE_AWAIT_QUIESCENCE,
     /* The rest are not work: the waves that count work must not count themselves. */
     MESSAGE_COUNT_REQUEST,
     MESSAGE_COUNT_REPLY,

@@ -3,6 +3,7 @@
 #include "collective/broadcast.h"
 #include "collective/quiescence.h"
 #include "collective/reduction.h"
+#include "core/delay.h"
 #include "core/future.h"
 #include "core/hooks.h"
 #include "core/spin.h"
@@ -23,6 +24,8 @@ static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *messa
     [MESSAGE_REDUCE] = reduction_handle_part,
     [MESSAGE_FULFIL] = future_handle_result,
     [MESSAGE_FUNCTION] = external_handle_function,
+    [MESSAGE_CANCEL_TIMER] = delay_handle_cancel,
+    [MESSAGE_AWAIT_QUIESCENCE] = quiescence_handle_waiter,
     [MESSAGE_COUNT_REQUEST] = quiescence_handle_request,
     [MESSAGE_COUNT_REPLY] = quiescence_handle_reply,
     [MESSAGE_STOP] = quiescence_handle_stop,

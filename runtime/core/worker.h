@@ -44,6 +44,8 @@ typedef struct Worker {
     Chaos chaos;
     WhimIdleHook *idle_hooks;
 
+    Table delays;              /* core/delay.c */
+    uint64_t delays_made;      /* core/delay.c */
     Table shards;              /* object/collection.c */
     uint64_t collections_made; /* object/collection.c */
     Table rounds;              /* collective/reduction.c */

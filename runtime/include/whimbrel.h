@@ -5,6 +5,7 @@
 #include <whimbrel/batch.h>
 #include <whimbrel/callback.h>
 #include <whimbrel/chare.h>
+#include <whimbrel/event.h>
 #include <whimbrel/gpu.h>
 #include <whimbrel/job.h>
 #include <whimbrel/message.h>

@@ -185,8 +185,27 @@ static void different_callbacks(void)
     whim_broadcast(whim_array(Cat, 2), disagree, &(Disagreement){IN_CALLBACK});
 }
 
+static void stall_after_quiescence(void)
+{
+    whim_on_quiescence((WhimCallback){0});
+    stall();
+}
+
+static void delay_is_no_number(void)
+{
+    whim_after(__builtin_nan(""), (WhimCallback){0});
+}
+
+static void no_such_timer(void)
+{
+    whim_cancel_timer((WhimTimerId){1, -1});
+}
+
 const Scenario scenarios[] = {
     SCENARIO(stall),
+    SCENARIO(stall_after_quiescence),
+    SCENARIO(delay_is_no_number),
+    SCENARIO(no_such_timer),
     SCENARIO(reduction_over_nobody),
     SCENARIO(abort_beside_a_busy_rank),
     SCENARIO(wrong_chare_type),

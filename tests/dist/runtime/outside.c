@@ -3,6 +3,7 @@
 #include "scenario.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 typedef struct {
@@ -82,6 +83,30 @@ static void held_work_is_not_a_stall(void)
     WhimFuture *done = whim_future();
     whim_send(whim_chare(Host, whim_rank_count() - 1), reply_from_thread, &(Done){whim_fulfil(done)});
     await_nothing(done);
+}
+
+static atomic_bool held_work_is_done;
+
+static void *finish_late(WHIM_UNUSED void *self)
+{
+    nap_milliseconds(20);
+    atomic_store_explicit(&held_work_is_done, true, memory_order_relaxed);
+    whim_external_reply((WhimCallback){0});
+    return NULL;
+}
+
+WHIM_METHOD(Host, work_in_thread, WhimNothing)
+{
+    start_thread(self, finish_late);
+}
+
+static void held_work_holds_off_quiescence(void)
+{
+    WhimFuture *quiet = whim_future();
+    whim_send(whim_chare(Host, 0), work_in_thread, WHIM_NOTHING);
+    whim_on_quiescence(whim_fulfil(quiet));
+    await_nothing(quiet);
+    EXPECT(atomic_load_explicit(&held_work_is_done, memory_order_relaxed));
 }
 
 static void never(WHIM_UNUSED void *context)
@@ -218,6 +243,7 @@ static void held_work_delays_the_shutdown(void)
 const Scenario scenarios[] = {
     SCENARIO(a_post_runs_as_its_chare),
     SCENARIO(held_work_is_not_a_stall),
+    SCENARIO(held_work_holds_off_quiescence),
     SCENARIO(idle_hooks_run_once_unless_cancelled),
     SCENARIO(timers_fire_on_sleeping_and_on_busy_workers),
     SCENARIO(a_due_timer_fires_right_after_a_slow_method),

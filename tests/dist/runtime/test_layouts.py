@@ -34,11 +34,14 @@ class Layouts(RuntimeTest):
     def test_reductions(self):
         self.check_everywhere("reductions", 5)
 
+    def test_events(self):
+        self.check_everywhere("events", 6, ["quiescence came after the driver"])
+
     def test_loops(self):
         self.check_everywhere("loops", 3)
 
     def test_outside_work(self):
-        self.check_everywhere("outside", 6, ["the second hook ran", "the first hook ran"])
+        self.check_everywhere("outside", 7, ["the second hook ran", "the first hook ran"])
 
     def test_order(self):
         for layout in ["-n 1 -t 1", "-n 2 -t 2"]:

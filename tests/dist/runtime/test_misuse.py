@@ -6,6 +6,9 @@ from programs import RuntimeTest, program
 
 MESSAGES = {
     "stall": "rank 0: the job has stalled",
+    "stall_after_quiescence": "rank 0: the job has stalled",
+    "delay_is_no_number": "the delay of a timer is not a number",
+    "no_such_timer": "whim_cancel_timer needs a result of whim_after",
     "reduction_over_nobody": "rank 0: the job has stalled",
     "abort_beside_a_busy_rank": "rank 1: gave up after 9 lives",
     "wrong_chare_type": "rank 1: give_up is a method of Cat but was sent to a chare of type Dog",
