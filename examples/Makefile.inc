@@ -12,3 +12,6 @@ examples_heat_LDADD = libwhimbrel.la
 
 noinst_PROGRAMS += examples/primes
 examples_primes_LDADD = libwhimbrel.la
+
+noinst_PROGRAMS += examples/pingpong
+examples_pingpong_LDADD = libwhimbrel.la

@@ -68,6 +68,10 @@ class Layouts(RuntimeTest):
         expected = f"After 200 steps the rod holds {sum(rod[1:-1]):.9f} units of heat"
         self.assertEqual(self.example_lines("heat"), [expected] * 2)
 
+    def test_pingpong(self):
+        line = self.lines_of("-n 2 -t 1", str(BUILD_DIR / "examples/pingpong"))[0]
+        self.assertRegex(line, r"^1000 round trips took \d+\.\d\d us each$")
+
     def test_primes(self):
         expected = "There are 78498 primes below 1000000; the widest gap is 114, after 492113"
         self.assertEqual(self.example_lines("primes"), [expected] * 2)
