@@ -35,6 +35,7 @@ AM_TESTS_ENVIRONMENT = \
 
 include m4/cuda.inc
 include runtime/Makefile.inc
+include runtime/balance/Makefile.inc
 include runtime/gpu/Makefile.inc
 include runtime/launcher/Makefile.inc
 include runtime/harness/Makefile.inc
@@ -42,6 +43,7 @@ include gravity/solver.inc
 include gravity/Makefile.inc
 include examples/Makefile.inc
 include tests/runtime.inc
+include tests/migration.inc
 include tests/gpu.inc
 include tests/launcher.inc
 include tests/harness.inc

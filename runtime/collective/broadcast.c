@@ -13,10 +13,19 @@ static void pass_to_ranks(Worker *worker, Message *message)
         worker_send(worker, (Place){(child + root) % count, 0}, message_clone(&worker->pool, message));
 }
 
+/* The collection whose workers the message must reach. Any worker may come to hold a movable element, so
+ * the runtime's own news about such an array goes where a group's would. */
+static WhimCollection audience_of(const Envelope *envelope)
+{
+    if (envelope->kind == MESSAGE_BROADCAST || !placement_is_movable(envelope->collection))
+        return collection_of(envelope);
+    return (WhimCollection){placement_id(COLLECTION_GROUP, 0, (Place){0, 0}, 0), job_worker_count()};
+}
+
 /* The last worker gets the original, so a lone receiver can take its data without a copy. */
 static void pass_to_workers(Worker *worker, Message *message)
 {
-    WhimCollection collection = collection_of(&message->envelope);
+    WhimCollection collection = audience_of(&message->envelope);
     int64_t unreached = whim_local_count(collection);
     if (unreached == 0)
         message_free(&worker->pool, message);
@@ -37,7 +46,7 @@ void broadcast_pass_on(Worker *worker, Message *message)
 
 void broadcast_start(Worker *worker, Message *message)
 {
-    WhimCollection collection = collection_of(&message->envelope);
+    WhimCollection collection = audience_of(&message->envelope);
     if (collection.size == 1) {
         worker_send(worker, placement_find(whim_at(collection, 0)), message);
         return;

@@ -1,6 +1,6 @@
 /* A worker collects its own members' values. Worker 0 also collects those of its process and of the ranks
  * below it in the tree. Each knows from the placement how many to expect, so nobody waits for an empty one.
- */
+ * An element that has moved sends its values to its home, so moves change none of those numbers. */
 #include "collective/reduction.h"
 
 #include "collective/partial.h"
@@ -86,16 +86,16 @@ static void close_round(Worker *worker, Round *round)
         worker->spare_round = round;
 }
 
-static void send_to_parent(Worker *worker, const Round *round)
+static void send_part(Worker *worker, Place to, WhimCollection collection, const RoundName *name,
+                      const WhimReducer *reducer, const Partial *part)
 {
     Envelope envelope = {.kind = MESSAGE_REDUCE,
-                         .collection = round->collection.id,
-                         .index = round->collection.size,
-                         .number = round->reducer->entry.number,
-                         .args_size = sizeof round->name,
-                         .data_size = round->folded.size};
-    Place parent = {worker->index > 0 ? layout.rank : tree_parent(layout.rank), 0};
-    worker_send(worker, parent, message_create(&worker->pool, &envelope, &round->name, round->folded.bytes));
+                         .collection = collection.id,
+                         .index = collection.size,
+                         .number = reducer->entry.number,
+                         .args_size = sizeof *name,
+                         .data_size = part->size};
+    worker_send(worker, to, message_create(&worker->pool, &envelope, name, part->bytes));
 }
 
 static void advance(Worker *worker, Round *round)
@@ -107,7 +107,8 @@ static void advance(Worker *worker, Round *round)
         const Run *result = (const Run *)round->folded.bytes;
         whim_reply(round->name.done, run_values(result), result->size);
     } else {
-        send_to_parent(worker, round);
+        Place parent = {worker->index > 0 ? layout.rank : tree_parent(layout.rank), 0};
+        send_part(worker, parent, round->collection, &round->name, round->reducer, &round->folded);
     }
     close_round(worker, round);
 }
@@ -123,6 +124,13 @@ void whim_contribute(const void *self, const WhimReducer *reducer, const void *v
     if (size && !values)
         whim_abort("a contribution to %s has a count of %zu but no values", reducer->entry.name, count);
     RoundName name = {member->contributions++, done};
+    if (member->away) {
+        Partial part = {0};
+        partial_add(&part, member->chare.index, values, size);
+        send_part(worker, placement_find(member->chare), member->chare.collection, &name, reducer, &part);
+        partial_close(&part);
+        return;
+    }
     Round *round = join_round(worker, member->chare.collection, &name, reducer);
     partial_add(&round->collected, member->chare.index, values, size);
     advance(worker, round);

@@ -31,3 +31,12 @@ void chaos_release(Chaos *chaos, RunQueue *ready, Nanoseconds now)
     while (chaos_patience(chaos, now) <= 0)
         run_queue_push(ready, heap_pop(&chaos->delayed));
 }
+
+bool chaos_wants_move(Chaos *chaos, Place *to)
+{
+    enum { METHODS_PER_MOVE = 4 };
+    if (!chaos->enabled || draw(chaos, METHODS_PER_MOVE) != 0)
+        return false;
+    *to = place_numbered((int)draw(chaos, (uint64_t)job_worker_count()));
+    return true;
+}

@@ -1,8 +1,10 @@
-/* Chaos mode: every message waits a random time at its worker before it may run. */
+/* Chaos mode: every message waits a random time at its worker before it may run, and elements that can
+ * move are sent to random workers. */
 #ifndef WHIM_CORE_CHAOS_H
 #define WHIM_CORE_CHAOS_H
 
 #include "core/clock.h"
+#include "core/layout.h"
 #include "core/queue.h"
 
 typedef struct {
@@ -16,5 +18,7 @@ void chaos_delay(Chaos *chaos, Message *message, Nanoseconds now);
 void chaos_release(Chaos *chaos, RunQueue *ready, Nanoseconds now);
 /* How long until the next message is due; FOREVER if there is none. */
 Nanoseconds chaos_patience(const Chaos *chaos, Nanoseconds now);
+/* Asked after each method of a movable element. Sets *to if the element should move. */
+bool chaos_wants_move(Chaos *chaos, Place *to);
 
 #endif

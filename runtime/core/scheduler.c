@@ -9,6 +9,7 @@
 #include "core/spin.h"
 #include "net/port.h"
 #include "object/collection.h"
+#include "object/migration.h"
 
 /* A burst is the messages run between two polls. Its sends are coalesced. */
 enum { LONGEST_BURST = 64, POLLS_PER_CLOCK_READING = 8 };
@@ -22,6 +23,8 @@ static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *messa
     [MESSAGE_BROADCAST] = collection_handle_broadcast,
     [MESSAGE_CREATE] = collection_handle_create,
     [MESSAGE_REDUCE] = reduction_handle_part,
+    [MESSAGE_FORWARDED] = migration_handle_forwarded,
+    [MESSAGE_MIGRATION] = migration_handle_step,
     [MESSAGE_FULFIL] = future_handle_result,
     [MESSAGE_FUNCTION] = external_handle_function,
     [MESSAGE_CANCEL_TIMER] = delay_handle_cancel,

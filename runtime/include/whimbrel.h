@@ -9,6 +9,7 @@
 #include <whimbrel/gpu.h>
 #include <whimbrel/job.h>
 #include <whimbrel/message.h>
+#include <whimbrel/migration.h>
 #include <whimbrel/pack.h>
 #include <whimbrel/reduction.h>
 

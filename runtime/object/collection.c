@@ -2,19 +2,13 @@
 
 #include "collective/broadcast.h"
 #include "core/registry.h"
+#include "object/home.h"
 #include "object/member.h"
-#include "object/placement.h"
+#include "object/migration.h"
+#include "object/resident.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-/* The part of a collection that one worker holds. */
-typedef struct {
-    const WhimType *type; /* NULL until the creation arrives */
-    IndexRange range;
-    void **members;
-    Fifo early; /* messages that overtook the creation */
-} Shard;
 
 static WhimCollection create(const WhimType *type, CollectionKind kind, int64_t size, int home)
 {
@@ -34,7 +28,7 @@ WhimCollection whim_array_create(const WhimType *type, int64_t size)
 {
     if (size < 0 || size > LARGEST_ARRAY)
         whim_abort("an array of %s cannot have %" PRId64 " elements", type->entry.name, size);
-    return create(type, COLLECTION_ARRAY, size, 0);
+    return create(type, type->pack ? COLLECTION_MOVABLE_ARRAY : COLLECTION_ARRAY, size, 0);
 }
 
 WhimCollection whim_group_create(const WhimType *type)
@@ -54,83 +48,96 @@ WhimChare whim_chare_create(const WhimType *type, int rank)
     return whim_at(create(type, COLLECTION_SINGLE, 1, rank), 0);
 }
 
-static Shard *shard_for(Worker *worker, const Message *message)
+static void create_members(Worker *worker, Shard *shard)
 {
-    TableKey key = {.minor = message->envelope.collection};
-    Shard *shard = table_find(&worker->shards, key);
-    if (!shard) {
-        shard = memory_zeroed(1, sizeof *shard);
-        table_insert(&worker->shards, key, shard);
-    }
-    return shard;
+    shard->members = memory_zeroed((size_t)shard->range.count, sizeof *shard->members);
+    for (int64_t i = 0; i < shard->range.count; i++)
+        shard->members[i] =
+            member_create(shard->type, whim_at(shard->collection, shard->range.first + i), worker);
 }
 
 void collection_handle_create(Worker *worker, Message *message)
 {
-    WhimCollection collection = collection_of(&message->envelope);
-    Shard *shard = shard_for(worker, message);
+    Shard *shard = shard_for(worker, message->envelope.collection);
+    shard->collection = collection_of(&message->envelope);
     shard->type = registry_find(WHIM_TABLE_TYPES, message->envelope.number);
-    shard->range = placement_on_worker(collection, worker_place(worker));
-    shard->members = memory_zeroed((size_t)shard->range.count, sizeof *shard->members);
-    for (int64_t i = 0; i < shard->range.count; i++)
-        shard->members[i] = member_create(shard->type, whim_at(collection, shard->range.first + i), worker);
+    shard->range = placement_on_worker(shard->collection, worker_place(worker));
+    if (shard_is_movable(shard))
+        home_open(worker, shard);
+    else
+        create_members(worker, shard);
     message_free(&worker->pool, message);
     for (Message *early; (early = fifo_pop(&shard->early));)
         worker_send(worker, worker_place(worker), early);
 }
 
-/* Returns NULL, and keeps the message, if the collection does not exist here yet. */
-static Shard *shard_or_hold(Worker *worker, Message *message)
-{
-    Shard *shard = shard_for(worker, message);
-    if (shard->type)
-        return shard;
-    fifo_push(&shard->early, message);
-    return NULL;
-}
-
-static void invoke(Worker *worker, const Shard *shard, int64_t index, Message *message)
-{
-    const WhimMethod *method = registry_find(WHIM_TABLE_METHODS, message->envelope.number);
-    if (method->type != shard->type)
-        whim_abort("%s is a method of %s but was sent to a chare of type %s", method->entry.name,
-                   method->type->entry.name, shard->type->entry.name);
-    worker->running = message;
-    method->call(shard->members[index - shard->range.first], message_args(message));
-    worker->running = NULL;
-}
-
 void collection_handle_invoke(Worker *worker, Message *message)
 {
-    const Shard *shard = shard_or_hold(worker, message);
+    Shard *shard = shard_or_hold(worker, message);
     if (!shard)
         return;
-    invoke(worker, shard, message->envelope.index, message);
+    if (shard_is_movable(shard)) {
+        migration_deliver(worker, shard, message);
+        return;
+    }
+    shard_invoke(worker, shard, shard_member(shard, message->envelope.index), message);
     message_free(&worker->pool, message);
 }
 
-/* In chaos mode each member gets a message of its own, so that members also fall out of step. */
-static void invoke_later(Worker *worker, int64_t index, Message *broadcast)
+static Message *copy_for_member(Worker *worker, Message *broadcast, int64_t index)
 {
     Message *message = message_clone(&worker->pool, broadcast);
     message->envelope.kind = MESSAGE_INVOKE;
     message->envelope.index = index;
-    worker_send(worker, worker_place(worker), message);
+    return message;
+}
+
+/* Those that are away are served first, so that their workers need not wait for this one's methods. */
+static void broadcast_to_movable(Worker *worker, Shard *shard, Message *message)
+{
+    int64_t first = shard->range.first, end = first + shard->range.count;
+    for (int64_t index = first; index < end; index++)
+        if (!resident_find(shard, index))
+            home_forward(worker, shard, copy_for_member(worker, message, index));
+    worker_flush(worker);
+    for (int64_t index = first; index < end; index++) {
+        Resident *resident = resident_find(shard, index);
+        if (resident)
+            resident_invoke(worker, shard, resident, message);
+    }
 }
 
 void collection_handle_broadcast(Worker *worker, Message *message)
 {
-    const Shard *shard = shard_or_hold(worker, message);
+    Shard *shard = shard_or_hold(worker, message);
     if (!shard)
         return;
     message->shared |= shard->range.count > 1;
-    for (int64_t index = shard->range.first; index < shard->range.first + shard->range.count; index++) {
-        if (worker->chaos.enabled)
-            invoke_later(worker, index, message);
-        else
-            invoke(worker, shard, index, message);
+    int64_t first = shard->range.first, end = first + shard->range.count;
+    if (worker->chaos.enabled) {
+        /* Each member gets a message of its own, so that members also fall out of step. */
+        for (int64_t index = first; index < end; index++)
+            worker_send(worker, worker_place(worker), copy_for_member(worker, message, index));
+    } else if (shard_is_movable(shard)) {
+        broadcast_to_movable(worker, shard, message);
+    } else {
+        for (int64_t index = first; index < end; index++)
+            shard_invoke(worker, shard, shard_member(shard, index), message);
     }
     message_free(&worker->pool, message);
+}
+
+void *whim_local(WhimChare chare)
+{
+    Worker *worker = worker_sending("whim_local");
+    Place home = placement_find(chare);
+    const Shard *shard = shard_find(worker, chare.collection.id);
+    if (!shard || !shard->type)
+        return NULL;
+    if (!shard_is_movable(shard))
+        return place_is_here(worker, home) ? shard_member(shard, chare.index) : NULL;
+    const Resident *resident = resident_find(shard, chare.index);
+    return resident ? resident->self : NULL;
 }
 
 static void destroy_shard(void *value)
@@ -138,8 +145,10 @@ static void destroy_shard(void *value)
     Shard *shard = value;
     if (!shard->type)
         whim_abort("a message was sent to a collection that this job never created");
-    for (int64_t i = 0; i < shard->range.count; i++)
+    for (int64_t i = 0; shard->members && i < shard->range.count; i++)
         member_destroy(shard->type, shard->members[i]);
+    residents_close(shard);
+    free(shard->routes);
     free(shard->members);
     free(shard);
 }

@@ -8,6 +8,7 @@ typedef struct {
     WhimChare chare;
     Worker *worker;
     uint64_t contributions;
+    bool away; /* from its home worker */
 } Member;
 
 /* Returns the program's struct, zeroed. */

@@ -3,13 +3,6 @@
 #include <inttypes.h>
 #include <whimbrel/job.h>
 
-/* An id holds, from its low bits up: serial, creator, home, kind. */
-enum {
-    SERIAL_BITS = 28,
-    HOME_SHIFT = SERIAL_BITS + JOB_WORKER_BITS,
-    KIND_SHIFT = HOME_SHIFT + RANK_BITS,
-};
-
 uint64_t placement_id(CollectionKind kind, int home, Place creator, uint64_t serial)
 {
     if (serial >> SERIAL_BITS)
@@ -21,7 +14,7 @@ uint64_t placement_id(CollectionKind kind, int home, Place creator, uint64_t ser
 CollectionKind placement_kind(WhimCollection collection)
 {
     uint64_t kind = collection.id >> KIND_SHIFT;
-    if (kind < COLLECTION_ARRAY || kind > COLLECTION_SINGLE)
+    if (kind < COLLECTION_ARRAY || kind > COLLECTION_MOVABLE_ARRAY)
         whim_abort("a handle names no collection: was it ever set?");
     return (CollectionKind)kind;
 }

@@ -3,6 +3,7 @@
 
 #include "collective/broadcast.h"
 #include "core/buffer.h"
+#include "object/migration.h"
 #include "object/placement.h"
 
 Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *call)
@@ -36,6 +37,8 @@ void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *c
 {
     Worker *worker = worker_sending("whim_send");
     Place place = placement_find(chare);
+    if (placement_is_movable(chare.collection.id))
+        place = migration_best_guess(worker, chare, place);
     Envelope envelope = method_envelope(MESSAGE_INVOKE, chare.collection.id, chare.index, method);
     worker_send(worker, place, call_to_message(worker, &envelope, call));
 }

@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
     WhimEntry entry;
     size_t alignment;
-    WhimPackFunction *pack;
-    void (*destroy)(void *self); /* frees what the chare owns, when the job ends */
+    WhimPackFunction *pack;      /* lets the elements of an array move */
+    void (*destroy)(void *self); /* frees what the chare owns, when it leaves a process or the job ends */
+    bool changes_process_only_at_sync; /* at other times it moves only between its process's workers */
 } WhimType;
 
 /* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy); */
@@ -56,9 +57,14 @@ static inline WhimChare whim_at(WhimCollection collection, int64_t index)
 
 /* The member of a group on this worker, or of a node group in this process. */
 WHIM_API WhimChare whim_here(WhimCollection group);
-/* The process that holds a chare, and how many of a collection's chares this process holds. */
+/* The process that holds a chare, and how many of a collection's chares this process holds. An element
+ * that can move counts where it was created. */
 WHIM_API int whim_rank_of(WhimChare chare);
 WHIM_API int64_t whim_local_count(WhimCollection collection);
+
+/* The chare's struct if it is on the calling worker now, else NULL, as also before its creation has run.
+ * The pointer is good until the calling method returns, or the driver next waits. */
+WHIM_API void *whim_local(WhimChare chare);
 
 /* `self` is the pointer that a method received. */
 WHIM_API WhimChare whim_self(const void *self);

@@ -1,0 +1,74 @@
+#include "object/migration.h"
+
+#include "object/home.h"
+#include "object/resident.h"
+
+#include <whimbrel/migration.h>
+
+void migration_send_step(Worker *worker, Place to, MigrationStep step, WhimChare chare, const Move *move,
+                         void *packed, size_t packed_size)
+{
+    /* Urgent, because the element's messages wait at its home until the move is over. */
+    Envelope envelope = {.kind = MESSAGE_MIGRATION,
+                         .priority = INT32_MIN,
+                         .collection = chare.collection.id,
+                         .index = chare.index,
+                         .number = step,
+                         .args_size = sizeof *move,
+                         .data_size = packed_size};
+    worker_send(worker, to, message_adopt(&worker->pool, &envelope, move, packed));
+}
+
+void migration_request(Worker *worker, WhimChare chare, const Move *move)
+{
+    migration_send_step(worker, placement_find(chare), STEP_REQUEST, chare, move, NULL, 0);
+}
+
+void whim_migrate(WhimChare element, int rank, int worker, WhimCallback done)
+{
+    Worker *caller = worker_sending("whim_migrate");
+    if (placement_kind(element.collection) != COLLECTION_MOVABLE_ARRAY)
+        whim_abort("whim_migrate needs an element of an array whose type has a .pack function");
+    if (rank < 0 || rank >= layout.rank_count || worker < 0 || worker >= layout.worker_count)
+        whim_abort("cannot migrate to rank %d of %d, worker %d of %d", rank, layout.rank_count, worker,
+                   layout.worker_count);
+    migration_request(caller, element, &(Move){.to = {rank, worker}, .cause = MOVE_ASKED, .done = done});
+}
+
+Place migration_best_guess(const Worker *worker, WhimChare chare, Place home)
+{
+    const Shard *shard = shard_find(worker, chare.collection.id);
+    return shard && resident_find(shard, chare.index) ? worker_place(worker) : home;
+}
+
+void migration_deliver(Worker *worker, Shard *shard, Message *message)
+{
+    int64_t index = message->envelope.index;
+    Resident *resident = resident_find(shard, index);
+    if (resident) {
+        resident_invoke(worker, shard, resident, message);
+        message_free(&worker->pool, message);
+    } else if (shard_is_home_of(shard, index)) {
+        home_forward(worker, shard, message);
+    } else {
+        worker_send(worker, placement_find(whim_at(shard->collection, index)), message);
+    }
+}
+
+void migration_handle_forwarded(Worker *worker, Message *message)
+{
+    resident_handle_forwarded(worker, shard_find(worker, message->envelope.collection), message);
+}
+
+void migration_handle_step(Worker *worker, Message *message)
+{
+    static void (*const handlers[])(Worker * worker, Shard * shard, Message * message) = {
+        [STEP_REQUEST] = home_handle_request,
+        [STEP_LEAVE] = resident_handle_leave,
+        [STEP_ARRIVE] = resident_handle_arrive,
+        [STEP_SETTLED] = home_handle_settled,
+    };
+    Shard *shard = shard_or_hold(worker, message);
+    if (shard)
+        handlers[message->envelope.number](worker, shard, message);
+}

@@ -1,0 +1,46 @@
+/* Elements that move. Each has a fixed home, the worker that placement.h names, and a host, where it is now.
+ *
+ * A message runs wherever it finds its element. Otherwise it goes to the home, which forwards it to the host
+ * and counts it. The home also directs the moves, one at a time:
+ *
+ *     REQUEST  anyone to home    the home stops forwarding, and holds what comes for the element
+ *     LEAVE    home to host      gives the count; the element leaves once it has run that many
+ *     ARRIVE   host to new host  carries the element
+ *     SETTLED  new host to home  the home forwards again
+ *
+ * So a forwarded message always finds its element, in whatever order messages travel, and none makes more
+ * than three hops. Broadcasts and reductions deal only with homes, and never notice a move. */
+#ifndef WHIM_OBJECT_MIGRATION_H
+#define WHIM_OBJECT_MIGRATION_H
+
+#include "object/shard.h"
+
+/* The `number` in the envelope of a MESSAGE_MIGRATION. */
+typedef enum { STEP_REQUEST, STEP_LEAVE, STEP_ARRIVE, STEP_SETTLED } MigrationStep;
+
+typedef enum { MOVE_ASKED, MOVE_BY_CHAOS } MoveCause;
+
+/* The arguments of every step. Each step fills in more and passes them on. */
+typedef struct {
+    Place to;
+    MoveCause cause;
+    WhimCallback done;
+    uint64_t forwarded;     /* from LEAVE on */
+    void *resident;         /* in an ARRIVE within a process, which has no packed data */
+    uint64_t contributions; /* in an ARRIVE from another process */
+} Move;
+
+/* Takes over `packed`, a buffer or NULL. */
+void migration_send_step(Worker *worker, Place to, MigrationStep step, WhimChare chare, const Move *move,
+                         void *packed, size_t packed_size);
+void migration_request(Worker *worker, WhimChare chare, const Move *move);
+
+/* Where to send a message. A wrong guess costs only time. */
+Place migration_best_guess(const Worker *worker, WhimChare chare, Place home);
+
+/* These take over the message. The first is for a MESSAGE_INVOKE. */
+void migration_deliver(Worker *worker, Shard *shard, Message *message);
+void migration_handle_forwarded(Worker *worker, Message *message);
+void migration_handle_step(Worker *worker, Message *message);
+
+#endif

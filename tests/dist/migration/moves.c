@@ -1,0 +1,137 @@
+/* Who moves, where to, and who stays. */
+#include "../runtime/scenario.h"
+
+#include <stdlib.h>
+
+enum { ELEMENTS = 6, ROUNDS = 40, LUGGAGE = 300000 };
+
+typedef struct {
+    int64_t *luggage;
+    size_t count;
+} Rover;
+typedef Rover Homebody;
+typedef Rover Rock;
+
+static void rover_pack(WhimPacker *packer, void *object)
+{
+    Rover *rover = object;
+    whim_pack(packer, rover->count);
+    whim_pack_array(packer, rover->luggage, rover->count);
+}
+
+static void rover_destroy(void *object)
+{
+    free(((Rover *)object)->luggage);
+}
+
+WHIM_CHARE(Rover, .pack = rover_pack, .destroy = rover_destroy);
+WHIM_CHARE(Homebody, .pack = rover_pack, .changes_process_only_at_sync = true);
+WHIM_CHARE(Rock);
+
+static bool in_chaos(void)
+{
+    const char *seed = getenv("WHIM_CHAOS");
+    return seed && *seed;
+}
+
+static void report_place(const Rover *self, WhimCallback done)
+{
+    EXPECT(whim_local(whim_self(self)) == self);
+    for (size_t i = 0; i < self->count; i++)
+        EXPECT(self->luggage[i] == (int64_t)i);
+    int place = whim_rank() * whim_worker_count() + whim_worker();
+    whim_contribute(self, WHIM_GATHER, &place, sizeof place, done);
+}
+
+WHIM_METHOD(Rover, rover_report, Done)
+{
+    report_place(self, args->done);
+}
+
+WHIM_METHOD(Homebody, homebody_report, Done)
+{
+    report_place(self, args->done);
+}
+
+WHIM_METHOD(Rock, rock_report, Done)
+{
+    report_place(self, args->done);
+}
+
+WHIM_METHOD(Rover, rover_load, Done)
+{
+    self->count = LUGGAGE;
+    self->luggage = malloc(LUGGAGE * sizeof *self->luggage);
+    EXPECT(self->luggage);
+    for (int64_t i = 0; i < LUGGAGE; i++)
+        self->luggage[i] = i;
+    whim_reply(args->done, NULL, 0);
+}
+
+/* The futures are left to the job. */
+static const int *places_of(WhimCollection collection, const WhimMethod *report)
+{
+    WhimFuture *places = whim_future();
+    whim_broadcast_call(collection, report, &(WhimCall){.args = &(Done){whim_fulfil(places)}});
+    return whim_wait(places);
+}
+
+static void arrives_where_asked(void)
+{
+    WhimChare rover = whim_at(whim_array(Rover, 1), 0);
+    WhimFuture *loaded = whim_future();
+    whim_send(rover, rover_load, &(Done){whim_fulfil(loaded)});
+    await_nothing(loaded);
+    for (int place = whim_rank_count() * whim_worker_count() - 1; place >= 0; place--) {
+        WhimFuture *arrived = whim_future();
+        whim_migrate(rover, place / whim_worker_count(), place % whim_worker_count(), whim_fulfil(arrived));
+        await_nothing(arrived);
+        int found = *places_of(rover.collection, &whim_method_rover_report);
+        EXPECT(in_chaos() || (found == place && (whim_local(rover) != NULL) == (place == 0)));
+        EXPECT(whim_rank_of(rover) == 0);
+    }
+}
+
+static void expect_moves(WhimCollection collection, const WhimMethod *report, bool between_workers,
+                         bool between_processes)
+{
+    bool changed_worker = false, changed_process = false;
+    int workers = whim_worker_count();
+    const int *first = places_of(collection, report);
+    for (int round = 0; round < ROUNDS; round++) {
+        const int *now = places_of(collection, report);
+        for (int64_t i = 0; i < collection.size; i++) {
+            changed_worker |= now[i] % workers != first[i] % workers;
+            changed_process |= now[i] / workers != first[i] / workers;
+        }
+    }
+    EXPECT(changed_worker == (between_workers && in_chaos() && workers > 1));
+    EXPECT(changed_process == (between_processes && in_chaos() && whim_rank_count() > 1));
+}
+
+static void chaos_moves_only_what_may_move(void)
+{
+    expect_moves(whim_array(Rover, ELEMENTS), &whim_method_rover_report, true, true);
+    expect_moves(whim_array(Homebody, ELEMENTS), &whim_method_homebody_report, true, false);
+    expect_moves(whim_array(Rock, ELEMENTS), &whim_method_rock_report, false, false);
+    expect_moves(whim_group(Rover), &whim_method_rover_report, false, false);
+    expect_moves(whim_node_group(Rover), &whim_method_rover_report, false, false);
+}
+
+static void only_local_chares_are_in_reach(void)
+{
+    WhimCollection rocks = whim_array(Rock, ELEMENTS);
+    EXPECT(!whim_local(whim_at(rocks, 0)));
+    const int *places = places_of(rocks, &whim_method_rock_report);
+    for (int i = 0; i < ELEMENTS; i++) {
+        const Rock *rock = whim_local(whim_at(rocks, i));
+        EXPECT(places[i] == 0 ? rock && whim_index(rock) == i : !rock);
+    }
+}
+
+const Scenario scenarios[] = {
+    SCENARIO(arrives_where_asked),
+    SCENARIO(chaos_moves_only_what_may_move),
+    SCENARIO(only_local_chares_are_in_reach),
+    {0},
+};

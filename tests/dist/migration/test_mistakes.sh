@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Mistakes with movable elements end the job with status 1 and a message.
+set -eu
+
+expect() {
+    local status=0 output
+    output=$("$WHIMRUN" -n 2 -t 1 "$BUILD_DIR/tests/dist/migration/mistakes" "$1" 2>&1) || status=$?
+    if [[ $status != 1 || $output != *"$2"* ]]; then
+        echo "$1: wanted status 1 and '$2', got $status and: $output"
+        exit 1
+    fi
+}
+
+expect no_pack_function "an array whose type has a .pack function"
+expect member_of_a_group "an array whose type has a .pack function"
+expect no_such_worker "cannot migrate to rank 0 of 2, worker 1 of 1"
+expect change_of_process "cannot migrate a Homebody from rank 0 to 1"
