@@ -2,6 +2,7 @@
 #ifndef WHIMBREL_H
 #define WHIMBREL_H
 
+#include <whimbrel/balance.h>
 #include <whimbrel/batch.h>
 #include <whimbrel/callback.h>
 #include <whimbrel/chare.h>

@@ -10,6 +10,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+WHIM_CHARE(WhimAnyChare);
+
 static WhimCollection create(const WhimType *type, CollectionKind kind, int64_t size, int home)
 {
     Worker *worker = worker_sending("creating chares");
@@ -149,6 +151,8 @@ static void destroy_shard(void *value)
         member_destroy(shard->type, shard->members[i]);
     residents_close(shard);
     free(shard->routes);
+    if (shard->map)
+        message_free(NULL, shard->map);
     free(shard->members);
     free(shard);
 }

@@ -1,5 +1,6 @@
 #include "object/migration.h"
 
+#include "collective/broadcast.h"
 #include "object/home.h"
 #include "object/resident.h"
 
@@ -24,21 +25,49 @@ void migration_request(Worker *worker, WhimChare chare, const Move *move)
     migration_send_step(worker, placement_find(chare), STEP_REQUEST, chare, move, NULL, 0);
 }
 
+void migration_require_movable(WhimCollection collection, const char *call)
+{
+    if (placement_kind(collection) != COLLECTION_MOVABLE_ARRAY)
+        whim_abort("%s needs an array whose type has a .pack function", call);
+}
+
 void whim_migrate(WhimChare element, int rank, int worker, WhimCallback done)
 {
     Worker *caller = worker_sending("whim_migrate");
-    if (placement_kind(element.collection) != COLLECTION_MOVABLE_ARRAY)
-        whim_abort("whim_migrate needs an element of an array whose type has a .pack function");
+    migration_require_movable(element.collection, "whim_migrate");
     if (rank < 0 || rank >= layout.rank_count || worker < 0 || worker >= layout.worker_count)
         whim_abort("cannot migrate to rank %d of %d, worker %d of %d", rank, layout.rank_count, worker,
                    layout.worker_count);
     migration_request(caller, element, &(Move){.to = {rank, worker}, .cause = MOVE_ASKED, .done = done});
 }
 
+void migration_publish_map(Worker *worker, WhimCollection array, const int *hosts)
+{
+    Envelope envelope = {.kind = MESSAGE_MIGRATION,
+                         .priority = INT32_MIN,
+                         .collection = array.id,
+                         .index = array.size,
+                         .number = STEP_MAP,
+                         .data_size = (size_t)array.size * sizeof *hosts};
+    broadcast_start(worker, message_create(&worker->pool, &envelope, NULL, hosts));
+}
+
+/* Keeping the message lets a process's workers share one copy of a large map. */
+static void handle_map(Worker *worker, Shard *shard, Message *message)
+{
+    if (shard->map)
+        message_free(&worker->pool, shard->map);
+    shard->map = message;
+}
+
 Place migration_best_guess(const Worker *worker, WhimChare chare, Place home)
 {
     const Shard *shard = shard_find(worker, chare.collection.id);
-    return shard && resident_find(shard, chare.index) ? worker_place(worker) : home;
+    if (!shard)
+        return home;
+    if (resident_find(shard, chare.index))
+        return worker_place(worker);
+    return shard->map ? place_numbered(((const int *)message_data(shard->map))[chare.index]) : home;
 }
 
 void migration_deliver(Worker *worker, Shard *shard, Message *message)
@@ -67,6 +96,7 @@ void migration_handle_step(Worker *worker, Message *message)
         [STEP_LEAVE] = resident_handle_leave,
         [STEP_ARRIVE] = resident_handle_arrive,
         [STEP_SETTLED] = home_handle_settled,
+        [STEP_MAP] = handle_map,
     };
     Shard *shard = shard_or_hold(worker, message);
     if (shard)

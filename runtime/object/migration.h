@@ -9,18 +9,20 @@
  *     SETTLED  new host to home  the home forwards again
  *
  * So a forwarded message always finds its element, in whatever order messages travel, and none makes more
- * than three hops. Broadcasts and reductions deal only with homes, and never notice a move. */
+ * than three hops. Broadcasts and reductions deal only with homes, and never notice a move.
+ *
+ * A MAP, sent to all workers, says where the elements probably are, so that senders can skip the home. */
 #ifndef WHIM_OBJECT_MIGRATION_H
 #define WHIM_OBJECT_MIGRATION_H
 
 #include "object/shard.h"
 
 /* The `number` in the envelope of a MESSAGE_MIGRATION. */
-typedef enum { STEP_REQUEST, STEP_LEAVE, STEP_ARRIVE, STEP_SETTLED } MigrationStep;
+typedef enum { STEP_REQUEST, STEP_LEAVE, STEP_ARRIVE, STEP_SETTLED, STEP_MAP } MigrationStep;
 
-typedef enum { MOVE_ASKED, MOVE_BY_CHAOS } MoveCause;
+typedef enum { MOVE_ASKED, MOVE_AT_SYNC, MOVE_BY_CHAOS } MoveCause;
 
-/* The arguments of every step. Each step fills in more and passes them on. */
+/* The arguments of every step but MAP. Each step fills in more and passes them on. */
 typedef struct {
     Place to;
     MoveCause cause;
@@ -28,6 +30,7 @@ typedef struct {
     uint64_t forwarded;     /* from LEAVE on */
     void *resident;         /* in an ARRIVE within a process, which has no packed data */
     uint64_t contributions; /* in an ARRIVE from another process */
+    double load;            /* the same */
 } Move;
 
 /* Takes over `packed`, a buffer or NULL. */
@@ -35,6 +38,11 @@ void migration_send_step(Worker *worker, Place to, MigrationStep step, WhimChare
                          void *packed, size_t packed_size);
 void migration_request(Worker *worker, WhimChare chare, const Move *move);
 
+/* Ends the job, naming `call`, unless the collection's members can move. */
+void migration_require_movable(WhimCollection collection, const char *call);
+
+/* `hosts` holds a job-wide worker number for each element. */
+void migration_publish_map(Worker *worker, WhimCollection array, const int *hosts);
 /* Where to send a message. A wrong guess costs only time. */
 Place migration_best_guess(const Worker *worker, WhimChare chare, Place home);
 

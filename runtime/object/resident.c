@@ -37,7 +37,11 @@ void residents_close(Shard *shard)
 
 void resident_invoke(Worker *worker, const Shard *shard, Resident *resident, Message *message)
 {
+    bool timed = !shard->type->declares_load;
+    Nanoseconds start = timed ? clock_now() : 0;
     shard_invoke(worker, shard, resident->self, message);
+    if (timed)
+        resident->load += (double)(clock_now() - start) / SECOND;
     Place to;
     if (chaos_wants_move(&worker->chaos, &to))
         migration_request(worker, whim_self(resident->self), &(Move){.to = to, .cause = MOVE_BY_CHAOS});
@@ -60,6 +64,7 @@ static void leave_if_due(Worker *worker, Shard *shard, Resident *resident)
     } else {
         packed = whim_pack_to_buffer(shard->type->pack, resident->self, &size);
         move.contributions = member_of(resident->self)->contributions;
+        move.load = resident->load;
         destroy(resident);
     }
     migration_send_step(worker, move.to, STEP_ARRIVE, chare, &move, packed, size);
@@ -90,6 +95,7 @@ void resident_handle_arrive(Worker *worker, Shard *shard, Message *message)
     } else {
         Resident *resident = resident_create(worker, shard, chare.index);
         member_of(resident->self)->contributions = move->contributions;
+        resident->load = move->load;
         whim_unpack(shard->type->pack, resident->self, message_data(message), message->envelope.data_size);
     }
     migration_send_step(worker, placement_find(chare), STEP_SETTLED, chare, move, NULL, 0);

@@ -7,6 +7,7 @@
 /* A movable element on the worker that hosts it. */
 typedef struct {
     void *self;
+    double load;        /* since the last balancing */
     uint64_t forwarded; /* how many forwarded messages it has run here */
     Message *leave;     /* a LEAVE that overtook some of them */
 } Resident;

@@ -16,7 +16,13 @@ typedef struct {
     /* Only in a movable array. */
     struct Route *routes; /* one for each of the range */
     Table residents;      /* the elements that are here now, by index */
+    Message *map;         /* its data is each element's worker after a balancing; NULL before the first */
+    WhimChare balancer;   /* serves this worker's calls of whim_balance; zeroed before the first */
 } Shard;
+
+/* The type of the runtime's own methods that run on a chare of any type. */
+typedef WhimNothing WhimAnyChare;
+WHIM_DECLARE_CHARE(WhimAnyChare);
 
 static inline bool place_is_here(const Worker *worker, Place place)
 {
@@ -67,7 +73,7 @@ static inline Shard *shard_or_hold(Worker *worker, Message *message)
 static inline void shard_invoke(Worker *worker, const Shard *shard, void *self, Message *message)
 {
     const WhimMethod *method = registry_find(WHIM_TABLE_METHODS, message->envelope.number);
-    if (method->type != shard->type)
+    if (method->type != shard->type && method->type != &whim_type_WhimAnyChare)
         whim_abort("%s is a method of %s but was sent to a chare of type %s", method->entry.name,
                    method->type->entry.name, shard->type->entry.name);
     worker->running = message;

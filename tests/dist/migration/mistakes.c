@@ -39,10 +39,45 @@ static void change_of_process(void)
     migrate_first(whim_array(Homebody, 2), 1, 0);
 }
 
+static void balancing_rocks(void)
+{
+    whim_balance(whim_array(Rock, 2), whim_greedy, (WhimCallback){0});
+}
+
+static void no_strategy(void)
+{
+    whim_balance(whim_array(Homebody, 2), NULL, (WhimCallback){0});
+}
+
+static void beyond_the_last(const WhimLoads *loads, int *workers)
+{
+    workers[1] = loads->worker_count;
+}
+
+static void bad_plan(void)
+{
+    whim_balance(whim_array(Homebody, 2), beyond_the_last, (WhimCallback){0});
+}
+
+WHIM_METHOD(Homebody, homebody_work, double)
+{
+    whim_add_load(self, *args);
+}
+
+static void negative_load(void)
+{
+    whim_broadcast(whim_array(Homebody, 1), homebody_work, &(double){-1});
+}
+
+static void load_in_a_group(void)
+{
+    whim_broadcast(whim_group(Homebody), homebody_work, &(double){1});
+}
+
 const Scenario scenarios[] = {
-    SCENARIO(no_pack_function),
-    SCENARIO(member_of_a_group),
-    SCENARIO(no_such_worker),
-    SCENARIO(change_of_process),
-    {0},
+    SCENARIO(no_pack_function), SCENARIO(member_of_a_group),
+    SCENARIO(no_such_worker),   SCENARIO(change_of_process),
+    SCENARIO(balancing_rocks),  SCENARIO(no_strategy),
+    SCENARIO(bad_plan),         SCENARIO(negative_load),
+    SCENARIO(load_in_a_group),  {0},
 };

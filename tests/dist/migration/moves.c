@@ -1,5 +1,6 @@
 /* Who moves, where to, and who stays. */
 #include "../runtime/scenario.h"
+#include "in_chaos.h"
 
 #include <stdlib.h>
 
@@ -27,12 +28,6 @@ static void rover_destroy(void *object)
 WHIM_CHARE(Rover, .pack = rover_pack, .destroy = rover_destroy);
 WHIM_CHARE(Homebody, .pack = rover_pack, .changes_process_only_at_sync = true);
 WHIM_CHARE(Rock);
-
-static bool in_chaos(void)
-{
-    const char *seed = getenv("WHIM_CHAOS");
-    return seed && *seed;
-}
 
 static void report_place(const Rover *self, WhimCallback done)
 {
