@@ -22,6 +22,7 @@ PKG_INSTALLDIR
 PKG_CHECK_MODULES([UCX], [ucx >= 1.12])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1 libevent_pthreads])
 PKG_CHECK_MODULES([LIBXML], [libxml-2.0 >= 2.9])
+PKG_CHECK_MODULES([PMIX], [pmix >= 3])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15])
 
 AC_ARG_VAR([PYTHON], [Python 3 with numpy and scipy, for the tests])
