@@ -1,4 +1,4 @@
-## Tests of elements that move, and of load balancing.
+## Tests of grids, of elements that move, and of load balancing.
 check_PROGRAMS += tests/unit/balance/check
 tests_unit_balance_check_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_balance_check_LDADD = libwhimbrel.la $(CHECK_LIBS) -lm
@@ -6,6 +6,8 @@ tests_unit_balance_check_SOURCES = tests/unit/balance/test_strategies.c
 
 check_PROGRAMS += tests/dist/migration/balancing
 tests_dist_migration_balancing_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/migration/grids
+tests_dist_migration_grids_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/migration/mistakes
 tests_dist_migration_mistakes_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/migration/moves
@@ -13,6 +15,9 @@ tests_dist_migration_moves_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/migration/stress
 tests_dist_migration_stress_LDADD = libwhimbrel.la
 
-migration_scripts = tests/dist/migration/test_migration.sh tests/dist/migration/test_mistakes.sh
+migration_scripts = \
+    tests/dist/migration/test_jacobi.py \
+    tests/dist/migration/test_migration.sh \
+    tests/dist/migration/test_mistakes.sh
 TESTS += tests/unit/balance/check $(migration_scripts)
 EXTRA_DIST += tests/dist/migration/in_chaos.h $(migration_scripts)

@@ -1,10 +1,14 @@
-## Elements that move, and the balancing of their load.
+## Grids, elements that move, and the balancing of their load.
 libruntime_la_SOURCES += \
     runtime/balance/balancer.c \
     runtime/balance/scales.c runtime/balance/scales.h \
     runtime/balance/strategies.c \
+    runtime/object/grid.c \
     runtime/object/home.c runtime/object/home.h \
     runtime/object/migration.c runtime/object/migration.h \
     runtime/object/resident.c runtime/object/resident.h \
     runtime/object/shard.h
-pkginclude_HEADERS += runtime/include/whimbrel/balance.h runtime/include/whimbrel/migration.h
+pkginclude_HEADERS += \
+    runtime/include/whimbrel/balance.h \
+    runtime/include/whimbrel/grid.h \
+    runtime/include/whimbrel/migration.h

@@ -8,6 +8,7 @@
 #include <whimbrel/chare.h>
 #include <whimbrel/event.h>
 #include <whimbrel/gpu.h>
+#include <whimbrel/grid.h>
 #include <whimbrel/job.h>
 #include <whimbrel/message.h>
 #include <whimbrel/migration.h>

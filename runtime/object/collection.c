@@ -12,7 +12,17 @@
 
 WHIM_CHARE(WhimAnyChare);
 
-static WhimCollection create(const WhimType *type, CollectionKind kind, int64_t size, int home)
+static WhimPoint row_of(int64_t size)
+{
+    return (WhimPoint){size, 1, 1};
+}
+
+static int64_t size_of(WhimPoint shape)
+{
+    return shape.x * shape.y * shape.z;
+}
+
+static WhimCollection create(const WhimType *type, CollectionKind kind, WhimPoint shape, int home)
 {
     Worker *worker = worker_sending("creating chares");
     uint64_t id = placement_id(kind, home, worker_place(worker), worker->collections_made++);
@@ -20,34 +30,41 @@ static WhimCollection create(const WhimType *type, CollectionKind kind, int64_t 
     Envelope envelope = {.kind = MESSAGE_CREATE,
                          .priority = INT32_MIN,
                          .collection = id,
-                         .index = size,
+                         .index = size_of(shape),
+                         .args_size = sizeof shape,
                          .number = type->entry.number};
-    broadcast_start(worker, message_create(&worker->pool, &envelope, NULL, NULL));
+    broadcast_start(worker, message_create(&worker->pool, &envelope, &shape, NULL));
     return collection_of(&envelope);
+}
+
+WhimCollection collection_create_array(const WhimType *type, WhimPoint shape)
+{
+    int64_t size = size_of(shape);
+    if (size < 0 || size > LARGEST_ARRAY)
+        whim_abort("an array of %s cannot have %" PRId64 " elements", type->entry.name, size);
+    return create(type, type->pack ? COLLECTION_MOVABLE_ARRAY : COLLECTION_ARRAY, shape, 0);
 }
 
 WhimCollection whim_array_create(const WhimType *type, int64_t size)
 {
-    if (size < 0 || size > LARGEST_ARRAY)
-        whim_abort("an array of %s cannot have %" PRId64 " elements", type->entry.name, size);
-    return create(type, type->pack ? COLLECTION_MOVABLE_ARRAY : COLLECTION_ARRAY, size, 0);
+    return collection_create_array(type, row_of(size));
 }
 
 WhimCollection whim_group_create(const WhimType *type)
 {
-    return create(type, COLLECTION_GROUP, job_worker_count(), 0);
+    return create(type, COLLECTION_GROUP, row_of(job_worker_count()), 0);
 }
 
 WhimCollection whim_node_group_create(const WhimType *type)
 {
-    return create(type, COLLECTION_NODE_GROUP, layout.rank_count, 0);
+    return create(type, COLLECTION_NODE_GROUP, row_of(layout.rank_count), 0);
 }
 
 WhimChare whim_chare_create(const WhimType *type, int rank)
 {
     if (rank < 0 || rank >= layout.rank_count)
         whim_abort("cannot create a %s on rank %d of %d", type->entry.name, rank, layout.rank_count);
-    return whim_at(create(type, COLLECTION_SINGLE, 1, rank), 0);
+    return whim_at(create(type, COLLECTION_SINGLE, row_of(1), rank), 0);
 }
 
 static void create_members(Worker *worker, Shard *shard)
@@ -62,6 +79,7 @@ void collection_handle_create(Worker *worker, Message *message)
 {
     Shard *shard = shard_for(worker, message->envelope.collection);
     shard->collection = collection_of(&message->envelope);
+    shard->shape = *(const WhimPoint *)message_args(message);
     shard->type = registry_find(WHIM_TABLE_TYPES, message->envelope.number);
     shard->range = placement_on_worker(shard->collection, worker_place(worker));
     if (shard_is_movable(shard))

@@ -4,6 +4,11 @@
 
 #include "core/worker.h"
 
+#include <whimbrel/grid.h>
+
+/* The product of the extents must not overflow. */
+WhimCollection collection_create_array(const WhimType *type, WhimPoint shape);
+
 void collection_handle_create(Worker *worker, Message *message);
 void collection_handle_invoke(Worker *worker, Message *message);
 void collection_handle_broadcast(Worker *worker, Message *message);

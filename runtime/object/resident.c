@@ -25,8 +25,7 @@ Resident *resident_create(Worker *worker, Shard *shard, int64_t index)
 static void destroy(void *value)
 {
     Resident *resident = value;
-    const Member *member = member_of(resident->self);
-    member_destroy(shard_find(member->worker, member->chare.collection.id)->type, resident->self);
+    member_destroy(shard_of(member_of(resident->self))->type, resident->self);
     free(resident);
 }
 

@@ -4,11 +4,15 @@
 
 #include "core/registry.h"
 #include "core/worker.h"
+#include "object/member.h"
 #include "object/placement.h"
+
+#include <whimbrel/grid.h>
 
 typedef struct {
     const WhimType *type; /* NULL until the creation arrives */
     WhimCollection collection;
+    WhimPoint shape;
     IndexRange range; /* the members whose home is this worker */
     void **members;   /* one for each of the range; NULL in a movable array */
     Fifo early;       /* messages that overtook the creation */
@@ -47,6 +51,11 @@ static inline void *shard_member(const Shard *shard, int64_t index)
 static inline Shard *shard_find(const Worker *worker, uint64_t collection_id)
 {
     return table_find(&worker->shards, (TableKey){.minor = collection_id});
+}
+
+static inline Shard *shard_of(const Member *member)
+{
+    return shard_find(member->worker, member->chare.collection.id);
 }
 
 /* Adds an empty one if need be. */

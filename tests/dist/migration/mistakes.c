@@ -74,10 +74,33 @@ static void load_in_a_group(void)
     whim_broadcast(whim_group(Homebody), homebody_work, &(double){1});
 }
 
+static void negative_extents(void)
+{
+    whim_grid_2d(Rock, -2, -3);
+}
+
+static void overflowing_extents(void)
+{
+    whim_grid_3d(Rock, 1 << 22, 1 << 21, 1 << 21);
+}
+
+static void outside_the_grid(void)
+{
+    whim_at_2d(whim_grid_2d(Rock, 2, 3), 2, 0);
+}
+
 const Scenario scenarios[] = {
-    SCENARIO(no_pack_function), SCENARIO(member_of_a_group),
-    SCENARIO(no_such_worker),   SCENARIO(change_of_process),
-    SCENARIO(balancing_rocks),  SCENARIO(no_strategy),
-    SCENARIO(bad_plan),         SCENARIO(negative_load),
-    SCENARIO(load_in_a_group),  {0},
+    SCENARIO(no_pack_function),
+    SCENARIO(member_of_a_group),
+    SCENARIO(no_such_worker),
+    SCENARIO(change_of_process),
+    SCENARIO(balancing_rocks),
+    SCENARIO(no_strategy),
+    SCENARIO(bad_plan),
+    SCENARIO(negative_load),
+    SCENARIO(load_in_a_group),
+    SCENARIO(negative_extents),
+    SCENARIO(overflowing_extents),
+    SCENARIO(outside_the_grid),
+    {0},
 };

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Mistakes with movable elements end the job with status 1 and a message.
+# Mistakes with grids and movable elements end the job with status 1 and a message.
 set -eu
 
 expect() {
@@ -20,3 +20,6 @@ expect no_strategy "whim_balance needs a strategy"
 expect bad_plan "a strategy put element 1 on worker 2 of 2"
 expect negative_load "cannot add a load of -1"
 expect load_in_a_group "a running element that can move"
+expect negative_extents "a grid of Rock cannot be -2 x -3 x 1"
+expect overflowing_extents "a grid of Rock cannot be 4194304 x 2097152 x 2097152"
+expect outside_the_grid "there is no element (2, 0, 0) in a grid of 2 x 3 x 1"
