@@ -1,8 +1,8 @@
 ## libruntime.la holds the code, so that unit tests can link the symbols that libwhimbrel.la hides.
 noinst_LTLIBRARIES += libruntime.la
-libruntime_la_CPPFLAGS = $(RUNTIME_CPPFLAGS)
+libruntime_la_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(JANSSON_CFLAGS)
 libruntime_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
-libruntime_la_LIBADD = $(UCX_LIBS) $(LIBEVENT_LIBS) -lm
+libruntime_la_LIBADD = $(UCX_LIBS) $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libruntime_la_SOURCES = \
     runtime/collective/broadcast.c runtime/collective/broadcast.h \
     runtime/collective/partial.c runtime/collective/partial.h \
@@ -32,6 +32,7 @@ libruntime_la_SOURCES = \
     runtime/core/scheduler.c runtime/core/scheduler.h \
     runtime/core/sleeper.c runtime/core/sleeper.h \
     runtime/core/spin.h \
+    runtime/core/survey.c runtime/core/survey.h \
     runtime/core/table.c runtime/core/table.h \
     runtime/core/timer.c \
     runtime/core/worker.c runtime/core/worker.h \
@@ -48,6 +49,12 @@ libruntime_la_SOURCES = \
     runtime/object/pack.c \
     runtime/object/placement.c runtime/object/placement.h \
     runtime/object/send.c runtime/object/send.h
+
+libruntime_la_SOURCES += \
+    runtime/trace/profile.c runtime/trace/profile.h \
+    runtime/trace/report.c runtime/trace/report.h \
+    runtime/trace/statistics.c runtime/trace/statistics.h \
+    runtime/trace/trace_file.c runtime/trace/trace_file.h
 
 lib_LTLIBRARIES += libwhimbrel.la
 libwhimbrel_la_SOURCES =

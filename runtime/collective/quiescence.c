@@ -5,6 +5,7 @@
 
 #include "core/future.h"
 #include "core/hooks.h"
+#include "core/survey.h"
 
 #include <math.h>
 #include <whimbrel/event.h>
@@ -91,6 +92,11 @@ void quiescence_handle_request(Worker *worker, Message *message)
     worker_signal(worker, DRIVER_PLACE, MESSAGE_COUNT_REPLY, &counts, sizeof counts);
 }
 
+void quiescence_stop_workers(Worker *worker)
+{
+    signal_ranks(worker, MESSAGE_STOP);
+}
+
 static void answer_waiters(Worker *worker)
 {
     for (Message *waiter; (waiter = fifo_pop(&wave.waiters));) {
@@ -121,7 +127,10 @@ static void conclude_wave(Worker *worker)
         plan_next_wave();
     } else if (wave.driver_returned) {
         whim_timer_free(wave.timer);
-        signal_ranks(worker, MESSAGE_STOP);
+        if (worker->profile)
+            survey_start(worker, SURVEY_PROFILE);
+        else
+            quiescence_stop_workers(worker);
     } else {
         whim_abort("the job has stalled: the driver waits for a future, but no work is left anywhere");
     }

@@ -8,6 +8,8 @@
  * work is a stall and an error; after the second, it stops every worker. */
 void quiescence_watch(void);
 void quiescence_end_job(void);
+/* The last step, which a profiled job takes after its report. */
+void quiescence_stop_workers(Worker *worker);
 
 void quiescence_handle_waiter(Worker *worker, Message *message);
 void quiescence_handle_request(Worker *worker, Message *message);

@@ -13,5 +13,7 @@ typedef int64_t Nanoseconds;
 Nanoseconds clock_now(void);
 /* Advances only with the kernel's tick, every 1 to 10 ms, but is cheap enough to read after each message. */
 Nanoseconds clock_last_tick(void);
+/* What to add to clock_now for a time that other hosts share, as far as their clocks agree. */
+Nanoseconds clock_to_wall_clock(void);
 
 #endif

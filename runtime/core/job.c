@@ -9,6 +9,8 @@
 #include "net/fabric.h"
 #include "net/handshake.h"
 #include "object/collection.h"
+#include "trace/profile.h"
+#include "trace/report.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -31,7 +33,9 @@ static int drive(Worker *worker, int argc, char **argv, int (*driver)(int argc, 
     quiescence_watch();
     count_one(&worker->begun);
     worker->activity = IN_DRIVER;
+    Phase outer = profile_enter(worker->profile, PHASE_DRIVER);
     int status = driver(argc, argv);
+    profile_leave(worker->profile, outer);
     worker->activity = IN_SCHEDULER;
     count_one(&worker->finished);
     quiescence_end_job();
@@ -98,6 +102,8 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     workers_open(&options);
     Fabric *fabric =
         layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, agreement.one_host) : NULL;
+    if (layout.rank == 0)
+        report_open(&options);
     int status = run_workers(argc, argv, driver);
     workers_close();
     if (fabric)

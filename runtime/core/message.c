@@ -21,6 +21,8 @@ static Message *begin(MessagePool *pool, const Envelope *envelope, const void *a
         pool->count--;
     } else {
         message = memory_alloc(sizeof *message + (small ? SMALL_BODY : body_size));
+        if (pool)
+            pool->allocations++;
     }
     message->buffer = NULL;
     message->creditor = NO_CREDITOR;

@@ -22,6 +22,8 @@ typedef enum {
     /* The rest are not work: the waves that count work must not count themselves. */
     MESSAGE_COUNT_REQUEST,
     MESSAGE_COUNT_REPLY,
+    MESSAGE_QUESTION,
+    MESSAGE_ANSWER,
     MESSAGE_STOP,
     MESSAGE_KIND_COUNT
 } MessageKind;
@@ -57,6 +59,7 @@ enum { SMALL_BODY = 272 };
 typedef struct {
     Message *blocks;
     size_t count;
+    uint64_t allocations; /* messages that had to come from malloc */
 } MessagePool;
 
 /* Copies the arguments and the data. A thread without a pool passes NULL. */

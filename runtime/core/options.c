@@ -47,5 +47,8 @@ Options options_from_environment(void)
     if (read_number("WHIM_THREADS", 1, MOST_WORKERS_PER_PROCESS, &threads))
         options.threads = (int)threads;
     options.chaos = read_number("WHIM_CHAOS", 0, UINT64_MAX, &options.chaos_seed);
+    uint64_t statistics;
+    options.statistics = read_number("WHIM_STATS", 0, 1, &statistics) && statistics;
+    options.trace_path = given("WHIM_TRACE");
     return options;
 }

@@ -12,6 +12,8 @@ typedef struct {
     Transport transport;
     bool chaos;
     uint64_t chaos_seed;
+    bool statistics;
+    const char *trace_path; /* NULL if not given */
 } Options;
 
 /* A bad value ends the job. An empty one counts as not given. */

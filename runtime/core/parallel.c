@@ -2,6 +2,7 @@
 
 #include "core/spin.h"
 #include "core/worker.h"
+#include "trace/profile.h"
 
 /* Idle workers watch this one line instead of every worker's loop. */
 static struct {
@@ -37,10 +38,12 @@ static void help_with(Worker *worker, Loop *loop)
 {
     atomic_fetch_add_explicit(&loop->helpers, 1, memory_order_seq_cst);
     if (atomic_load_explicit(&loop->open, memory_order_seq_cst)) {
+        Phase outer = profile_enter(worker->profile, PHASE_LOOP_HELP);
         worker->activity = IN_LOOP_BODY;
         while (!worker->ready.count && run_next_task(loop))
             exchange_messages(worker);
         worker->activity = IN_SCHEDULER;
+        profile_leave(worker->profile, outer);
     }
     atomic_fetch_sub_explicit(&loop->helpers, 1, memory_order_seq_cst);
 }

@@ -61,3 +61,8 @@ void registry_close(void)
         registry_tables[table] = NULL;
     }
 }
+
+uint32_t registry_count(WhimTableId table)
+{
+    return counts[table];
+}

@@ -7,9 +7,11 @@
 #include "core/future.h"
 #include "core/hooks.h"
 #include "core/spin.h"
+#include "core/survey.h"
 #include "net/port.h"
 #include "object/collection.h"
 #include "object/migration.h"
+#include "trace/profile.h"
 
 /* A burst is the messages run between two polls. Its sends are coalesced. */
 enum { LONGEST_BURST = 64, POLLS_PER_CLOCK_READING = 8 };
@@ -31,6 +33,8 @@ static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *messa
     [MESSAGE_AWAIT_QUIESCENCE] = quiescence_handle_waiter,
     [MESSAGE_COUNT_REQUEST] = quiescence_handle_request,
     [MESSAGE_COUNT_REPLY] = quiescence_handle_reply,
+    [MESSAGE_QUESTION] = survey_handle_question,
+    [MESSAGE_ANSWER] = survey_handle_answer,
     [MESSAGE_STOP] = quiescence_handle_stop,
 };
 
@@ -95,14 +99,17 @@ static Nanoseconds patience(Worker *worker)
 
 static void await_work(Worker *worker)
 {
-    if (spin_for_work(worker))
-        return;
-    sleeper_announce(&worker->sleeper);
-    sleeper_sleep(&worker->sleeper, patience(worker));
+    Phase outer = profile_enter(worker->profile, PHASE_IDLE);
+    if (!spin_for_work(worker)) {
+        sleeper_announce(&worker->sleeper);
+        sleeper_sleep(&worker->sleeper, patience(worker));
+    }
+    profile_leave(worker->profile, outer);
 }
 
 void scheduler_run(Worker *worker, const bool *done)
 {
+    Phase outer = profile_enter(worker->profile, PHASE_RUNTIME);
     while (!*done) {
         if (sleeper_timers_are_stale(&worker->sleeper))
             sleeper_run_timers(&worker->sleeper);
@@ -116,4 +123,5 @@ void scheduler_run(Worker *worker, const bool *done)
             await_work(worker);
     }
     worker_flush(worker);
+    profile_leave(worker->profile, outer);
 }

@@ -1,6 +1,7 @@
 #include "core/worker.h"
 
 #include "net/port.h"
+#include "trace/profile.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ void workers_open(const Options *options)
         worker->activity = IN_SCHEDULER;
         worker->outlets = memory_zeroed_aligned(count * sizeof *worker->outlets, CACHE_LINE);
         sleeper_open(&worker->sleeper);
+        if (options->statistics || options->trace_path)
+            worker->profile = profile_open(options->trace_path != NULL);
         if (options->chaos)
             chaos_enable(&worker->chaos, options->chaos_seed, place_number(worker_place(worker)));
     }
@@ -31,6 +34,7 @@ void workers_close(void)
         heap_close(&worker->ready.prioritised);
         heap_close(&worker->chaos.delayed);
         message_pool_clear(&worker->pool);
+        profile_close(worker->profile);
         free(worker->outlets);
     }
     free(workers);
@@ -86,14 +90,25 @@ static void send_to_neighbour(Worker *worker, int index, Message *message)
     }
 }
 
+static Reach reach_of(const Worker *worker, Place to)
+{
+    if (to.rank != layout.rank)
+        return REACH_NETWORK;
+    return to.worker != worker->index ? REACH_SAME_PROCESS : REACH_SAME_WORKER;
+}
+
 void worker_send(Worker *worker, Place to, Message *message)
 {
-    if (message_is_work(message))
+    Reach reach = reach_of(worker, to);
+    if (message_is_work(message)) {
         count_one(&worker->begun);
-    if (to.rank != layout.rank) {
+        if (worker->profile)
+            profile_message(worker->profile, reach, message);
+    }
+    if (reach == REACH_NETWORK) {
         port_send(worker->port, place_number(to), message);
         message_free(&worker->pool, message);
-    } else if (to.worker != worker->index) {
+    } else if (reach == REACH_SAME_PROCESS) {
         send_to_neighbour(worker, to.worker, message);
     } else {
         accept_message(worker, message);

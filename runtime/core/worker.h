@@ -40,7 +40,8 @@ typedef struct Worker {
     Message *running; /* the message whose method is on the stack */
     Outlet *outlets;  /* one per worker of the process */
     Outlet *wakes_owed;
-    struct Port *port; /* NULL in a job of one process */
+    struct Port *port;       /* NULL in a job of one process */
+    struct Profile *profile; /* NULL without WHIM_STATS and WHIM_TRACE */
     Chaos chaos;
     WhimIdleHook *idle_hooks;
 

@@ -1,9 +1,11 @@
 #include "gpu/batch.h"
 
 #include "core/memory.h"
+#include "core/worker.h"
 #include "gpu/completion.h"
 #include "gpu/device.h"
 #include "gpu/stream.h"
+#include "trace/profile.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +16,7 @@ struct WhimBatch {
     size_t count, room;
     char *requests;
     WhimCallback *callbacks;
+    Nanoseconds launched; /* only in a profiled job */
     /* While the results are on their way from a device. */
     BlockPool *pinned_pool;
     void *results;
@@ -42,6 +45,17 @@ void batch_add(WhimBatch *batch, const void *request, WhimCallback done)
     if (batch->request_size > 0)
         memcpy(batch->requests + batch->count * batch->request_size, request, batch->request_size);
     batch->callbacks[batch->count++] = done;
+}
+
+static Profile *current_profile(void)
+{
+    return this_worker ? this_worker->profile : NULL;
+}
+
+void batch_note_launch(WhimBatch *batch)
+{
+    if (current_profile())
+        batch->launched = clock_now();
 }
 
 void batch_free(WhimBatch *batch)
@@ -77,6 +91,8 @@ void whim_batch_complete(WhimBatch *batch, const void *results, size_t result_si
     for (size_t i = 0; i < batch->count; i++)
         whim_reply(batch->callbacks[i], has_results ? (const char *)results + i * result_size : NULL,
                    result_size);
+    if (current_profile())
+        profile_batch(current_profile(), batch->count, batch->launched);
     batch_free(batch);
 }
 

@@ -7,6 +7,7 @@
 /* `room` is a guess at the number of requests. */
 WhimBatch *batch_create(size_t request_size, size_t room);
 void batch_add(WhimBatch *batch, const void *request, WhimCallback done);
+void batch_note_launch(WhimBatch *batch);
 /* Answers nobody. Accepts NULL. */
 void batch_free(WhimBatch *batch);
 

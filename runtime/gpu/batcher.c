@@ -56,6 +56,7 @@ static void launch(WhimBatcher *batcher, uint64_t *reason_count)
     batcher->statistics.requests += count;
     if (count > batcher->statistics.largest_batch)
         batcher->statistics.largest_batch = count;
+    batch_note_launch(batch);
     batcher->rules.launch(batcher->owner, batch);
 }
 

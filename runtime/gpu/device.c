@@ -66,6 +66,14 @@ WhimDevice *whim_device(const char **why_not)
     return device;
 }
 
+WhimDevice *device_if_open(void)
+{
+    pthread_mutex_lock(&gpu.lock);
+    WhimDevice *device = gpu.state == OPEN ? &gpu.device : NULL;
+    pthread_mutex_unlock(&gpu.lock);
+    return device;
+}
+
 const char *whim_device_name(const WhimDevice *device)
 {
     return device->name;

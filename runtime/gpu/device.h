@@ -21,6 +21,9 @@ struct WhimDevice {
     WhimTimer *watchdog; /* NULL unless it is running */
 };
 
+/* NULL if the program has not opened one. */
+WhimDevice *device_if_open(void);
+
 /* Makes the device current on this thread. Chares move between threads, so every call starts here. */
 const GpuDriver *device_enter(WhimDevice *device);
 

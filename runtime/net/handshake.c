@@ -15,6 +15,7 @@ typedef struct {
     uint64_t table_hash;
     int threads;
     Transport transport;
+    bool statistics, trace;
     char host[HOST_NAME_MAX + 1];
     size_t set_count;
     cpu_set_t cores[]; /* one mask, as long as the host needs */
@@ -47,6 +48,8 @@ static Greeting *compose(const Options *options, uint64_t table_hash)
     greeting->table_hash = table_hash;
     greeting->threads = options->threads;
     greeting->transport = options->transport;
+    greeting->statistics = options->statistics;
+    greeting->trace = options->trace_path != NULL;
     if (gethostname(greeting->host, sizeof greeting->host - 1) != 0)
         whim_abort("cannot learn the host's name: %s", strerror(errno));
     return greeting;
@@ -62,6 +65,8 @@ static void require_match(const Blob *blobs, int rank)
         whim_abort("ranks 0 and %d have different values of WHIM_THREADS", rank);
     if (other->transport != first->transport)
         whim_abort("ranks 0 and %d have different values of WHIM_TRANSPORT", rank);
+    if (other->statistics != first->statistics || other->trace != first->trace)
+        whim_abort("ranks 0 and %d differ in whether WHIM_STATS or WHIM_TRACE is on", rank);
 }
 
 typedef struct {
