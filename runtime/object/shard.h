@@ -6,6 +6,7 @@
 #include "core/worker.h"
 #include "object/member.h"
 #include "object/placement.h"
+#include "trace/profile.h"
 
 #include <whimbrel/grid.h>
 
@@ -86,7 +87,7 @@ static inline void shard_invoke(Worker *worker, const Shard *shard, void *self, 
         whim_abort("%s is a method of %s but was sent to a chare of type %s", method->entry.name,
                    method->type->entry.name, shard->type->entry.name);
     worker->running = message;
-    method->call(self, message_args(message));
+    profile_call(worker->profile, method, self, message_args(message));
     worker->running = NULL;
 }
 
