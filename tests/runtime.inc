@@ -35,6 +35,8 @@ check_PROGRAMS += tests/dist/runtime/network
 tests_dist_runtime_network_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/ordering
 tests_dist_runtime_ordering_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/profiled
+tests_dist_runtime_profiled_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/reductions
 tests_dist_runtime_reductions_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/wide_host
@@ -53,6 +55,7 @@ runtime_scripts = \
     tests/dist/runtime/test_layouts.py \
     tests/dist/runtime/test_misuse.py \
     tests/dist/runtime/test_network.py \
+    tests/dist/runtime/test_profiling.py \
     tests/unit/runtime/test_headers.py
 TESTS += tests/unit/runtime/check $(runtime_scripts)
 EXTRA_DIST += $(runtime_scripts) tests/dist/runtime/programs.py

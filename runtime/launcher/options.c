@@ -1,5 +1,7 @@
 #include "launcher/options.h"
 
+#include "launcher/require.h"
+
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -18,6 +20,8 @@ static const char help[] = "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]..
                            "  -t, --threads N       worker threads in each (default: cores / processes)\n"
                            "      --transport KIND  auto, shm or tcp between processes (default auto)\n"
                            "      --chaos SEED      delay and reorder messages, to expose races\n"
+                           "      --stats           print where the time went, when the job ends\n"
+                           "      --trace FILE      write a timeline of the job, for Perfetto\n"
                            "  -h, --help            print this help\n"
                            "      --version         print the version\n"
                            "\n"
@@ -122,12 +126,14 @@ static void divide_threads(Options *options, int total)
 
 static void read_own_options(int argc, char **argv, Options *options)
 {
-    enum { TRANSPORT = 256, CHAOS, SHOW_VERSION };
+    enum { TRANSPORT = 256, CHAOS, STATS, TRACE, SHOW_VERSION };
     static const struct option names[] = {
         {"processes", required_argument, NULL, 'n'},
         {"threads", required_argument, NULL, 't'},
         {"transport", required_argument, NULL, TRANSPORT},
         {"chaos", required_argument, NULL, CHAOS},
+        {"stats", no_argument, NULL, STATS},
+        {"trace", required_argument, NULL, TRACE},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, SHOW_VERSION},
         {0},
@@ -148,6 +154,14 @@ static void read_own_options(int argc, char **argv, Options *options)
             break;
         case CHAOS:
             options->chaos = check_seed(optarg);
+            break;
+        case STATS:
+            require_success(setenv("WHIM_STATS", "1", true));
+            break;
+        case TRACE:
+            if (!*optarg)
+                refuse("--trace needs a file name");
+            require_success(setenv("WHIM_TRACE", optarg, true));
             break;
         case 'h':
             fputs(help, stdout);
