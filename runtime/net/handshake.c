@@ -78,12 +78,12 @@ static Host survey_host(const Blob *blobs, int rank)
 {
     const Greeting *own = blobs[rank].bytes;
     cpu_set_t *cores = memory_zeroed(own->set_count, sizeof *cores);
-    Host host = {0};
+    Host host = {.ranks = 1};
     for (int other = 0; other < layout.rank_count; other++) {
         const Greeting *greeting = blobs[other].bytes;
         if (strcmp(greeting->host, own->host) != 0)
             continue;
-        host.ranks++;
+        host.ranks += other != rank;
         for (size_t set = 0; set < own->set_count && set < greeting->set_count; set++)
             CPU_OR(&cores[set], &cores[set], &greeting->cores[set]);
     }
