@@ -32,6 +32,7 @@ libruntime_la_SOURCES = \
     runtime/core/scheduler.c runtime/core/scheduler.h \
     runtime/core/sleeper.c runtime/core/sleeper.h \
     runtime/core/spin.h \
+    runtime/core/stall.c runtime/core/stall.h \
     runtime/core/survey.c runtime/core/survey.h \
     runtime/core/table.c runtime/core/table.h \
     runtime/core/timer.c \

@@ -39,6 +39,8 @@ check_PROGRAMS += tests/dist/runtime/profiled
 tests_dist_runtime_profiled_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/reductions
 tests_dist_runtime_reductions_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/stalls
+tests_dist_runtime_stalls_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/wide_host
 tests_dist_runtime_wide_host_LDADD = $(scenario_libs)
 
@@ -56,6 +58,7 @@ runtime_scripts = \
     tests/dist/runtime/test_misuse.py \
     tests/dist/runtime/test_network.py \
     tests/dist/runtime/test_profiling.py \
+    tests/dist/runtime/test_stalls.py \
     tests/unit/runtime/test_headers.py
 TESTS += tests/unit/runtime/check $(runtime_scripts)
 EXTRA_DIST += $(runtime_scripts) tests/dist/runtime/programs.py

@@ -5,6 +5,7 @@
 
 #include "core/future.h"
 #include "core/hooks.h"
+#include "core/stall.h"
 #include "core/survey.h"
 
 #include <math.h>
@@ -132,7 +133,7 @@ static void conclude_wave(Worker *worker)
         else
             quiescence_stop_workers(worker);
     } else {
-        whim_abort("the job has stalled: the driver waits for a future, but no work is left anywhere");
+        stall_report(worker);
     }
 }
 

@@ -3,12 +3,14 @@
 #include "core/scheduler.h"
 #include "object/callback.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 struct WhimFuture {
     int64_t serial;
     bool fulfilled, awaited;
     Message *result;
+    const char *wait_site; /* NULL if unknown */
 };
 
 /* Callbacks name a future by its serial, so that a late result cannot touch a freed one. */
@@ -43,17 +45,40 @@ WhimCallback whim_fulfil(WhimFuture *future)
 }
 
 /* The driver counts as a piece of work except while it waits, so a job without work is over or stalled. */
-const void *whim_wait(WhimFuture *future)
+const void *whim_wait_at(WhimFuture *future, const char *site)
 {
     Worker *worker = driver_calling("whim_wait");
     if (!future->fulfilled) {
         future->awaited = true;
+        future->wait_site = site;
         count_one(&worker->finished);
         worker->activity = IN_SCHEDULER;
         scheduler_run(worker, &future->fulfilled);
         worker->activity = IN_DRIVER;
     }
     return message_data(future->result);
+}
+
+const void *(whim_wait)(WhimFuture *future)
+{
+    return whim_wait_at(future, NULL);
+}
+
+void futures_note_waits(StallNotes *notes)
+{
+    size_t others = 0;
+    for (size_t slot = 0; slot < futures.capacity; slot++) {
+        const WhimFuture *future = futures.slots[slot].value;
+        if (!future || future->fulfilled)
+            continue;
+        if (future->awaited)
+            stall_note(notes, "the driver waits for future %" PRId64 " at %s", future->serial,
+                       future->wait_site ? future->wait_site : "an unknown line");
+        else
+            others++;
+    }
+    if (others)
+        stall_note(notes, "other futures without a result: %zu", others);
 }
 
 void future_handle_result(Worker *worker, Message *message)

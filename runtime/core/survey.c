@@ -1,12 +1,14 @@
 #include "core/survey.h"
 
 #include "core/future.h"
+#include "core/stall.h"
 #include "trace/report.h"
 
 #include <stdlib.h>
 
 static const Survey *const surveys[SURVEY_TOPIC_COUNT] = {
     [SURVEY_PROFILE] = &report_survey,
+    [SURVEY_STALL] = &stall_survey,
 };
 
 /* The arguments of both the question and its answer. */

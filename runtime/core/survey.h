@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-typedef enum { SURVEY_PROFILE, SURVEY_TOPIC_COUNT } SurveyTopic;
+typedef enum { SURVEY_PROFILE, SURVEY_STALL, SURVEY_TOPIC_COUNT } SurveyTopic;
 
 typedef struct {
     /* On each worker. */

@@ -1,7 +1,7 @@
 ## The GPU layer is part of libruntime.la.
 libruntime_la_SOURCES += \
     runtime/gpu/batch.c runtime/gpu/batch.h \
-    runtime/gpu/batcher.c \
+    runtime/gpu/batcher.c runtime/gpu/batcher.h \
     runtime/gpu/blocks.c \
     runtime/gpu/completion.c runtime/gpu/completion.h \
     runtime/gpu/device.c runtime/gpu/device.h \

@@ -23,6 +23,8 @@ struct WhimBatch {
     size_t result_size;
 };
 
+static atomic_size_t unfinished;
+
 static void make_room(WhimBatch *batch, size_t count)
 {
     size_t same_room = batch->room;
@@ -54,8 +56,14 @@ static Profile *current_profile(void)
 
 void batch_note_launch(WhimBatch *batch)
 {
+    atomic_fetch_add_explicit(&unfinished, 1, memory_order_relaxed);
     if (current_profile())
         batch->launched = clock_now();
+}
+
+size_t batches_unfinished(void)
+{
+    return atomic_load_explicit(&unfinished, memory_order_relaxed);
 }
 
 void batch_free(WhimBatch *batch)
@@ -93,6 +101,7 @@ void whim_batch_complete(WhimBatch *batch, const void *results, size_t result_si
                    result_size);
     if (current_profile())
         profile_batch(current_profile(), batch->count, batch->launched);
+    atomic_fetch_sub_explicit(&unfinished, 1, memory_order_relaxed);
     batch_free(batch);
 }
 

@@ -8,6 +8,8 @@
 WhimBatch *batch_create(size_t request_size, size_t room);
 void batch_add(WhimBatch *batch, const void *request, WhimCallback done);
 void batch_note_launch(WhimBatch *batch);
+/* How many of this process's batches are launched and not completed. */
+size_t batches_unfinished(void);
 /* Answers nobody. Accepts NULL. */
 void batch_free(WhimBatch *batch);
 

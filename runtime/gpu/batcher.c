@@ -1,9 +1,13 @@
 /* Decides when a batch goes. */
+#include "gpu/batcher.h"
+
 #include "core/external.h"
 #include "core/memory.h"
 #include "gpu/batch.h"
 
+#include <pthread.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 #include <whimbrel/job.h>
 
 struct WhimBatcher {
@@ -15,7 +19,12 @@ struct WhimBatcher {
     size_t expected;    /* 0 until the round is told its count */
     WhimIdleHook idle_hook;
     WhimBatcherStatistics statistics;
+    LIST_ENTRY(WhimBatcher) link;
 };
+
+/* Kept by the process, because an owner may move between its workers. */
+static LIST_HEAD(, WhimBatcher) batchers;
+static pthread_mutex_t batchers_lock = PTHREAD_MUTEX_INITIALIZER;
 
 WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules)
 {
@@ -23,6 +32,9 @@ WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules)
         whim_abort("a batcher needs a launch function");
     WhimBatcher *batcher = memory_alloc(sizeof *batcher);
     *batcher = (WhimBatcher){.owner = owner, .rules = *rules};
+    pthread_mutex_lock(&batchers_lock);
+    LIST_INSERT_HEAD(&batchers, batcher, link);
+    pthread_mutex_unlock(&batchers_lock);
     return batcher;
 }
 
@@ -31,6 +43,9 @@ void whim_batcher_destroy(WhimBatcher *batcher)
     if (!batcher)
         return;
     whim_idle_hook_cancel(&batcher->idle_hook);
+    pthread_mutex_lock(&batchers_lock);
+    LIST_REMOVE(batcher, link);
+    pthread_mutex_unlock(&batchers_lock);
     batch_free(batcher->filling);
     free(batcher);
 }
@@ -103,4 +118,23 @@ void whim_batcher_expect(WhimBatcher *batcher, size_t count)
 WhimBatcherStatistics whim_batcher_statistics(const WhimBatcher *batcher)
 {
     return batcher->statistics;
+}
+
+void batchers_note_waits(StallNotes *notes)
+{
+    size_t unfinished = batches_unfinished();
+    if (unfinished)
+        stall_note(notes, "batches of this process that were launched and never completed: %zu", unfinished);
+    pthread_mutex_lock(&batchers_lock);
+    for (const WhimBatcher *batcher = LIST_FIRST(&batchers); batcher; batcher = LIST_NEXT(batcher, link)) {
+        if (batcher->expected)
+            stall_note(notes, "a batcher of this process has %zu of the %zu requests that its round expects",
+                       batcher->submitted, batcher->expected);
+        else if (batcher->filling)
+            stall_note(
+                notes,
+                "a batcher of this process holds %zu requests, and its round has not been told a count",
+                whim_batch_count(batcher->filling));
+    }
+    pthread_mutex_unlock(&batchers_lock);
 }

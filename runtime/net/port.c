@@ -25,6 +25,7 @@ typedef struct Peer {
     Packet *waiting, *last_waiting; /* closed, and held back by the window */
     uint64_t lent;                  /* weight sent and not repaid */
     uint64_t owed;                  /* weight run here and not repaid */
+    PeerCounts counts;
     int batches_under_way;
     bool listed;
     struct Peer *next_listed;
@@ -202,6 +203,8 @@ void port_send(Port *port, int to, const Message *message)
 {
     Peer *peer = &port->peers[to];
     PacketHeader header = {.sender = port->number};
+    if (message_is_work(message))
+        peer->counts.sent++;
     if (packet_needs_own(message)) {
         /* Left open, the batch would wait for as long as large messages keep the window full. */
         if (peer->batch)
@@ -242,11 +245,27 @@ void port_repay(Port *port, Message *message)
 {
     Peer *peer = &port->peers[message->creditor];
     message->creditor = NO_CREDITOR;
+    if (message_is_work(message))
+        peer->counts.received++;
     peer->owed += message_weight(message);
     if (peer->owed >= REPAYMENT) {
         transmit(port, peer, packet_create(&port->packets, (PacketHeader){peer->owed, port->number}, NULL));
         peer->owed = 0;
     }
+}
+
+void port_add_counts(const Port *port, int rank, PeerCounts *sum)
+{
+    for (Place place = {rank, 0}; place.worker < layout.worker_count; place.worker++) {
+        const PeerCounts *counts = &port->peers[place_number(place)].counts;
+        sum->sent += counts->sent;
+        sum->received += counts->received;
+    }
+}
+
+const char *port_ucx_version(void)
+{
+    return ucp_get_version_string();
 }
 
 /* Opening and closing */

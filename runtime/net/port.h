@@ -30,6 +30,15 @@ void port_repay(Port *port, Message *message);
 /* Prepares for sleep after a progress that moved nothing. Returns how long the sleep may last. */
 Nanoseconds port_arm(Port *port);
 
+/* Messages that are work. A received one counts once it runs. */
+typedef struct {
+    uint64_t sent, received;
+} PeerCounts;
+
+/* Adds this port's counts for all workers of a rank. */
+void port_add_counts(const Port *port, int rank, PeerCounts *sum);
+const char *port_ucx_version(void);
+
 /* The steps of shutting down. After each of the first two, make progress until the port is not busy. */
 void port_drain(Port *port);
 void port_disconnect(Port *port);

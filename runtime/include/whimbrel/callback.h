@@ -43,4 +43,10 @@ WHIM_API size_t whim_future_size(const WhimFuture *future);
 /* A result that arrives later is discarded. Futures that the driver leaves are freed with the job. */
 WHIM_API void whim_future_free(WhimFuture *future);
 
+/* The macro only adds the caller's file and line, for the report of a stall. */
+#define whim_wait(...) whim_wait_at((__VA_ARGS__), WHIM_SITE(__LINE__))
+#define WHIM_SITE(line) __FILE__ ":" WHIM_QUOTE(line)
+#define WHIM_QUOTE(text) #text
+WHIM_API const void *whim_wait_at(WhimFuture *future, const char *site);
+
 #endif

@@ -1,0 +1,22 @@
+/* Ends a job that has stalled, with a report of who waits for what. */
+#ifndef WHIM_CORE_STALL_H
+#define WHIM_CORE_STALL_H
+
+#include "core/survey.h"
+
+#include <whimbrel/callback.h>
+
+/* On the driver's worker, whose scheduler must run on to gather the report. */
+void stall_report(Worker *worker);
+
+/* What one worker has to say. */
+typedef struct StallNotes StallNotes;
+
+/* Adds a line. */
+__attribute__((format(printf, 2, 3))) void stall_note(StallNotes *notes, const char *format, ...);
+void stall_note_round(StallNotes *notes, const char *reducer, uint64_t serial, WhimCallback done,
+                      int64_t size, int64_t collected, int64_t expected);
+
+extern const Survey stall_survey;
+
+#endif
