@@ -145,6 +145,16 @@ void reduction_handle_part(Worker *worker, Message *message)
     advance(worker, round);
 }
 
+void reductions_note_waits(const Worker *worker, StallNotes *notes)
+{
+    for (size_t slot = 0; slot < worker->rounds.capacity; slot++) {
+        const Round *round = worker->rounds.slots[slot].value;
+        if (round)
+            stall_note_round(notes, round->reducer->entry.name, round->name.serial, round->name.done,
+                             round->collection.size, round->collected.members, round->expected);
+    }
+}
+
 void reductions_close(Worker *worker)
 {
     table_clear(&worker->rounds, free_round);
