@@ -74,7 +74,8 @@ void migration_deliver(Worker *worker, Shard *shard, Message *message)
 {
     int64_t index = message->envelope.index;
     Resident *resident = resident_find(shard, index);
-    if (resident) {
+    /* One that is about to leave takes only forwarded messages, or its own sends could starve those. */
+    if (resident && !resident->leave) {
         resident_invoke(worker, shard, resident, message);
         message_free(&worker->pool, message);
     } else if (shard_is_home_of(shard, index)) {

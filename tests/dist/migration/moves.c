@@ -9,6 +9,7 @@ enum { ELEMENTS = 6, ROUNDS = 40, LUGGAGE = 300000 };
 typedef struct {
     int64_t *luggage;
     size_t count;
+    bool stopped;
 } Rover;
 typedef Rover Homebody;
 typedef Rover Rock;
@@ -16,6 +17,7 @@ typedef Rover Rock;
 static void rover_pack(WhimPacker *packer, void *object)
 {
     Rover *rover = object;
+    whim_pack(packer, rover->stopped);
     whim_pack(packer, rover->count);
     whim_pack_array(packer, rover->luggage, rover->count);
 }
@@ -124,9 +126,44 @@ static void only_local_chares_are_in_reach(void)
     }
 }
 
+WHIM_METHOD(Rover, rover_spin, Done)
+{
+    whim_reply(args->done, NULL, 0);
+    if (!self->stopped)
+        whim_send(whim_self(self), rover_spin, &(Done){0});
+}
+
+WHIM_METHOD(Rover, rover_stop, Done)
+{
+    self->stopped = true;
+    whim_reply(args->done, NULL, 0);
+}
+
+/* The move waits for a forwarded call that the spinning starves, and the call to stop waits for the move. */
+static void a_spinning_element_still_leaves(void)
+{
+    if (in_chaos() || whim_worker_count() < 2)
+        return;
+    WhimChare rover = whim_at(whim_array(Rover, 1), 0), at_home = whim_at(whim_array(Rover, 1), 0);
+    WhimFuture *away = whim_future(), *spinning = whim_future(), *starved = whim_future();
+    WhimFuture *forwarded = whim_future(), *stopped = whim_future();
+    whim_migrate(rover, 0, 1, whim_fulfil(away));
+    await_nothing(away);
+    whim_send(rover, rover_spin, &(Done){whim_fulfil(spinning)});
+    await_nothing(spinning);
+    whim_send(rover, rover_load, &(Done){whim_fulfil(starved)}, .priority = 1);
+    whim_send(at_home, rover_stop, &(Done){whim_fulfil(forwarded)}, .priority = 2);
+    await_nothing(forwarded);
+    whim_migrate(rover, 0, 0, (WhimCallback){0});
+    whim_send(rover, rover_stop, &(Done){whim_fulfil(stopped)});
+    await_nothing(stopped);
+    await_nothing(starved);
+}
+
 const Scenario scenarios[] = {
     SCENARIO(arrives_where_asked),
     SCENARIO(chaos_moves_only_what_may_move),
     SCENARIO(only_local_chares_are_in_reach),
+    SCENARIO(a_spinning_element_still_leaves),
     {0},
 };
