@@ -23,6 +23,8 @@ scenario_libs = tests/dist/runtime/libscenario.la libwhimbrel.la -lm
 
 check_PROGRAMS += tests/dist/runtime/collections
 tests_dist_runtime_collections_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/events
+tests_dist_runtime_events_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/loops
 tests_dist_runtime_loops_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/messages
@@ -33,18 +35,30 @@ check_PROGRAMS += tests/dist/runtime/network
 tests_dist_runtime_network_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/ordering
 tests_dist_runtime_ordering_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/profiled
+tests_dist_runtime_profiled_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/reductions
 tests_dist_runtime_reductions_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/stalls
+tests_dist_runtime_stalls_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/runtime/wide_host
+tests_dist_runtime_wide_host_LDADD = $(scenario_libs)
 
 ## This one calls internal functions.
 check_PROGRAMS += tests/dist/runtime/outside
 tests_dist_runtime_outside_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 tests_dist_runtime_outside_LDADD = tests/dist/runtime/libscenario.la libruntime.la
 
+## Built with the tests, but run by hand.
+check_PROGRAMS += tests/bench/runtime
+tests_bench_runtime_LDADD = libwhimbrel.la
+
 runtime_scripts = \
     tests/dist/runtime/test_layouts.py \
     tests/dist/runtime/test_misuse.py \
     tests/dist/runtime/test_network.py \
+    tests/dist/runtime/test_profiling.py \
+    tests/dist/runtime/test_stalls.py \
     tests/unit/runtime/test_headers.py
 TESTS += tests/unit/runtime/check $(runtime_scripts)
 EXTRA_DIST += $(runtime_scripts) tests/dist/runtime/programs.py

@@ -1,6 +1,7 @@
 /* The life of a process, from joining the job to leaving it. */
 #include "collective/quiescence.h"
 #include "collective/reduction.h"
+#include "core/delay.h"
 #include "core/future.h"
 #include "core/hooks.h"
 #include "core/registry.h"
@@ -8,6 +9,8 @@
 #include "net/fabric.h"
 #include "net/handshake.h"
 #include "object/collection.h"
+#include "trace/profile.h"
+#include "trace/report.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -21,6 +24,7 @@ static void *serve(void *argument)
     worker->activity = IN_SHUTDOWN;
     collections_close(worker);
     reductions_close(worker);
+    delays_close(worker);
     return NULL;
 }
 
@@ -29,7 +33,9 @@ static int drive(Worker *worker, int argc, char **argv, int (*driver)(int argc, 
     quiescence_watch();
     count_one(&worker->begun);
     worker->activity = IN_DRIVER;
+    Phase outer = profile_enter(worker->profile, PHASE_DRIVER);
     int status = driver(argc, argv);
+    profile_leave(worker->profile, outer);
     worker->activity = IN_SCHEDULER;
     count_one(&worker->finished);
     quiescence_end_job();
@@ -96,6 +102,8 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     workers_open(&options);
     Fabric *fabric =
         layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, agreement.one_host) : NULL;
+    if (layout.rank == 0)
+        report_open(&options);
     int status = run_workers(argc, argv, driver);
     workers_close();
     if (fabric)

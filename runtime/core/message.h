@@ -13,11 +13,17 @@ typedef enum {
     MESSAGE_BROADCAST,
     MESSAGE_CREATE,
     MESSAGE_REDUCE,
+    MESSAGE_FORWARDED,
+    MESSAGE_MIGRATION,
     MESSAGE_FULFIL,
     MESSAGE_FUNCTION,
+    MESSAGE_CANCEL_TIMER,
+    MESSAGE_AWAIT_QUIESCENCE,
     /* The rest are not work: the waves that count work must not count themselves. */
     MESSAGE_COUNT_REQUEST,
     MESSAGE_COUNT_REPLY,
+    MESSAGE_QUESTION,
+    MESSAGE_ANSWER,
     MESSAGE_STOP,
     MESSAGE_KIND_COUNT
 } MessageKind;
@@ -53,6 +59,7 @@ enum { SMALL_BODY = 272 };
 typedef struct {
     Message *blocks;
     size_t count;
+    uint64_t allocations; /* messages that had to come from malloc */
 } MessagePool;
 
 /* Copies the arguments and the data. A thread without a pool passes NULL. */

@@ -3,14 +3,18 @@
 #include "collective/broadcast.h"
 #include "collective/quiescence.h"
 #include "collective/reduction.h"
+#include "core/delay.h"
 #include "core/future.h"
 #include "core/hooks.h"
 #include "core/spin.h"
+#include "core/survey.h"
 #include "net/port.h"
 #include "object/collection.h"
+#include "object/migration.h"
+#include "trace/profile.h"
 
 /* A burst is the messages run between two polls. Its sends are coalesced. */
-enum { LONGEST_BURST = 64, TURNS_PER_TIMER_CHECK = 64, POLLS_PER_CLOCK_READING = 8 };
+enum { LONGEST_BURST = 64, POLLS_PER_CLOCK_READING = 8 };
 #define BURST_DURATION (20 * MICROSECOND)
 #define SPIN_DURATION (100 * MICROSECOND)
 #define CROWDED_SPIN_DURATION (20 * MICROSECOND)
@@ -21,10 +25,16 @@ static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *messa
     [MESSAGE_BROADCAST] = collection_handle_broadcast,
     [MESSAGE_CREATE] = collection_handle_create,
     [MESSAGE_REDUCE] = reduction_handle_part,
+    [MESSAGE_FORWARDED] = migration_handle_forwarded,
+    [MESSAGE_MIGRATION] = migration_handle_step,
     [MESSAGE_FULFIL] = future_handle_result,
     [MESSAGE_FUNCTION] = external_handle_function,
+    [MESSAGE_CANCEL_TIMER] = delay_handle_cancel,
+    [MESSAGE_AWAIT_QUIESCENCE] = quiescence_handle_waiter,
     [MESSAGE_COUNT_REQUEST] = quiescence_handle_request,
     [MESSAGE_COUNT_REPLY] = quiescence_handle_reply,
+    [MESSAGE_QUESTION] = survey_handle_question,
+    [MESSAGE_ANSWER] = survey_handle_answer,
     [MESSAGE_STOP] = quiescence_handle_stop,
 };
 
@@ -42,14 +52,14 @@ static void dispatch(Worker *worker, Message *message)
 }
 
 /* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. To keep quick
- * ones quick, the clock is read only after 1, 2, 4, ... of them. */
+ * ones quick, the precise clock is read only after 1, 2, 4, ... of them. */
 static void run_burst(Worker *worker, const bool *done)
 {
     size_t length = worker->ready.count < LONGEST_BURST ? worker->ready.count : LONGEST_BURST;
     Nanoseconds start = length > 1 ? clock_now() : 0;
     for (size_t count = 1;; count++) {
         dispatch(worker, run_queue_pop(&worker->ready));
-        if (count == length || *done)
+        if (count == length || *done || sleeper_timers_are_stale(&worker->sleeper))
             return;
         if ((count & (count - 1)) == 0 && clock_now() - start > BURST_DURATION)
             return;
@@ -89,16 +99,19 @@ static Nanoseconds patience(Worker *worker)
 
 static void await_work(Worker *worker)
 {
-    if (spin_for_work(worker))
-        return;
-    sleeper_announce(&worker->sleeper);
-    sleeper_sleep(&worker->sleeper, patience(worker));
+    Phase outer = profile_enter(worker->profile, PHASE_IDLE);
+    if (!spin_for_work(worker)) {
+        sleeper_announce(&worker->sleeper);
+        sleeper_sleep(&worker->sleeper, patience(worker));
+    }
+    profile_leave(worker->profile, outer);
 }
 
 void scheduler_run(Worker *worker, const bool *done)
 {
+    Phase outer = profile_enter(worker->profile, PHASE_RUNTIME);
     while (!*done) {
-        if (++worker->turns % TURNS_PER_TIMER_CHECK == 0)
+        if (sleeper_timers_are_stale(&worker->sleeper))
             sleeper_run_timers(&worker->sleeper);
         worker_flush(worker);
         worker_poll(worker);
@@ -110,4 +123,5 @@ void scheduler_run(Worker *worker, const bool *done)
             await_work(worker);
     }
     worker_flush(worker);
+    profile_leave(worker->profile, outer);
 }

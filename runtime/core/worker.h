@@ -35,16 +35,18 @@ typedef struct Worker {
     int index;
     Activity activity;
     bool stopped;
-    unsigned turns; /* of the scheduler */
     RunQueue ready;
     MessagePool pool;
     Message *running; /* the message whose method is on the stack */
     Outlet *outlets;  /* one per worker of the process */
     Outlet *wakes_owed;
-    struct Port *port; /* NULL in a job of one process */
+    struct Port *port;       /* NULL in a job of one process */
+    struct Profile *profile; /* NULL without WHIM_STATS and WHIM_TRACE */
     Chaos chaos;
     WhimIdleHook *idle_hooks;
 
+    Table delays;              /* core/delay.c */
+    uint64_t delays_made;      /* core/delay.c */
     Table shards;              /* object/collection.c */
     uint64_t collections_made; /* object/collection.c */
     Table rounds;              /* collective/reduction.c */

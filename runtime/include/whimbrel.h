@@ -2,12 +2,16 @@
 #ifndef WHIMBREL_H
 #define WHIMBREL_H
 
+#include <whimbrel/balance.h>
 #include <whimbrel/batch.h>
 #include <whimbrel/callback.h>
 #include <whimbrel/chare.h>
+#include <whimbrel/event.h>
 #include <whimbrel/gpu.h>
+#include <whimbrel/grid.h>
 #include <whimbrel/job.h>
 #include <whimbrel/message.h>
+#include <whimbrel/migration.h>
 #include <whimbrel/pack.h>
 #include <whimbrel/reduction.h>
 

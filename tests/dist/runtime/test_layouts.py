@@ -34,16 +34,24 @@ class Layouts(RuntimeTest):
     def test_reductions(self):
         self.check_everywhere("reductions", 5)
 
+    def test_events(self):
+        self.check_everywhere("events", 6, ["quiescence came after the driver"])
+
     def test_loops(self):
         self.check_everywhere("loops", 3)
 
     def test_outside_work(self):
-        self.check_everywhere("outside", 5, ["the second hook ran", "the first hook ran"])
+        self.check_everywhere("outside", 7, ["the second hook ran", "the first hook ran"])
 
     def test_order(self):
         for layout in ["-n 1 -t 1", "-n 2 -t 2"]:
             self.run_scenario(layout, "ordering", "the_lowest_priority_runs_first")
             self.run_scenario(f"{layout} --chaos 5", "ordering", "chaos_reorders")
+
+    def test_a_host_with_thousands_of_cpus(self):
+        self.assertEqual(
+            self.output_of(program=program("wide_host")), "passed each_allowed_core_gets_a_worker\n"
+        )
 
     def example_lines(self, name):
         """The line with an example's result, which sorts last, on two layouts."""
@@ -59,6 +67,10 @@ class Layouts(RuntimeTest):
             rod[1:-1] = [(rod[i - 1] + 2 * rod[i] + rod[i + 1]) / 4 for i in range(1, 65)]
         expected = f"After 200 steps the rod holds {sum(rod[1:-1]):.9f} units of heat"
         self.assertEqual(self.example_lines("heat"), [expected] * 2)
+
+    def test_pingpong(self):
+        line = self.lines_of("-n 2 -t 1", str(BUILD_DIR / "examples/pingpong"))[0]
+        self.assertRegex(line, r"^1000 round trips took \d+\.\d\d us each$")
 
     def test_primes(self):
         expected = "There are 78498 primes below 1000000; the widest gap is 114, after 492113"

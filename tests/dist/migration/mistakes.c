@@ -1,0 +1,106 @@
+/* Each scenario ends a job of two processes with a message. */
+#include "../runtime/scenario.h"
+
+typedef struct {
+    int value;
+} Rock;
+typedef Rock Homebody;
+
+static void homebody_pack(WhimPacker *packer, void *object)
+{
+    whim_pack(packer, *(Homebody *)object);
+}
+
+WHIM_CHARE(Rock);
+WHIM_CHARE(Homebody, .pack = homebody_pack, .changes_process_only_at_sync = true);
+
+static void migrate_first(WhimCollection collection, int rank, int worker)
+{
+    whim_migrate(whim_at(collection, 0), rank, worker, (WhimCallback){0});
+}
+
+static void no_pack_function(void)
+{
+    migrate_first(whim_array(Rock, 2), 0, 0);
+}
+
+static void member_of_a_group(void)
+{
+    migrate_first(whim_group(Homebody), 0, 0);
+}
+
+static void no_such_worker(void)
+{
+    migrate_first(whim_array(Homebody, 2), 0, 1);
+}
+
+static void change_of_process(void)
+{
+    migrate_first(whim_array(Homebody, 2), 1, 0);
+}
+
+static void balancing_rocks(void)
+{
+    whim_balance(whim_array(Rock, 2), whim_greedy, (WhimCallback){0});
+}
+
+static void no_strategy(void)
+{
+    whim_balance(whim_array(Homebody, 2), NULL, (WhimCallback){0});
+}
+
+static void beyond_the_last(const WhimLoads *loads, int *workers)
+{
+    workers[1] = loads->worker_count;
+}
+
+static void bad_plan(void)
+{
+    whim_balance(whim_array(Homebody, 2), beyond_the_last, (WhimCallback){0});
+}
+
+WHIM_METHOD(Homebody, homebody_work, double)
+{
+    whim_add_load(self, *args);
+}
+
+static void negative_load(void)
+{
+    whim_broadcast(whim_array(Homebody, 1), homebody_work, &(double){-1});
+}
+
+static void load_in_a_group(void)
+{
+    whim_broadcast(whim_group(Homebody), homebody_work, &(double){1});
+}
+
+static void negative_extents(void)
+{
+    whim_grid_2d(Rock, -2, -3);
+}
+
+static void overflowing_extents(void)
+{
+    whim_grid_3d(Rock, 1 << 22, 1 << 21, 1 << 21);
+}
+
+static void outside_the_grid(void)
+{
+    whim_at_2d(whim_grid_2d(Rock, 2, 3), 2, 0);
+}
+
+const Scenario scenarios[] = {
+    SCENARIO(no_pack_function),
+    SCENARIO(member_of_a_group),
+    SCENARIO(no_such_worker),
+    SCENARIO(change_of_process),
+    SCENARIO(balancing_rocks),
+    SCENARIO(no_strategy),
+    SCENARIO(bad_plan),
+    SCENARIO(negative_load),
+    SCENARIO(load_in_a_group),
+    SCENARIO(negative_extents),
+    SCENARIO(overflowing_extents),
+    SCENARIO(outside_the_grid),
+    {0},
+};
