@@ -20,11 +20,13 @@ void whim_external_post_as(WhimChare chare, void (*run)(void *context), void *co
 typedef struct WhimIdleHook {
     void (*run)(void *context); /* NULL unless armed */
     void *context;
+    const void *element; /* the movable element that armed it, or NULL */
     struct WhimIdleHook *next;
 } WhimIdleHook;
 
 /* From a chare's method: calls run(context) once, as that chare, when its worker next has nothing to run.
- * An armed hook counts as work. Arming it again, or cancelling one that is not armed, does nothing. */
+ * An armed hook counts as work. Arming it again, or cancelling one that is not armed, does nothing. It
+ * follows an element to another worker, and runs early if the element is about to leave the process. */
 void whim_idle_hook_arm(WhimIdleHook *hook, void (*run)(void *context), void *context);
 void whim_idle_hook_cancel(WhimIdleHook *hook);
 

@@ -12,5 +12,10 @@ void external_close(void);
 
 /* The worker must have an armed hook. */
 void idle_hook_run_one(Worker *worker);
+/* Runs the element's hooks until it has none. */
+void idle_hooks_drain(Worker *worker, const void *element);
+/* Unlinks the element's hooks, as a list to give to another worker. They stay armed, and counted. */
+WhimIdleHook *idle_hooks_take(Worker *worker, const void *element);
+void idle_hooks_give(Worker *worker, WhimIdleHook *hooks);
 
 #endif

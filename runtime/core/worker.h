@@ -44,6 +44,7 @@ typedef struct Worker {
     struct Profile *profile; /* NULL without WHIM_STATS and WHIM_TRACE */
     Chaos chaos;
     WhimIdleHook *idle_hooks;
+    const void *running_element; /* the movable element whose method or idle hook is on the stack */
 
     Table delays;              /* core/delay.c */
     uint64_t delays_made;      /* core/delay.c */

@@ -1,5 +1,6 @@
 #include "object/resident.h"
 
+#include "core/hooks.h"
 #include "object/member.h"
 
 #include <stdlib.h>
@@ -38,7 +39,9 @@ void resident_invoke(Worker *worker, const Shard *shard, Resident *resident, Mes
 {
     bool timed = !shard->type->declares_load;
     Nanoseconds start = timed ? clock_now() : 0;
+    worker->running_element = resident->self;
     shard_invoke(worker, shard, resident->self, message);
+    worker->running_element = NULL;
     if (timed)
         resident->load += (double)(clock_now() - start) / SECOND;
     Place to;
@@ -54,11 +57,14 @@ static void leave_if_due(Worker *worker, Shard *shard, Resident *resident)
     if (resident->forwarded < move.forwarded)
         return;
     message_free(&worker->pool, resident->leave);
+    if (move.to.rank != layout.rank)
+        idle_hooks_drain(worker, resident->self);
     WhimChare chare = whim_self(resident->self);
     table_remove(&shard->residents, (TableKey){.minor = (uint64_t)chare.index});
     void *packed = NULL;
     size_t size = 0;
     if (move.to.rank == layout.rank) {
+        resident->hooks = idle_hooks_take(worker, resident->self);
         move.resident = resident;
     } else {
         packed = whim_pack_to_buffer(shard->type->pack, resident->self, &size);
@@ -90,7 +96,9 @@ void resident_handle_arrive(Worker *worker, Shard *shard, Message *message)
     const Move *move = message_args(message);
     WhimChare chare = whim_at(shard->collection, message->envelope.index);
     if (move->resident) {
-        admit(worker, shard, move->resident);
+        Resident *resident = move->resident;
+        admit(worker, shard, resident);
+        idle_hooks_give(worker, resident->hooks);
     } else {
         Resident *resident = resident_create(worker, shard, chare.index);
         member_of(resident->self)->contributions = move->contributions;

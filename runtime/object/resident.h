@@ -7,9 +7,10 @@
 /* A movable element on the worker that hosts it. */
 typedef struct {
     void *self;
-    double load;        /* since the last balancing */
-    uint64_t forwarded; /* how many forwarded messages it has run here */
-    Message *leave;     /* a LEAVE that overtook some of them */
+    double load;         /* since the last balancing */
+    uint64_t forwarded;  /* how many forwarded messages it has run here */
+    Message *leave;      /* a LEAVE that overtook some of them */
+    WhimIdleHook *hooks; /* its armed ones, on the way to another worker of the process */
 } Resident;
 
 /* NULL if the element is not here. */

@@ -160,10 +160,62 @@ static void a_spinning_element_still_leaves(void)
     await_nothing(starved);
 }
 
+typedef struct {
+    WhimBatcher *batcher;
+} Clerk;
+
+static void clerk_pack(WHIM_UNUSED WhimPacker *packer, WHIM_UNUSED void *object)
+{
+}
+
+static void clerk_destroy(void *object)
+{
+    whim_batcher_destroy(((Clerk *)object)->batcher);
+}
+
+WHIM_CHARE(Clerk, .pack = clerk_pack, .destroy = clerk_destroy);
+
+static void clerk_launch(void *owner, WhimBatch *batch)
+{
+    EXPECT(whim_local(whim_self(owner)) == owner);
+    whim_batch_complete(batch, NULL, 0);
+}
+
+typedef struct {
+    int place;
+    WhimCallback served, arrived;
+} Errand;
+
+/* The first request to move reaches the worker before it idles. */
+WHIM_METHOD(Clerk, clerk_submit_and_go, Errand)
+{
+    if (!self->batcher)
+        self->batcher =
+            whim_batcher_create(self, &(WhimBatchRules){.goes_when_idle = true, .launch = clerk_launch});
+    whim_batcher_submit(self->batcher, NULL, args->served);
+    whim_migrate(whim_self(self), args->place / whim_worker_count(), args->place % whim_worker_count(),
+                 args->arrived);
+}
+
+static void a_batch_that_awaits_idleness_goes_where_its_owner_is(void)
+{
+    for (int place = 0; place < whim_rank_count() * whim_worker_count(); place++) {
+        WhimChare clerk = whim_at(whim_array(Clerk, 1), 0);
+        for (int round = 0; round < ROUNDS; round++) {
+            WhimFuture *served = whim_future(), *arrived = whim_future();
+            whim_send(clerk, clerk_submit_and_go,
+                      &(Errand){round % 2 ? 0 : place, whim_fulfil(served), whim_fulfil(arrived)});
+            await_nothing(served);
+            await_nothing(arrived);
+        }
+    }
+}
+
 const Scenario scenarios[] = {
     SCENARIO(arrives_where_asked),
     SCENARIO(chaos_moves_only_what_may_move),
     SCENARIO(only_local_chares_are_in_reach),
     SCENARIO(a_spinning_element_still_leaves),
+    SCENARIO(a_batch_that_awaits_idleness_goes_where_its_owner_is),
     {0},
 };
