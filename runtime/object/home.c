@@ -41,7 +41,7 @@ static void begin_move(Worker *worker, const Shard *shard, Route *route, int64_t
         if (move.cause == MOVE_ASKED)
             whim_abort("cannot migrate a %s from rank %d to %d: it changes process only at sync points",
                        shard->type->entry.name, route->host.rank, move.to.rank);
-        if (move.cause == MOVE_BY_CHAOS)
+        if (move.cause != MOVE_AT_SYNC)
             move.to.rank = route->host.rank;
     }
     if (place_number(move.to) == place_number(route->host)) {

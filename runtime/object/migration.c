@@ -38,7 +38,8 @@ void whim_migrate(WhimChare element, int rank, int worker, WhimCallback done)
     if (rank < 0 || rank >= layout.rank_count || worker < 0 || worker >= layout.worker_count)
         whim_abort("cannot migrate to rank %d of %d, worker %d of %d", rank, layout.rank_count, worker,
                    layout.worker_count);
-    migration_request(caller, element, &(Move){.to = {rank, worker}, .cause = MOVE_ASKED, .done = done});
+    MoveCause cause = rank == layout.rank && whim_local(element) ? MOVE_ASKED_LOCALLY : MOVE_ASKED;
+    migration_request(caller, element, &(Move){.to = {rank, worker}, .cause = cause, .done = done});
 }
 
 void migration_publish_map(Worker *worker, WhimCollection array, const int *hosts)

@@ -20,7 +20,8 @@
 /* The `number` in the envelope of a MESSAGE_MIGRATION. */
 typedef enum { STEP_REQUEST, STEP_LEAVE, STEP_ARRIVE, STEP_SETTLED, STEP_MAP } MigrationStep;
 
-typedef enum { MOVE_ASKED, MOVE_AT_SYNC, MOVE_BY_CHAOS } MoveCause;
+/* ASKED_LOCALLY is a change of worker that was asked for where the element was. */
+typedef enum { MOVE_ASKED, MOVE_ASKED_LOCALLY, MOVE_AT_SYNC, MOVE_BY_CHAOS } MoveCause;
 
 /* The arguments of every step but MAP. Each step fills in more and passes them on. */
 typedef struct {

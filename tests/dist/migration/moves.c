@@ -115,6 +115,29 @@ static void chaos_moves_only_what_may_move(void)
     expect_moves(whim_node_group(Rover), &whim_method_rover_report, false, false);
 }
 
+WHIM_METHOD(Homebody, homebody_hop, int)
+{
+    whim_migrate(whim_self(self), whim_rank(), (whim_worker() + 1) % whim_worker_count(), (WhimCallback){0});
+    if (*args > 0)
+        whim_send(whim_self(self), homebody_hop, &(int){*args - 1});
+}
+
+static void to_the_next_process(const WhimLoads *loads, int *workers)
+{
+    for (int64_t i = 0; i < loads->count; i++)
+        workers[i] = (workers[i] + whim_worker_count()) % loads->worker_count;
+}
+
+static void a_balancing_may_overtake_a_change_of_worker(void)
+{
+    WhimCollection homebodies = whim_array(Homebody, ELEMENTS);
+    WhimFuture *quiet = whim_future();
+    whim_broadcast(homebodies, homebody_hop, &(int){200});
+    whim_balance(homebodies, to_the_next_process, (WhimCallback){0});
+    whim_on_quiescence(whim_fulfil(quiet));
+    await_nothing(quiet);
+}
+
 static void only_local_chares_are_in_reach(void)
 {
     WhimCollection rocks = whim_array(Rock, ELEMENTS);
@@ -214,6 +237,7 @@ static void a_batch_that_awaits_idleness_goes_where_its_owner_is(void)
 const Scenario scenarios[] = {
     SCENARIO(arrives_where_asked),
     SCENARIO(chaos_moves_only_what_may_move),
+    SCENARIO(a_balancing_may_overtake_a_change_of_worker),
     SCENARIO(only_local_chares_are_in_reach),
     SCENARIO(a_spinning_element_still_leaves),
     SCENARIO(a_batch_that_awaits_idleness_goes_where_its_owner_is),
