@@ -35,9 +35,16 @@ void residents_close(Shard *shard)
     table_clear(&shard->residents, destroy);
 }
 
+/* Such as a balancing's survey, which must not leave an idle element with a load. */
+static bool is_runtimes_own(const Message *message)
+{
+    const WhimMethod *method = registry_find(WHIM_TABLE_METHODS, message->envelope.number);
+    return method->type == &whim_type_WhimAnyChare;
+}
+
 void resident_invoke(Worker *worker, const Shard *shard, Resident *resident, Message *message)
 {
-    bool timed = !shard->type->declares_load;
+    bool timed = !shard->type->declares_load && !is_runtimes_own(message);
     Nanoseconds start = timed ? clock_now() : 0;
     worker->running_element = resident->self;
     shard_invoke(worker, shard, resident->self, message);

@@ -169,6 +169,15 @@ static void measured_load_travels_with_its_element(void)
     EXPECT(balance(chain, expect_a_nap).moved == 0);
 }
 
+static void balancing_is_not_load(void)
+{
+    WhimCollection chain = whim_array(Link, ELEMENTS);
+    for (int round = 0; round < 3; round++) {
+        WhimBalanceReport report = balance(chain, whim_greedy);
+        EXPECT(report.moved == 0 && report.imbalance_before == 1);
+    }
+}
+
 static void an_empty_array_is_in_balance(void)
 {
     WhimBalanceReport report = balance(whim_array(Piece, 0), whim_greedy);
@@ -176,9 +185,7 @@ static void an_empty_array_is_in_balance(void)
 }
 
 const Scenario scenarios[] = {
-    SCENARIO(results_match_the_unbalanced_run),
-    SCENARIO(declared_loads_decide_and_are_reset),
-    SCENARIO(measured_load_travels_with_its_element),
-    SCENARIO(an_empty_array_is_in_balance),
-    {0},
+    SCENARIO(results_match_the_unbalanced_run),       SCENARIO(declared_loads_decide_and_are_reset),
+    SCENARIO(measured_load_travels_with_its_element), SCENARIO(balancing_is_not_load),
+    SCENARIO(an_empty_array_is_in_balance),           {0},
 };
