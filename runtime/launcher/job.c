@@ -3,10 +3,13 @@
  * 1. A rank fails, whimrun is interrupted, or the last rank exits: the grace period starts.
  * 2. When the ranks have gone and their streams are closed, or the grace period is over: the sweep kills
  *    whatever is left and queues the verdict as the last line.
- * 3. The reader gets all the output, however slow it is, unless whimrun was interrupted. */
+ * 3. The reader gets all the output, however slow it is, unless whimrun was interrupted.
+ *
+ * With a host file the agents do the killing, so the sweep waits until they have sent their last output. */
 #include "launcher/job.h"
 
 #include "launcher/descendants.h"
+#include "launcher/hosts.h"
 #include "launcher/output.h"
 #include "launcher/rendezvous.h"
 #include "launcher/require.h"
@@ -25,14 +28,15 @@ static const struct timeval grace_period = {.tv_sec = 1};
 
 typedef struct {
     struct event_base *loop;
-    struct event *grace, *signal_events[NSIG];
+    struct event *grace;
     Output *out, *err; /* the same one if both go to the same place */
     Rendezvous *rendezvous;
+    Hosts *hosts; /* NULL if the ranks are on this host */
     int rank_count, running;
-    pid_t *pids; /* by rank; 0 once reaped */
-    bool interrupted, swept;
+    pid_t *pids; /* by rank; 0 once reaped, or on another host */
+    bool interrupted, dismissed, swept;
     int status;
-    char verdict[512];
+    char verdict[PATH_MAX];
 } Job;
 
 static void start_grace_period(Job *job)
@@ -43,9 +47,10 @@ static void start_grace_period(Job *job)
 
 static void terminate_ranks(Job *job)
 {
-    for (int rank = 0; rank < job->rank_count; rank++)
-        if (job->pids[rank])
-            kill(job->pids[rank], SIGTERM);
+    if (job->hosts)
+        hosts_terminate(job->hosts);
+    else
+        spawn_terminate(job->pids, job->rank_count);
 }
 
 /* Only the first failure counts, since the rest follow from it. Returns whether this is the first. */
@@ -62,7 +67,8 @@ static void blame_rank(Job *job, int rank, const char *offence)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    snprintf(job->verdict, sizeof job->verdict, "whimrun: rank %d on %s %s\n", rank, host, offence);
+    snprintf(job->verdict, sizeof job->verdict, "whimrun: rank %d on %s %s\n", rank,
+             job->hosts ? hosts_name_of(job->hosts, rank) : host, offence);
 }
 
 static void announce_verdict(Job *job)
@@ -98,7 +104,12 @@ static void advance(void *argument)
     Job *job = argument;
     check_output(job, job->out);
     check_output(job, job->err);
-    if (!job->swept && job->running == 0) {
+    if (!job->swept && job->hosts) {
+        if (hosts_have_ended(job->hosts))
+            sweep(job);
+        else if (job->running == 0 && !job->dismissed)
+            start_grace_period(job);
+    } else if (!job->swept && job->running == 0) {
         if (output_has_sources(job->out) || output_has_sources(job->err))
             start_grace_period(job);
         else
@@ -115,6 +126,14 @@ static void on_grace_over(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd, (void)what;
     Job *job = argument;
+    /* Only an interrupted job stops waiting for its hosts, after a second grace period. */
+    if (job->hosts && !job->swept && !(job->dismissed && job->interrupted)) {
+        job->dismissed = true;
+        hosts_dismiss(job->hosts);
+        if (job->interrupted)
+            start_grace_period(job);
+        return;
+    }
     sweep(job);
     advance(job);
     /* One more turn of the loop writes what the reader will take at once. */
@@ -133,38 +152,48 @@ static void on_rendezvous_broken(void *argument, int rank, const char *offence)
 
 static void judge_exit(Job *job, int rank, int wait_status)
 {
+    job->running--;
     if (wait_status == 0) {
         rendezvous_note_exit(job->rendezvous, rank);
         return;
     }
-    char offence[128];
-    int status;
-    if (WIFSIGNALED(wait_status)) {
-        int number = WTERMSIG(wait_status);
-        status = SIGNAL_STATUS_BASE + number;
-        snprintf(offence, sizeof offence, "was killed by signal %d (%s)", number, strsignal(number));
-    } else {
-        status = WEXITSTATUS(wait_status);
-        snprintf(offence, sizeof offence, "exited with status %d", status);
-    }
-    if (!record_failure(job, status))
+    Ending ending = spawn_describe_ending(wait_status);
+    if (!record_failure(job, ending.status))
         return;
-    blame_rank(job, rank, offence);
+    blame_rank(job, rank, ending.text);
     /* After an orderly shutdown the others are on their way out, and may have files to close. */
     if (!rendezvous_has_left(job->rendezvous, rank))
         terminate_ranks(job);
 }
 
+static void on_remote_exit(void *job, int rank, int wait_status)
+{
+    judge_exit(job, rank, wait_status);
+    advance(job);
+}
+
+static void on_host_lost(void *argument, const char *verdict, int status)
+{
+    Job *job = argument;
+    if (!job->swept && record_failure(job, status)) {
+        snprintf(job->verdict, sizeof job->verdict, "whimrun: %.*s\n",
+                 (int)(sizeof job->verdict - sizeof "whimrun: \n"), verdict);
+        terminate_ranks(job);
+    }
+}
+
 static void reap_children(Job *job)
 {
     int wait_status;
-    for (pid_t pid; (pid = waitpid(-1, &wait_status, WNOHANG)) > 0;)
+    for (pid_t pid; (pid = waitpid(-1, &wait_status, WNOHANG)) > 0;) {
+        if (job->hosts)
+            hosts_note_exit(job->hosts, pid, wait_status);
         for (int rank = 0; rank < job->rank_count; rank++)
             if (job->pids[rank] == pid) {
                 job->pids[rank] = 0;
-                job->running--;
                 judge_exit(job, rank, wait_status);
             }
+    }
 }
 
 static void on_signal(evutil_socket_t number, short what, void *argument)
@@ -199,18 +228,12 @@ static void open_job(Job *job, int rank_count)
     job->err = same_destination(STDOUT_FILENO, STDERR_FILENO)
                    ? job->out
                    : output_create(job->loop, STDERR_FILENO, advance, job);
-    for (int number = 1; number < NSIG; number++)
-        if (sigismember(signals_watched(), number) == 1) {
-            job->signal_events[number] = require(evsignal_new(job->loop, number, on_signal, job));
-            require_success(evsignal_add(job->signal_events[number], NULL));
-        }
 }
 
 static void close_job(Job *job)
 {
-    for (int number = 1; number < NSIG; number++)
-        if (job->signal_events[number])
-            event_free(job->signal_events[number]);
+    if (job->hosts)
+        hosts_destroy(job->hosts);
     if (job->err != job->out)
         output_destroy(job->err);
     output_destroy(job->out);
@@ -223,8 +246,11 @@ static void close_job(Job *job)
 static void start_ranks(Job *job, const Options *options)
 {
     spawn_prepare(options);
+    if (options->hostfile)
+        job->hosts = hosts_start(job->loop, options, job->err,
+                                 (HostsHandlers){on_remote_exit, on_host_lost, advance, job});
     for (int rank = 0; rank < job->rank_count; rank++) {
-        RankProcess process = spawn_rank(options, rank);
+        RankProcess process = job->hosts ? hosts_connect_rank(job->hosts, rank) : spawn_rank(options, rank);
         job->pids[rank] = process.pid;
         job->running++;
         output_add_source(job->out, process.stdout_fd);
@@ -239,12 +265,7 @@ int job_run(const Options *options)
     descendants_adopt();
     open_job(&job, options->processes);
     start_ranks(&job, options);
-
-    sigprocmask(SIG_UNBLOCK, signals_watched(), NULL);
-    if (event_base_dispatch(job.loop) < 0)
-        errx(EXIT_FAILURE, "the event loop failed");
-    sigprocmask(SIG_BLOCK, signals_watched(), NULL);
-
+    signals_run_loop(job.loop, on_signal, &job);
     close_job(&job);
     return job.status;
 }

@@ -4,8 +4,6 @@
 
 #include "launcher/options.h"
 
-enum { SIGNAL_STATUS_BASE = 128 };
-
 /* Returns whimrun's exit status, once every descendant has gone. Needs signals_take_over, and a process
  * with no other children. */
 int job_run(const Options *options);

@@ -1,5 +1,6 @@
 /* whimrun is two processes. The one that the user started only passes signals on to its child, the
  * supervisor, which runs the job. So even SIGKILL leaves someone to clean up. */
+#include "launcher/agent.h"
 #include "launcher/descendants.h"
 #include "launcher/job.h"
 #include "launcher/signals.h"
@@ -44,6 +45,8 @@ static int await_supervisor(pid_t supervisor)
 int main(int argc, char **argv)
 {
     fill_standard_streams();
+    if (argc > 1 && strcmp(argv[1], AGENT_OPTION) == 0)
+        return agent_run(argc, argv);
     Options options = options_parse(argc, argv);
     signals_take_over();
 

@@ -11,10 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USAGE_STATUS = 2, LARGEST_COUNT = 1 << 16 };
+enum { LARGEST_COUNT = 1 << 16 };
 
 static const char help[] = "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
-                           "Run a Whimbrel program as a job of one or more processes on this host.\n"
+                           "Run a Whimbrel program as a job of one or more processes.\n"
                            "\n"
                            "  -n, --processes N     start N processes (default 1)\n"
                            "  -t, --threads N       worker threads in each (default: cores / processes)\n"
@@ -22,13 +22,19 @@ static const char help[] = "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]..
                            "      --chaos SEED      delay and reorder messages, to expose races\n"
                            "      --stats           print where the time went, when the job ends\n"
                            "      --trace FILE      write a timeline of the job, for Perfetto\n"
+                           "      --hostfile FILE   run on the hosts in FILE (default: this host)\n"
+                           "      --remote-shell C  reach them with the command C (default ssh)\n"
+                           "      --host-timeout S  give up on a host silent for S seconds (default 60)\n"
                            "  -h, --help            print this help\n"
                            "      --version         print the version\n"
                            "\n"
                            "charmrun's options work too, before or after PROGRAM, up to a '--':\n"
                            "  +p N                  N worker threads in all; alone, N processes of one\n"
                            "  ++n N, ++ppn N        the same as -n N and -t N\n"
-                           "  ++local               run on this host\n"
+                           "  ++nodelist FILE       the same as --hostfile\n"
+                           "  ++remote-shell C      the same as --remote-shell\n"
+                           "  ++timeout S           the same as --host-timeout\n"
+                           "  ++local               run on this host, whatever the host file\n"
                            "\n"
                            "The exit status is that of the first rank to fail (128 + N for signal N),\n"
                            "2 for a bad option, and 126 or 127 if PROGRAM cannot be run or found.\n";
@@ -48,14 +54,25 @@ static bool is_digits(const char *text)
     return text && *text && text[strspn(text, "0123456789")] == '\0';
 }
 
+int options_count(const char *text)
+{
+    unsigned long count = is_digits(text) ? strtoul(text, NULL, 10) : 0;
+    return count <= LARGEST_COUNT ? (int)count : 0;
+}
+
+static const char *check_given(const char *option, const char *text)
+{
+    if (!text || !*text)
+        refuse("%s needs a value", option);
+    return text;
+}
+
 static int parse_count(const char *option, const char *text)
 {
-    if (!text)
-        refuse("%s needs a value", option);
-    unsigned long count = is_digits(text) ? strtoul(text, NULL, 10) : 0;
-    if (count < 1 || count > LARGEST_COUNT)
+    int count = options_count(check_given(option, text));
+    if (!count)
         refuse("%s needs a number from 1 to %d, not '%s'", option, LARGEST_COUNT, text);
-    return (int)count;
+    return count;
 }
 
 static const char *check_transport(const char *text)
@@ -79,8 +96,10 @@ static const char *check_seed(const char *text)
 static int read_charmrun_option(char **words, Options *options, int *total_threads)
 {
     const char *word = words[0];
-    if (strcmp(word, "++local") == 0)
+    if (strcmp(word, "++local") == 0) {
+        options->local = true;
         return 1;
+    }
     if (strncmp(word, "+p", 2) == 0 && is_digits(word + 2)) {
         *total_threads = parse_count("+p", word + 2);
         return 1;
@@ -91,6 +110,12 @@ static int read_charmrun_option(char **words, Options *options, int *total_threa
         options->processes = parse_count(word, words[1]);
     else if (strcmp(word, "++ppn") == 0)
         options->threads = parse_count(word, words[1]);
+    else if (strcmp(word, "++nodelist") == 0)
+        options->hostfile = check_given(word, words[1]);
+    else if (strcmp(word, "++remote-shell") == 0)
+        options->remote_shell = check_given(word, words[1]);
+    else if (strcmp(word, "++timeout") == 0)
+        options->host_timeout = parse_count(word, words[1]);
     else
         return 0;
     return 2;
@@ -126,7 +151,7 @@ static void divide_threads(Options *options, int total)
 
 static void read_own_options(int argc, char **argv, Options *options)
 {
-    enum { TRANSPORT = 256, CHAOS, STATS, TRACE, SHOW_VERSION };
+    enum { TRANSPORT = 256, CHAOS, STATS, TRACE, HOSTFILE, REMOTE_SHELL, HOST_TIMEOUT, SHOW_VERSION };
     static const struct option names[] = {
         {"processes", required_argument, NULL, 'n'},
         {"threads", required_argument, NULL, 't'},
@@ -136,6 +161,9 @@ static void read_own_options(int argc, char **argv, Options *options)
         {"trace", required_argument, NULL, TRACE},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, SHOW_VERSION},
+        {"hostfile", required_argument, NULL, HOSTFILE},
+        {"remote-shell", required_argument, NULL, REMOTE_SHELL},
+        {"host-timeout", required_argument, NULL, HOST_TIMEOUT},
         {0},
     };
     for (;;) {
@@ -169,6 +197,15 @@ static void read_own_options(int argc, char **argv, Options *options)
         case SHOW_VERSION:
             puts("whimrun (" PACKAGE_NAME ") " PACKAGE_VERSION);
             exit(EXIT_SUCCESS);
+        case HOSTFILE:
+            options->hostfile = check_given("--hostfile", optarg);
+            break;
+        case REMOTE_SHELL:
+            options->remote_shell = check_given("--remote-shell", optarg);
+            break;
+        case HOST_TIMEOUT:
+            options->host_timeout = parse_count("--host-timeout", optarg);
+            break;
         case ':':
             refuse("%s needs a value", word);
         default:
@@ -196,5 +233,7 @@ Options options_parse(int argc, char **argv)
         divide_threads(&options, total_threads);
     if (!options.processes)
         options.processes = 1;
+    if (options.local)
+        options.hostfile = NULL;
     return options;
 }

@@ -1,5 +1,7 @@
 #include "launcher/signals.h"
 
+#include "launcher/require.h"
+
 #include <stddef.h>
 
 static struct {
@@ -31,6 +33,23 @@ void signals_take_over(void)
 const sigset_t *signals_watched(void)
 {
     return &watched;
+}
+
+void signals_run_loop(struct event_base *loop, event_callback_fn on_signal, void *context)
+{
+    struct event *events[CHANGED_COUNT] = {0};
+    for (int i = 0; i < CHANGED_COUNT; i++)
+        if (sigismember(&watched, changed[i].number) == 1) {
+            events[i] = require(evsignal_new(loop, changed[i].number, on_signal, context));
+            require_success(evsignal_add(events[i], NULL));
+        }
+    sigprocmask(SIG_UNBLOCK, &watched, NULL);
+    if (event_base_dispatch(loop) < 0)
+        errx(EXIT_FAILURE, "the event loop failed");
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    for (int i = 0; i < CHANGED_COUNT; i++)
+        if (events[i])
+            event_free(events[i]);
 }
 
 void signals_restore(void)

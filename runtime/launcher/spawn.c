@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { NOT_RUNNABLE_STATUS = 126, NOT_FOUND_STATUS = 127 };
@@ -39,7 +40,7 @@ static int usable_cores(void)
 }
 
 /* whimrun needs three descriptors for each rank, and a rank may need a socket for each peer. */
-static void raise_descriptor_limit(void)
+void spawn_raise_descriptor_limit(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
@@ -50,12 +51,13 @@ static void raise_descriptor_limit(void)
 
 void spawn_prepare(const Options *options)
 {
-    raise_descriptor_limit();
+    spawn_raise_descriptor_limit();
     export_number(RANK_COUNT_VARIABLE, options->processes, true);
 
     /* An option overrides the caller's environment, which overrides the default. */
     int share = usable_cores() / options->processes;
-    export_number(THREADS_VARIABLE, share > 1 ? share : 1, false);
+    if (!options->hostfile) /* Other hosts have other cores, which the ranks count for themselves. */
+        export_number(THREADS_VARIABLE, share > 1 ? share : 1, false);
     require_success(setenv(TRANSPORT_VARIABLE, "auto", false));
     if (options->threads)
         export_number(THREADS_VARIABLE, options->threads, true);
@@ -127,4 +129,25 @@ RankProcess spawn_rank(const Options *options, int rank)
     await_exec(options->command[0], channels.exec_error);
     return (RankProcess){pid, keep_our_end(channels.out), keep_our_end(channels.err),
                          keep_our_end(channels.control)};
+}
+
+void spawn_terminate(const pid_t *pids, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (pids[i])
+            kill(pids[i], SIGTERM);
+}
+
+Ending spawn_describe_ending(int wait_status)
+{
+    Ending ending;
+    if (WIFSIGNALED(wait_status)) {
+        int number = WTERMSIG(wait_status);
+        ending.status = SIGNAL_STATUS_BASE + number;
+        snprintf(ending.text, sizeof ending.text, "was killed by signal %d (%s)", number, strsignal(number));
+    } else {
+        ending.status = WEXITSTATUS(wait_status);
+        snprintf(ending.text, sizeof ending.text, "exited with status %d", ending.status);
+    }
+    return ending;
 }
