@@ -6,6 +6,7 @@ refusing)
     echo "stub: connection refused" >&2
     exit 255
     ;;
+homeless) rmdir "../only here" ;;
 hanging) exec sleep 600 ;;
 chatty) printf 'Welcome!\nNo newline' ;;
 esac

@@ -88,6 +88,14 @@ class Hosts(RemoteJobTest):
         result = self.run_job(*self.on("a"), "./absent")
         self.assert_fails(result, 127, r"cannot run ./absent: No such .*\nwhimrun: cannot start on host a")
 
+    def test_a_missing_directory(self):
+        directory = self.folder / "only here"
+        directory.mkdir()
+        result = self.run_job(*self.on("homeless"), "true", cwd=directory)
+        self.assert_fails(
+            result, 1, r"cannot enter .*/only here: No such .*\n.*cannot start on host homeless"
+        )
+
     def test_an_agent_of_another_version_refuses(self):
         self.assert_fails(self.run_job("--agent", "0/0", "0", "1", "60"), 2, "this host has version")
 

@@ -54,6 +54,12 @@ def start_server(host, address):
     run(f"ip netns exec {host} unshare --uts --ipc sh -c '{script}'")
 
 
+def is_ready(host):
+    """UCX ignores a link until the kernel calls it running, which can be a second after it is set up."""
+    link = subprocess.check_output(["ip", "-n", host, "link", "show", "wire"], text=True)
+    return "state UP" in link and (KEYS / f"{host}.pid").exists()
+
+
 def setUpModule():
     run("mount -t tmpfs tmpfs /run")
     KEYS.mkdir()
@@ -70,7 +76,7 @@ def setUpModule():
 class Ssh(RemoteJobTest):
     def setUp(self):
         super().setUp()
-        self.wait_until(lambda: all((KEYS / f"{host}.pid").exists() for host in ADDRESSES))
+        self.wait_until(lambda: all(map(is_ready, ADDRESSES)))
         config = self.folder / "ssh_config"
         config.write_text(
             f"""IdentityFile {KEYS}/key
