@@ -39,6 +39,8 @@ static void choose_transports(ucp_config_t *config, Transport transport, bool on
         /* Naming them keeps UCX from listening on the network, and from cross-memory attach, which aborts
          * where the kernel denies it. */
         configure(config, "TLS", "posix,sysv");
+    } else if (!getenv("UCX_TLS")) {
+        configure(config, "TLS", "^cma");
     }
     /* Otherwise UCX polls a transport only after its first wake-up, which shared memory may drop. */
     if (transport != TRANSPORT_TCP)
