@@ -11,18 +11,13 @@ static Particles arrays_in(Engine *self, StoreName name, size_t count)
     return (Particles){bodies, motions, (Force *)(motions + count)};
 }
 
-static void point_at_spare(Engine *self, size_t count)
-{
-    self->scene.spare = arrays_in(self, STORE_SPARE_PARTICLES, count);
-    self->scene.transit = (Particle *)self->scene.spare.bodies;
-}
-
 static void point_at_stores(Engine *self)
 {
     Scene *scene = &self->scene;
     size_t count = scene->count;
     scene->now = arrays_in(self, STORE_PARTICLES, count);
-    point_at_spare(self, count);
+    scene->spare = arrays_in(self, STORE_SPARE_PARTICLES, count);
+    scene->transit = (Particle *)scene->spare.bodies;
     scene->keys = engine_store(self, STORE_KEYS, count * sizeof(uint64_t));
     scene->spare_keys = engine_store(self, STORE_SPARE_KEYS, count * sizeof(uint64_t));
     scene->order = engine_store(self, STORE_ORDER, count * sizeof(uint32_t));
@@ -37,6 +32,22 @@ void engine_give_owed_kick(Engine *self)
     self->scene.owes_kick = false;
 }
 
+/* Leaves the range at the front of arrays for `count` particles. */
+static void keep_range(Engine *self, IndexRange kept, size_t count)
+{
+    Particles from = self->scene.now, to = arrays_in(self, STORE_SPARE_PARTICLES, count);
+    size_t length = kept.end - kept.begin;
+    self->backend->begin_phase(self->backend, PHASE_REMOTE);
+    if (length > 0) {
+        engine_copy(self, to.bodies, from.bodies + kept.begin, length * sizeof(Body));
+        engine_copy(self, to.motions, from.motions + kept.begin, length * sizeof(Motion));
+        engine_copy(self, to.forces, from.forces + kept.begin, length * sizeof(Force));
+    }
+    engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
+    self->scene.count = (uint32_t)count;
+    point_at_stores(self);
+}
+
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
 {
     Scene *scene = &self->scene;
@@ -49,18 +60,15 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
                    MOST_PARTICLES_PER_PROCESS);
 
     if (filled != scene->count || filled != count) {
-        point_at_spare(self, count);
-        scene->transit_first = kept.begin;
-        engine_run(self, KERNEL_pack_particle, filled);
-        for (size_t index = 0; index < parcels->count; index++) {
+        keep_range(self, kept, count);
+        for (size_t index = 0, arrived = 0; index < parcels->count; index++) {
             Parcel *parcel = &parcels->items[index];
-            engine_upload(self, scene->transit + filled, *parcel);
-            filled += (uint32_t)(parcel->size / sizeof(Particle));
+            engine_upload(self, scene->transit + arrived, *parcel);
+            arrived += parcel->size / sizeof(Particle);
             *parcel = (Parcel){0};
         }
-        scene->count = filled;
-        point_at_stores(self);
-        engine_run(self, KERNEL_unpack_particle, filled);
+        scene->transit_first = filled;
+        engine_run(self, KERNEL_unpack_particle, scene->count - filled);
         self->is_sorted = false;
     }
     parcels_free(parcels);

@@ -44,11 +44,12 @@ SHARED void pack_particle(const Scene *scene, uint32_t place)
     scene->transit[place].force = scene->now.forces[index];
 }
 
-SHARED void unpack_particle(const Scene *scene, uint32_t index)
+SHARED void unpack_particle(const Scene *scene, uint32_t place)
 {
-    scene->now.bodies[index] = scene->transit[index].body;
-    scene->now.motions[index] = scene->transit[index].motion;
-    scene->now.forces[index] = scene->transit[index].force;
+    uint32_t index = scene->transit_first + place;
+    scene->now.bodies[index] = scene->transit[place].body;
+    scene->now.motions[index] = scene->transit[place].motion;
+    scene->now.forces[index] = scene->transit[place].force;
 }
 
 #endif
