@@ -18,5 +18,6 @@ whimtest_SOURCES = \
     runtime/harness/tap.c runtime/harness/tap.h \
     runtime/harness/text.c runtime/harness/text.h \
     runtime/harness/watcher.c runtime/harness/watcher.h \
+    runtime/launcher/command.c \
     runtime/launcher/descendants.c \
     runtime/launcher/signals.c

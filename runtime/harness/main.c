@@ -22,14 +22,6 @@ typedef struct {
     int interruption;
 } Suite;
 
-/* The next file to be opened would take the number of a closed stream. */
-static void reserve_standard_streams(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) != fd)
-            err(EXIT_FAILURE, "cannot open /dev/null");
-}
-
 static void make_run(Suite *suite, size_t index)
 {
     Run run = run_program(&suite->options, &suite->options.runs[index]);
@@ -83,7 +75,7 @@ int main(int argc, char **argv)
         return watcher_main(argv + 2);
 
     static Suite suite;
-    reserve_standard_streams();
+    fill_standard_streams(O_RDONLY); /* a report to a closed stream must still fail */
     options_parse(&suite.options, argc, argv);
     program_require(whimrun_path());
     program_require(suite.options.command[0]);

@@ -2,7 +2,6 @@
 
 #include <err.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -35,21 +34,6 @@ static const char help[] =
     "\n"
     "The exit status is 1 if a run failed, 77 if all were skipped, and otherwise 0;\n"
     "2 for a bad option or report file, and 126 or 127 if PROGRAM cannot be run or found.\n";
-
-__attribute__((noreturn)) static void point_to_help(void)
-{
-    fputs("Try 'whimtest --help'.\n", stderr);
-    exit(USAGE_STATUS);
-}
-
-__attribute__((noreturn, format(printf, 1, 2))) static void refuse(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vwarnx(format, arguments);
-    va_end(arguments);
-    point_to_help();
-}
 
 static void set_axis(Options *options, AxisId axis, const char *list)
 {

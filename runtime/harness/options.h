@@ -3,8 +3,7 @@
 #define WHIM_HARNESS_OPTIONS_H
 
 #include "harness/matrix.h"
-
-enum { USAGE_STATUS = 2 };
+#include "launcher/command.h"
 
 typedef enum { ANY_OUTPUT, SAME_OUTPUT, SAME_LINES } OutputRule;
 

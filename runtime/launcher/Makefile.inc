@@ -4,6 +4,7 @@ whimrun_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 whimrun_LDADD = $(LIBEVENT_LIBS)
 whimrun_SOURCES = \
     runtime/launcher/agent.c runtime/launcher/agent.h \
+    runtime/launcher/command.c runtime/launcher/command.h \
     runtime/launcher/descendants.c runtime/launcher/descendants.h \
     runtime/launcher/hostfile.c runtime/launcher/hostfile.h \
     runtime/launcher/hosts.c runtime/launcher/hosts.h \

@@ -13,14 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Otherwise a rank's pipe could take the number of a closed standard stream. */
-static void fill_standard_streams(void)
-{
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
-            err(EXIT_FAILURE, "cannot open /dev/null");
-}
-
 static int await_supervisor(pid_t supervisor)
 {
     int wait_status, interruption = 0;
@@ -44,7 +36,7 @@ static int await_supervisor(pid_t supervisor)
 
 int main(int argc, char **argv)
 {
-    fill_standard_streams();
+    fill_standard_streams(O_RDWR);
     if (argc > 1 && strcmp(argv[1], AGENT_OPTION) == 0)
         return agent_run(argc, argv);
     Options options = options_parse(argc, argv);

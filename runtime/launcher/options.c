@@ -5,7 +5,6 @@
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,16 +37,6 @@ static const char help[] = "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]..
                            "\n"
                            "The exit status is that of the first rank to fail (128 + N for signal N),\n"
                            "2 for a bad option, and 126 or 127 if PROGRAM cannot be run or found.\n";
-
-__attribute__((noreturn, format(printf, 1, 2))) static void refuse(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vwarnx(format, arguments);
-    va_end(arguments);
-    fputs("Try 'whimrun --help'.\n", stderr);
-    exit(USAGE_STATUS);
-}
 
 static bool is_digits(const char *text)
 {

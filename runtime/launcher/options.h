@@ -2,9 +2,9 @@
 #ifndef WHIM_LAUNCHER_OPTIONS_H
 #define WHIM_LAUNCHER_OPTIONS_H
 
-#include <stdbool.h>
+#include "launcher/command.h"
 
-enum { USAGE_STATUS = 2 };
+#include <stdbool.h>
 
 typedef struct {
     int processes;

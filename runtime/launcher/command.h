@@ -1,0 +1,14 @@
+/* What whimrun and whimtest share as commands. */
+#ifndef WHIM_LAUNCHER_COMMAND_H
+#define WHIM_LAUNCHER_COMMAND_H
+
+enum { USAGE_STATUS = 2 };
+
+/* These exit with USAGE_STATUS. */
+void point_to_help(void) __attribute__((noreturn));
+void refuse(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
+
+/* Opens /dev/null with `flags` for each closed standard stream, whose number the next file would take. */
+void fill_standard_streams(int flags);
+
+#endif
