@@ -1,4 +1,5 @@
 #include "sim_suites.h"
+#include "suite.h"
 
 int main(void)
 {
@@ -9,9 +10,5 @@ int main(void)
         tcase_set_timeout(cases[i], 120);
         suite_add_tcase(suite, cases[i]);
     }
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures != 0;
+    return run_suite(suite);
 }

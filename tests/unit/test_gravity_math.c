@@ -5,6 +5,7 @@
 #include "math/pair.h"
 #include "math/power.h"
 #include "math/timestep.h"
+#include "suite.h"
 
 #include <check.h>
 #include <stdlib.h>
@@ -239,9 +240,5 @@ int main(void)
     tcase_add_test(tests, rung_is_the_first_short_enough);
     Suite *suite = suite_create("gravity");
     suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failed > 0;
+    return run_suite(suite);
 }

@@ -1,5 +1,6 @@
 /* The arithmetic of the pools' size classes, far beyond the sizes that a test could allocate. */
 #include "gpu/size_class.h"
+#include "suite.h"
 
 #include <check.h>
 #include <stdlib.h>
@@ -32,9 +33,5 @@ int main(void)
     tcase_add_test(tests, waste_is_under_an_eighth);
     Suite *suite = suite_create("gpu");
     suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return run_suite(suite);
 }

@@ -1,3 +1,5 @@
+#include "../suite.h"
+
 #include <check.h>
 #include <math.h>
 #include <whimbrel/balance.h>
@@ -115,9 +117,5 @@ int main(void)
     tcase_add_test(tests, order_is_preserved);
     Suite *suite = suite_create("balance");
     suite_add_tcase(suite, tests);
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures != 0;
+    return run_suite(suite);
 }

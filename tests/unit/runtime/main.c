@@ -1,3 +1,4 @@
+#include "../suite.h"
 #include "suites.h"
 
 int main(void)
@@ -10,9 +11,5 @@ int main(void)
         tcase_set_timeout(cases[i], DEADLINE_SECONDS);
         suite_add_tcase(suite, cases[i]);
     }
-    SRunner *runner = srunner_create(suite);
-    srunner_run_all(runner, CK_ENV);
-    int failures = srunner_ntests_failed(runner);
-    srunner_free(runner);
-    return failures != 0;
+    return run_suite(suite);
 }
