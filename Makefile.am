@@ -35,6 +35,9 @@ AM_TESTS_ENVIRONMENT = \
 
 include m4/cuda.inc
 include runtime/Makefile.inc
+include runtime/object/Makefile.inc
+include runtime/collective/Makefile.inc
+include runtime/inbox/Makefile.inc
 include runtime/balance/Makefile.inc
 include runtime/net/Makefile.inc
 include runtime/gpu/Makefile.inc
@@ -45,6 +48,8 @@ include gravity/Makefile.inc
 include examples/Makefile.inc
 include tests/runtime.inc
 include tests/migration.inc
+include tests/network.inc
+include tests/spawning.inc
 include tests/gpu.inc
 include tests/launcher.inc
 include tests/harness.inc

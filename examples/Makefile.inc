@@ -15,6 +15,3 @@ examples_primes_LDADD = libwhimbrel.la
 
 noinst_PROGRAMS += examples/pingpong
 examples_pingpong_LDADD = libwhimbrel.la
-
-noinst_PROGRAMS += examples/jacobi
-examples_jacobi_LDADD = libwhimbrel.la

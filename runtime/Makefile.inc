@@ -4,12 +4,6 @@ libruntime_la_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(JANSSON_CFLAGS)
 libruntime_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 libruntime_la_LIBADD = $(UCX_LIBS) $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libruntime_la_SOURCES = \
-    runtime/collective/broadcast.c runtime/collective/broadcast.h \
-    runtime/collective/partial.c runtime/collective/partial.h \
-    runtime/collective/quiescence.c runtime/collective/quiescence.h \
-    runtime/collective/reducers.c \
-    runtime/collective/reduction.c runtime/collective/reduction.h \
-    runtime/collective/tree.h \
     runtime/core/abort.c \
     runtime/core/buffer.c runtime/core/buffer.h \
     runtime/core/chaos.c runtime/core/chaos.h \
@@ -36,20 +30,7 @@ libruntime_la_SOURCES = \
     runtime/core/survey.c runtime/core/survey.h \
     runtime/core/table.c runtime/core/table.h \
     runtime/core/timer.c \
-    runtime/core/worker.c runtime/core/worker.h \
-    runtime/net/bootstrap.c runtime/net/bootstrap.h \
-    runtime/net/control.h \
-    runtime/net/fabric.c runtime/net/fabric.h \
-    runtime/net/handshake.c runtime/net/handshake.h \
-    runtime/net/packet.c runtime/net/packet.h \
-    runtime/net/port.c runtime/net/port.h \
-    runtime/net/ucx.h \
-    runtime/object/callback.c runtime/object/callback.h \
-    runtime/object/collection.c runtime/object/collection.h \
-    runtime/object/member.c runtime/object/member.h \
-    runtime/object/pack.c \
-    runtime/object/placement.c runtime/object/placement.h \
-    runtime/object/send.c runtime/object/send.h
+    runtime/core/worker.c runtime/core/worker.h
 
 libruntime_la_SOURCES += \
     runtime/trace/profile.c runtime/trace/profile.h \
@@ -74,4 +55,5 @@ pkginclude_HEADERS = \
     runtime/include/whimbrel/job.h \
     runtime/include/whimbrel/message.h \
     runtime/include/whimbrel/pack.h \
-    runtime/include/whimbrel/reduction.h
+    runtime/include/whimbrel/reduction.h \
+    runtime/include/whimbrel/spawn.h

@@ -12,3 +12,6 @@ pkginclude_HEADERS += \
     runtime/include/whimbrel/balance.h \
     runtime/include/whimbrel/grid.h \
     runtime/include/whimbrel/migration.h
+
+noinst_PROGRAMS += examples/jacobi
+examples_jacobi_LDADD = libwhimbrel.la

@@ -6,13 +6,17 @@
 #include <whimbrel/batch.h>
 #include <whimbrel/callback.h>
 #include <whimbrel/chare.h>
+#include <whimbrel/checkpoint.h>
 #include <whimbrel/event.h>
 #include <whimbrel/gpu.h>
 #include <whimbrel/grid.h>
+#include <whimbrel/inbox.h>
 #include <whimbrel/job.h>
 #include <whimbrel/message.h>
 #include <whimbrel/migration.h>
 #include <whimbrel/pack.h>
 #include <whimbrel/reduction.h>
+#include <whimbrel/section.h>
+#include <whimbrel/spawn.h>
 
 #endif

@@ -13,7 +13,8 @@ typedef enum {
     COLLECTION_GROUP,
     COLLECTION_NODE_GROUP,
     COLLECTION_SINGLE,
-    COLLECTION_MOVABLE_ARRAY
+    COLLECTION_MOVABLE_ARRAY,
+    COLLECTION_SPAWNED
 } CollectionKind;
 
 /* Keeps the product of an index and a count of ranks or workers within 64 bits. */

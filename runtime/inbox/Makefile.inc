@@ -1,0 +1,1 @@
+pkginclude_HEADERS += runtime/include/whimbrel/inbox.h

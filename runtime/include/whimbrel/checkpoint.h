@@ -1,0 +1,6 @@
+#ifndef WHIMBREL_CHECKPOINT_H
+#define WHIMBREL_CHECKPOINT_H
+
+#include <whimbrel/callback.h>
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef WHIMBREL_INBOX_H
+#define WHIMBREL_INBOX_H
+
+#include <whimbrel/callback.h>
+
+#endif

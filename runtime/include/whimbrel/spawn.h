@@ -1,0 +1,6 @@
+#ifndef WHIMBREL_SPAWN_H
+#define WHIMBREL_SPAWN_H
+
+#include <whimbrel/callback.h>
+
+#endif

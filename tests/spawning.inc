@@ -1,0 +1,1 @@
+## Tests of spawned chares and of flow control.
