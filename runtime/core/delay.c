@@ -55,9 +55,12 @@ static void cancel(Worker *worker, uint64_t serial)
 
 void whim_cancel_timer(WhimTimerId timer)
 {
-    Worker *worker = worker_sending("whim_cancel_timer");
-    if (timer.home < 0 || timer.home >= job_worker_count())
+    if (timer.home < 0 || timer.home >> JOB_WORKER_BITS)
         whim_abort("whim_cancel_timer needs a result of whim_after");
+    /* No timer outlives its job, so there is none to cancel at shutdown or from a larger job's checkpoint. */
+    if (worker_calling("whim_cancel_timer")->activity == IN_SHUTDOWN || timer.home >= job_worker_count())
+        return;
+    Worker *worker = worker_sending("whim_cancel_timer");
     if (timer.home == place_number(worker_place(worker)))
         cancel(worker, timer.serial);
     else if (timer.serial)

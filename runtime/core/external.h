@@ -13,7 +13,8 @@ void whim_external_hold(void);
 void whim_external_reply(WhimCallback callback);
 /* Runs run(context) on a worker of this process, between methods. It may do what a method may. */
 void whim_external_post(int worker, void (*run)(void *context), void *context);
-/* The same as a chare of this process: serialised with its methods. */
+/* The same as a chare of this process: serialised with its methods, on whichever worker it has moved to.
+ * Ends the job if the chare has left the process. */
 void whim_external_post_as(WhimChare chare, void (*run)(void *context), void *context);
 
 /* Owned by the caller, and zeroed before its first use. */

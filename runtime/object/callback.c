@@ -18,12 +18,15 @@ WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMetho
     return callback;
 }
 
+int chare_nearest_worker(WhimChare chare)
+{
+    Place place = placement_find(chare);
+    return place.rank == layout.rank ? place.worker : 0;
+}
+
 int callback_nearest_worker(WhimCallback callback)
 {
-    if (callback.kind != CALLBACK_CHARE)
-        return 0;
-    Place place = placement_find(callback.target);
-    return place.rank == layout.rank ? place.worker : 0;
+    return callback.kind == CALLBACK_CHARE ? chare_nearest_worker(callback.target) : 0;
 }
 
 bool callbacks_equal(const WhimCallback *left, const WhimCallback *right)

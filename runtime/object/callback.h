@@ -5,7 +5,8 @@
 
 typedef enum { CALLBACK_DISCARD, CALLBACK_CHARE, CALLBACK_COLLECTION, CALLBACK_FUTURE } CallbackKind;
 
-/* The worker of this process from which a reply has the shortest way. */
+/* The worker of this process from which a message has the shortest way. */
+int chare_nearest_worker(WhimChare chare);
 int callback_nearest_worker(WhimCallback callback);
 bool callbacks_equal(const WhimCallback *left, const WhimCallback *right);
 

@@ -19,7 +19,7 @@ typedef struct {
  * is cancelled, the timer is work: the job is not quiescent, has not stalled, and does not end. */
 WHIM_API WhimTimerId whim_after(double seconds, WhimCallback done);
 /* Does nothing if the timer has fired or is cancelled. On the worker that set the timer it acts at once;
- * from elsewhere it is a message, which the timer may beat. */
+ * from elsewhere it is a message, which the timer may beat. A chare's .destroy may call it. */
 WHIM_API void whim_cancel_timer(WhimTimerId timer);
 
 #endif

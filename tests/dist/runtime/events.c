@@ -8,8 +8,15 @@ enum { NODES = 7, DEPTH = 8, CALLS_IN_A_TREE = (2 << DEPTH) - 1 };
 
 typedef struct {
     int64_t calls;
+    WhimTimerId timer;
 } Node;
-WHIM_CHARE(Node);
+
+/* At shutdown, where the timer has fired or was never set. */
+static void node_destroy(void *self)
+{
+    whim_cancel_timer(((Node *)self)->timer);
+}
+WHIM_CHARE(Node, .destroy = node_destroy);
 
 typedef struct {
     int depth;
@@ -74,7 +81,8 @@ static void every_request_is_answered_once(void)
 
 WHIM_METHOD(Node, grow_tree_later, WhimNothing)
 {
-    whim_after(0.002 * (double)(whim_index(self) - 1), whim_callback(whim_self(self), grow_tree, 0));
+    self->timer =
+        whim_after(0.002 * (double)(whim_index(self) - 1), whim_callback(whim_self(self), grow_tree, 0));
 }
 
 static void timers_hold_off_quiescence(void)

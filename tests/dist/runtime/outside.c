@@ -64,6 +64,39 @@ static void a_post_runs_as_its_chare(void)
     await_nothing(done);
 }
 
+typedef struct {
+    WhimCallback done;
+} Nomad;
+
+static void nomad_pack(WHIM_UNUSED WhimPacker *packer, WHIM_UNUSED void *self)
+{
+}
+WHIM_CHARE(Nomad, .pack = nomad_pack, .changes_process_only_at_sync = true);
+
+static void expect_to_be_local(void *argument)
+{
+    Nomad *self = argument;
+    EXPECT(whim_local(whim_self(self)) == self);
+    whim_reply(self->done, NULL, 0);
+}
+
+WHIM_METHOD(Nomad, post_to_itself, Done)
+{
+    self->done = args->done;
+    whim_external_hold();
+    whim_external_post_as(whim_self(self), expect_to_be_local, self);
+}
+
+static void a_post_follows_a_chare_that_has_moved(void)
+{
+    WhimChare nomad = whim_at(whim_array(Nomad, 1), 0);
+    WhimFuture *moved = whim_future(), *done = whim_future();
+    whim_migrate(nomad, 0, whim_worker_count() - 1, whim_fulfil(moved));
+    await_nothing(moved);
+    whim_send(nomad, post_to_itself, &(Done){whim_fulfil(done)});
+    await_nothing(done);
+}
+
 /* Long enough for the waves to find everything else idle twice. */
 static void *reply_late(void *self)
 {
@@ -242,6 +275,7 @@ static void held_work_delays_the_shutdown(void)
 
 const Scenario scenarios[] = {
     SCENARIO(a_post_runs_as_its_chare),
+    SCENARIO(a_post_follows_a_chare_that_has_moved),
     SCENARIO(held_work_is_not_a_stall),
     SCENARIO(held_work_holds_off_quiescence),
     SCENARIO(idle_hooks_run_once_unless_cancelled),

@@ -41,7 +41,7 @@ class Layouts(RuntimeTest):
         self.check_everywhere("loops", 3)
 
     def test_outside_work(self):
-        self.check_everywhere("outside", 7, ["the second hook ran", "the first hook ran"])
+        self.check_everywhere("outside", 8, ["the second hook ran", "the first hook ran"])
 
     def test_order(self):
         for layout in ["-n 1 -t 1", "-n 2 -t 2"]:
