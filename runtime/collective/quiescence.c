@@ -22,11 +22,16 @@ typedef struct {
     uint64_t begun, finished;
 } Counts;
 
+typedef struct {
+    QuiescenceTurn turn;
+    WhimCallback done;
+} Waiter;
+
 /* Only the driver's worker uses this. */
 static struct {
     WhimTimer *timer;
     bool driver_returned;
-    Fifo waiters; /* messages whose arguments are a callback */
+    Fifo waiters[TURN_COUNT]; /* messages whose arguments are a Waiter */
     double wait_began;
     int replies_missing;
     Counts sum;
@@ -70,15 +75,20 @@ void quiescence_end_job(void)
 }
 
 /* The request is work, so it has arrived before the job can be quiescent. */
+void quiescence_await_alone(Worker *worker, QuiescenceTurn turn, WhimCallback done)
+{
+    worker_signal(worker, DRIVER_PLACE, MESSAGE_AWAIT_QUIESCENCE, &(Waiter){turn, done}, sizeof(Waiter));
+}
+
 void whim_on_quiescence(WhimCallback done)
 {
-    Worker *worker = worker_sending("whim_on_quiescence");
-    worker_signal(worker, DRIVER_PLACE, MESSAGE_AWAIT_QUIESCENCE, &done, sizeof done);
+    quiescence_await_alone(worker_sending("whim_on_quiescence"), TURN_TOGETHER, done);
 }
 
 void quiescence_handle_waiter(WHIM_UNUSED Worker *worker, Message *message)
 {
-    fifo_push(&wave.waiters, message);
+    const Waiter *waiter = message_args(message);
+    fifo_push(&wave.waiters[waiter->turn], message);
     begin_wait();
 }
 
@@ -98,18 +108,28 @@ void quiescence_stop_workers(Worker *worker)
     signal_ranks(worker, MESSAGE_STOP);
 }
 
-static void answer_waiters(Worker *worker)
+/* TURN_COUNT if nobody waits. */
+static QuiescenceTurn next_turn(void)
 {
-    for (Message *waiter; (waiter = fifo_pop(&wave.waiters));) {
-        whim_reply(*(const WhimCallback *)message_args(waiter), NULL, 0);
-        message_free(&worker->pool, waiter);
-    }
+    QuiescenceTurn turn = TURN_FIRST;
+    while (turn < TURN_COUNT && !wave.waiters[turn].first)
+        turn++;
+    return turn;
+}
+
+static void answer_waiters(Worker *worker, QuiescenceTurn turn)
+{
+    do {
+        Message *message = fifo_pop(&wave.waiters[turn]);
+        whim_reply(((const Waiter *)message_args(message))->done, NULL, 0);
+        message_free(&worker->pool, message);
+    } while (turn == TURN_TOGETHER && wave.waiters[turn].first);
 }
 
 static void plan_next_wave(void)
 {
     wave.finished_before = wave.sum.finished;
-    if (!wave.driver_returned && !wave.waiters.first) {
+    if (!wave.driver_returned && next_turn() == TURN_COUNT) {
         whim_timer_start(wave.timer, SECONDS_BETWEEN_STALL_CHECKS);
     } else if (wave.sum.begun != wave.sum.finished) {
         double pause = PAUSE_SHARE * (whim_seconds() - wave.wait_began);
@@ -123,8 +143,8 @@ static void conclude_wave(Worker *worker)
 {
     if (wave.sum.begun != wave.finished_before) {
         plan_next_wave();
-    } else if (wave.waiters.first) {
-        answer_waiters(worker);
+    } else if (next_turn() != TURN_COUNT) {
+        answer_waiters(worker, next_turn());
         plan_next_wave();
     } else if (wave.driver_returned) {
         whim_timer_free(wave.timer);

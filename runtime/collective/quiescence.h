@@ -11,6 +11,11 @@ void quiescence_end_job(void);
 /* The last step, which a profiled job takes after its report. */
 void quiescence_stop_workers(Worker *worker);
 
+/* Each quiescence serves the first turn that has waiters. Those of whim_on_quiescence are answered together,
+ * and the others one at a time. */
+typedef enum { TURN_FIRST, TURN_TOGETHER, TURN_LAST, TURN_COUNT } QuiescenceTurn;
+void quiescence_await_alone(Worker *worker, QuiescenceTurn turn, WhimCallback done);
+
 void quiescence_handle_waiter(Worker *worker, Message *message);
 void quiescence_handle_request(Worker *worker, Message *message);
 void quiescence_handle_reply(Worker *worker, Message *message);

@@ -22,7 +22,7 @@ static TableKey key_of(int64_t serial)
     return (TableKey){.minor = (uint64_t)serial};
 }
 
-static Worker *driver_calling(const char *call)
+Worker *driver_calling(const char *call)
 {
     Worker *worker = worker_calling(call);
     if (worker->activity != IN_DRIVER)
@@ -37,6 +37,22 @@ WhimFuture *whim_future(void)
     *future = (WhimFuture){.serial = futures_made++};
     table_insert(&futures, key_of(future->serial), future);
     return future;
+}
+
+int64_t futures_next_serial(void)
+{
+    return futures_made;
+}
+
+void futures_skip_to(int64_t serial)
+{
+    if (futures_made < serial)
+        futures_made = serial;
+}
+
+size_t futures_alive(void)
+{
+    return futures.count;
 }
 
 WhimCallback whim_fulfil(WhimFuture *future)

@@ -6,6 +6,14 @@
 
 #define DRIVER_PLACE ((Place){0, 0})
 
+/* The calling worker. Ends the job, naming `call`, unless the driver calls. */
+Worker *driver_calling(const char *call);
+
+/* A restart skips the serials of the saved job, so that a saved callback cannot name a new future. */
+int64_t futures_next_serial(void);
+void futures_skip_to(int64_t serial);
+size_t futures_alive(void);
+
 void future_handle_result(Worker *worker, Message *message);
 void futures_note_waits(StallNotes *notes);
 /* Frees the futures that the driver left. */

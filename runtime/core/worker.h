@@ -49,6 +49,7 @@ typedef struct Worker {
     Table delays;              /* core/delay.c */
     uint64_t delays_made;      /* core/delay.c */
     Table shards;              /* object/collection.c */
+    struct Shard *last_shard;  /* object/shard.h */
     uint64_t collections_made; /* object/collection.c */
     Table rounds;              /* collective/reduction.c */
     struct Round *spare_round; /* collective/reduction.c */

@@ -19,7 +19,13 @@
 
 /* The rest is for the macros that define types, methods and reducers. Each definition enters a table before
  * main. The tables are then sorted by name, which numbers them alike in every process. */
-typedef enum { WHIM_TABLE_TYPES, WHIM_TABLE_METHODS, WHIM_TABLE_REDUCERS, WHIM_TABLE_COUNT } WhimTableId;
+typedef enum {
+    WHIM_TABLE_TYPES,
+    WHIM_TABLE_METHODS,
+    WHIM_TABLE_REDUCERS,
+    WHIM_TABLE_MAPS,
+    WHIM_TABLE_COUNT
+} WhimTableId;
 
 typedef struct WhimEntry {
     const char *name;
