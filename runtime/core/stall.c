@@ -50,7 +50,7 @@ static void end_kind(StallNotes *notes)
     notes->lines = 0;
 }
 
-static void name_callback(char *name, size_t size, WhimCallback callback)
+void stall_name_callback(char *name, size_t size, WhimCallback callback)
 {
     if (callback.kind == CALLBACK_FUTURE) {
         snprintf(name, size, "future %" PRId64, callback.tag);
@@ -66,16 +66,30 @@ void stall_note_round(StallNotes *notes, const char *reducer, uint64_t serial, W
                       int64_t size, int64_t collected, int64_t expected)
 {
     char receiver[256];
-    name_callback(receiver, sizeof receiver, done);
+    stall_name_callback(receiver, sizeof receiver, done);
     stall_note(notes,
                "reduction %" PRIu64 " of a collection of %" PRId64 " (%s, for %s) has %" PRId64
                " of the %" PRId64 " contributions due here",
                serial, size, reducer, receiver, collected, expected);
 }
 
-/* No work moves any more, so the other workers' counts stand still. */
-static void note_peers(StallNotes *notes)
+static void note_driver(const Worker *worker, StallNotes *notes)
 {
+    if (place_number(worker_place(worker)) == place_number(DRIVER_PLACE))
+        futures_note_waits(notes);
+}
+
+static void note_batchers(const Worker *worker, StallNotes *notes)
+{
+    if (worker->index == 0)
+        batchers_note_waits(notes);
+}
+
+/* No work moves any more, so the other workers' counts stand still. */
+static void note_peers(const Worker *worker, StallNotes *notes)
+{
+    if (worker->index > 0 || !worker->port)
+        return;
     for (int rank = 0; rank < layout.rank_count; rank++) {
         PeerCounts counts = {0};
         for (int index = 0; index < layout.worker_count; index++)
@@ -87,21 +101,23 @@ static void note_peers(StallNotes *notes)
     }
 }
 
+/* Each runs on every worker, and notes one kind of line. */
+static void (*const reporters[])(const Worker *worker, StallNotes *notes) = {
+    /* clang-format off */
+    note_driver,
+    reductions_note_waits,
+    note_batchers,
+    note_peers,
+    /* clang-format on */
+};
+
 static void answer(Worker *worker, FILE *out)
 {
     StallNotes notes = {.out = out, .worker = worker->index};
-    if (place_number(worker_place(worker)) == place_number(DRIVER_PLACE))
-        futures_note_waits(&notes);
-    end_kind(&notes);
-    reductions_note_waits(worker, &notes);
-    end_kind(&notes);
-    if (worker->index > 0)
-        return;
-    batchers_note_waits(&notes);
-    end_kind(&notes);
-    if (worker->port)
-        note_peers(&notes);
-    end_kind(&notes);
+    for (size_t kind = 0; kind < sizeof reporters / sizeof *reporters; kind++) {
+        reporters[kind](worker, &notes);
+        end_kind(&notes);
+    }
 }
 
 static void collect(WHIM_UNUSED Place from, const void *lines, size_t size)
