@@ -1,7 +1,7 @@
 ## libruntime.la holds the code, so that unit tests can link the symbols that libwhimbrel.la hides.
 noinst_LTLIBRARIES += libruntime.la
 libruntime_la_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(JANSSON_CFLAGS)
-libruntime_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libruntime_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fno-semantic-interposition -fno-plt
 libruntime_la_LIBADD = $(UCX_LIBS) $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libruntime_la_SOURCES = \
     runtime/core/abort.c \

@@ -8,6 +8,7 @@
 #include "core/stall.h"
 #include "core/survey.h"
 
+#include <event2/event.h>
 #include <math.h>
 #include <whimbrel/event.h>
 
@@ -29,7 +30,7 @@ typedef struct {
 
 /* Only the driver's worker uses this. */
 static struct {
-    WhimTimer *timer;
+    struct event *timer; /* not a prompt one: while this worker is busy, a wave would find work */
     bool driver_returned;
     Fifo waiters[TURN_COUNT]; /* messages whose arguments are a Waiter */
     double wait_began;
@@ -44,27 +45,37 @@ static void signal_ranks(Worker *worker, MessageKind kind)
         worker_signal(worker, (Place){rank, 0}, kind, NULL, 0);
 }
 
-static void start_wave(WHIM_UNUSED void *context)
+static void start_wave(void)
 {
     wave.replies_missing = layout.rank_count;
     wave.sum = (Counts){0};
     signal_ranks(this_worker, MESSAGE_COUNT_REQUEST);
 }
 
+static void on_timer(WHIM_UNUSED int fd, WHIM_UNUSED short flags, WHIM_UNUSED void *context)
+{
+    start_wave();
+}
+
+static void start_wave_after(double seconds)
+{
+    sleeper_schedule(wave.timer, (Nanoseconds)(seconds * SECOND));
+}
+
 void quiescence_watch(void)
 {
-    wave.timer = whim_timer_create(start_wave, NULL);
+    wave.timer = sleeper_new_event(&this_worker->sleeper, -1, 0, on_timer, NULL);
     wave.driver_returned = false;
     wave.finished_before = 0;
-    whim_timer_start(wave.timer, SECONDS_BETWEEN_STALL_CHECKS);
+    start_wave_after(SECONDS_BETWEEN_STALL_CHECKS);
 }
 
 static void begin_wait(void)
 {
     wave.wait_began = whim_seconds();
     if (wave.replies_missing == 0) {
-        whim_timer_stop(wave.timer);
-        start_wave(NULL);
+        event_del(wave.timer);
+        start_wave();
     }
 }
 
@@ -130,12 +141,12 @@ static void plan_next_wave(void)
 {
     wave.finished_before = wave.sum.finished;
     if (!wave.driver_returned && next_turn() == TURN_COUNT) {
-        whim_timer_start(wave.timer, SECONDS_BETWEEN_STALL_CHECKS);
+        start_wave_after(SECONDS_BETWEEN_STALL_CHECKS);
     } else if (wave.sum.begun != wave.sum.finished) {
         double pause = PAUSE_SHARE * (whim_seconds() - wave.wait_began);
-        whim_timer_start(wave.timer, fmin(fmax(pause, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS));
+        start_wave_after(fmin(fmax(pause, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS));
     } else {
-        start_wave(NULL);
+        start_wave();
     }
 }
 
@@ -147,7 +158,7 @@ static void conclude_wave(Worker *worker)
         answer_waiters(worker, next_turn());
         plan_next_wave();
     } else if (wave.driver_returned) {
-        whim_timer_free(wave.timer);
+        event_free(wave.timer);
         if (worker->profile)
             survey_start(worker, SURVEY_PROFILE);
         else

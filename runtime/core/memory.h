@@ -3,6 +3,12 @@
 #define WHIM_CORE_MEMORY_H
 
 #include <stddef.h>
+#include <string.h>
+
+/* For the few functions that every message passes through. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
 enum { CACHE_LINE = 64 };
 
@@ -20,6 +26,19 @@ size_t checked_sum(size_t first, size_t second);
 static inline size_t round_up(size_t size, size_t alignment)
 {
     return (size + alignment - 1) & ~(alignment - 1);
+}
+
+/* memcpy for bytes that have just been written. Its wide loads would wait until the narrower stores have
+ * reached the cache. */
+static ALWAYS_INLINE void memory_copy_small(void *to, const void *from, size_t size)
+{
+    enum { WORD = 8, MOST_WORDS = 8 };
+    if (size % WORD != 0 || size > MOST_WORDS * WORD) {
+        memcpy(to, from, size);
+        return;
+    }
+    for (size_t at = 0; at < size; at += WORD)
+        memcpy((char *)to + at, (const char *)from + at, WORD);
 }
 
 #endif

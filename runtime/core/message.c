@@ -3,53 +3,32 @@
 #include "core/buffer.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* Without recycling, ASan sees every use of a message after its method has returned. */
-#ifdef __SANITIZE_ADDRESS__
-enum { POOL_LIMIT = 1 };
-#else
-enum { POOL_LIMIT = 4096 };
-#endif
-
-static Message *begin(MessagePool *pool, const Envelope *envelope, const void *args, size_t body_size)
+Message *message_allocate(MessagePool *pool, size_t body_size)
 {
     bool small = body_size <= SMALL_BODY;
-    Message *message = small && pool ? pool->blocks : NULL;
-    if (message) {
-        pool->blocks = message->next;
-        pool->count--;
-    } else {
-        message = memory_alloc(sizeof *message + (small ? SMALL_BODY : body_size));
-        if (pool)
-            pool->allocations++;
-    }
-    message->buffer = NULL;
-    message->creditor = NO_CREDITOR;
-    message->small = small;
-    message->shared = false;
-    message->envelope = *envelope;
-    if (args)
-        memcpy(message->body, args, envelope->args_size);
+    Message *message = memory_alloc(sizeof *message + (small ? SMALL_BODY : body_size));
+    *message = (Message){.creditor = NO_CREDITOR, .small = small};
+    if (pool)
+        pool->allocations++;
     return message;
 }
 
 Message *message_adopt(MessagePool *pool, const Envelope *envelope, const void *args, void *buffer)
 {
-    Message *message = begin(pool, envelope, args, envelope_data_offset(envelope));
+    Message *message = message_begin(pool, envelope, args, envelope_data_offset(envelope));
     message->buffer = buffer;
     return message;
 }
 
-Message *message_create(MessagePool *pool, const Envelope *envelope, const void *args, const void *data)
+Message *message_create_with_data(MessagePool *pool, const Envelope *envelope, const void *args,
+                                  const void *data)
 {
     size_t offset = envelope_data_offset(envelope), size = envelope->data_size;
-    if (!data || size == 0)
-        return begin(pool, envelope, args, offset);
     if (size > SMALL_BODY || offset + size > SMALL_BODY)
         return message_adopt(pool, envelope, args, buffer_copy_of(data, size));
-    Message *message = begin(pool, envelope, args, offset + size);
-    memcpy(message->body + offset, data, size);
+    Message *message = message_begin(pool, envelope, args, offset + size);
+    memory_copy_small(message->body + offset, data, size);
     return message;
 }
 
@@ -62,17 +41,12 @@ Message *message_clone(MessagePool *pool, Message *message)
     return copy;
 }
 
-void message_free(MessagePool *pool, Message *message)
+void message_release(MessagePool *pool, Message *message)
 {
-    if (message->buffer)
-        whim_buffer_free(message->buffer);
-    if (!message->small || !pool || pool->count == POOL_LIMIT) {
+    whim_buffer_free(message->buffer);
+    message->buffer = NULL;
+    if (!message_recycle(pool, message))
         free(message);
-        return;
-    }
-    message->next = pool->blocks;
-    pool->blocks = message;
-    pool->count++;
 }
 
 void message_pool_clear(MessagePool *pool)

@@ -40,14 +40,19 @@ typedef struct {
     uint16_t spread_from; /* nonzero while a broadcast must still be passed on: its first rank plus one */
 } Envelope;
 
-enum { NO_CREDITOR = -1 };
+/* A message's creditor is the sender whose window it occupies until it runs: the number of a worker in
+ * another process, or LOCAL_CREDITORS minus the index of one in this process. */
+enum { NO_CREDITOR = -1, LOCAL_CREDITORS = -2 };
+
+/* No message adds more to its sender's backlog, so that a few huge ones never make it wait. */
+enum { HEAVIEST_BACKLOG = 512 << 10 };
 
 typedef struct Message {
     struct Message *next;
     void *buffer;
-    int creditor; /* the worker in another process whose send window this message occupies */
-    bool small;   /* a block of a pool */
-    bool shared;  /* others may hold the buffer, so taking the data means copying it */
+    int creditor;
+    bool small;  /* a block of a pool */
+    bool shared; /* others may hold the buffer, so taking the data means copying it */
     Envelope envelope;
     _Alignas(WHIM_ALIGNMENT) unsigned char body[];
 } Message;
@@ -55,21 +60,32 @@ typedef struct Message {
 /* The largest body that fits a pool's block and a ring's slot. */
 enum { SMALL_BODY = 272 };
 
-/* One thread's free blocks. A block may be freed into another pool than it came from. */
+/* Without recycling, ASan sees every use of a message after its method has returned. */
+#ifdef __SANITIZE_ADDRESS__
+enum { MESSAGE_POOL_LIMIT = 1 };
+#else
+enum { MESSAGE_POOL_LIMIT = 4096 };
+#endif
+
+/* One thread's free blocks, which have no buffer and no creditor. A block may be freed into another pool than
+ * it came from. */
 typedef struct {
     Message *blocks;
     size_t count;
     uint64_t allocations; /* messages that had to come from malloc */
 } MessagePool;
 
-/* Copies the arguments and the data. A thread without a pool passes NULL. */
-Message *message_create(MessagePool *pool, const Envelope *envelope, const void *args, const void *data);
 /* Copies the arguments and takes over the buffer. */
 Message *message_adopt(MessagePool *pool, const Envelope *envelope, const void *args, void *buffer);
 /* The copy shares the buffer with the original. */
 Message *message_clone(MessagePool *pool, Message *message);
-void message_free(MessagePool *pool, Message *message);
 void message_pool_clear(MessagePool *pool);
+
+/* The slow halves of the inline functions below. */
+Message *message_allocate(MessagePool *pool, size_t body_size);
+Message *message_create_with_data(MessagePool *pool, const Envelope *envelope, const void *args,
+                                  const void *data);
+void message_release(MessagePool *pool, Message *message);
 
 /* A message's data as a buffer that the caller owns. */
 void *message_take_data(Message *message);
@@ -77,6 +93,50 @@ void *message_take_data(Message *message);
 static inline size_t envelope_data_offset(const Envelope *envelope)
 {
     return round_up(envelope->args_size, WHIM_ALIGNMENT);
+}
+
+/* Inlined, the caller's envelope is written straight into the block. A copy would wait for those stores. */
+static ALWAYS_INLINE Message *message_begin(MessagePool *pool, const Envelope *envelope, const void *args,
+                                            size_t body_size)
+{
+    Message *message = pool && body_size <= SMALL_BODY ? pool->blocks : NULL;
+    if (LIKELY(message)) {
+        pool->blocks = message->next;
+        pool->count--;
+    } else {
+        message = message_allocate(pool, body_size);
+    }
+    message->envelope = *envelope;
+    if (args)
+        memory_copy_small(message->body, args, envelope->args_size);
+    return message;
+}
+
+/* Copies the arguments and the data. A thread without a pool passes NULL. */
+static inline Message *message_create(MessagePool *pool, const Envelope *envelope, const void *args,
+                                      const void *data)
+{
+    if (data && envelope->data_size)
+        return message_create_with_data(pool, envelope, args, data);
+    return message_begin(pool, envelope, args, envelope_data_offset(envelope));
+}
+
+static inline bool message_recycle(MessagePool *pool, Message *message)
+{
+    if (!message->small || !pool || pool->count == MESSAGE_POOL_LIMIT)
+        return false;
+    message->creditor = NO_CREDITOR;
+    message->shared = false;
+    message->next = pool->blocks;
+    pool->blocks = message;
+    pool->count++;
+    return true;
+}
+
+static inline void message_free(MessagePool *pool, Message *message)
+{
+    if (message->buffer || !message_recycle(pool, message))
+        message_release(pool, message);
 }
 
 static inline bool message_is_work(const Message *message)

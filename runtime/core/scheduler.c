@@ -38,7 +38,7 @@ static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *messa
     [MESSAGE_STOP] = quiescence_handle_stop,
 };
 
-static void dispatch(Worker *worker, Message *message)
+static ALWAYS_INLINE void dispatch(Worker *worker, Message *message)
 {
     if (message->creditor != NO_CREDITOR)
         port_repay(worker->port, message);
@@ -53,13 +53,13 @@ static void dispatch(Worker *worker, Message *message)
 
 /* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. To keep quick
  * ones quick, the precise clock is read only after 1, 2, 4, ... of them. */
-static void run_burst(Worker *worker, const bool *done)
+static NEVER_INLINE void run_burst(Worker *worker, const bool *done)
 {
     size_t length = worker->ready.count < LONGEST_BURST ? worker->ready.count : LONGEST_BURST;
-    Nanoseconds start = length > 1 ? clock_now() : 0;
+    Nanoseconds start = clock_now(), tick = clock_last_tick();
     for (size_t count = 1;; count++) {
         dispatch(worker, run_queue_pop(&worker->ready));
-        if (count == length || *done || sleeper_timers_are_stale(&worker->sleeper))
+        if (count == length || *done || clock_last_tick() != tick)
             return;
         if ((count & (count - 1)) == 0 && clock_now() - start > BURST_DURATION)
             return;
@@ -97,12 +97,13 @@ static Nanoseconds patience(Worker *worker)
     return of_chaos < of_port ? of_chaos : of_port;
 }
 
-static void await_work(Worker *worker)
+static NEVER_INLINE void await_work(Worker *worker)
 {
     Phase outer = profile_enter(worker->profile, PHASE_IDLE);
     if (!spin_for_work(worker)) {
         sleeper_announce(&worker->sleeper);
         sleeper_sleep(&worker->sleeper, patience(worker));
+        sleeper_run_stale_timers(&worker->sleeper);
     }
     profile_leave(worker->profile, outer);
 }
@@ -111,11 +112,13 @@ void scheduler_run(Worker *worker, const bool *done)
 {
     Phase outer = profile_enter(worker->profile, PHASE_RUNTIME);
     while (!*done) {
-        if (sleeper_timers_are_stale(&worker->sleeper))
-            sleeper_run_timers(&worker->sleeper);
+        if (worker->sleeper.prompt_timers)
+            sleeper_run_stale_timers(&worker->sleeper);
         worker_flush(worker);
         worker_poll(worker);
-        if (worker->ready.count)
+        if (worker->ready.count == 1)
+            dispatch(worker, run_queue_pop(&worker->ready));
+        else if (worker->ready.count)
             run_burst(worker, done);
         else if (worker->idle_hooks)
             idle_hook_run_one(worker);

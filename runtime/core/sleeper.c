@@ -96,13 +96,17 @@ void sleeper_sleep(Sleeper *sleeper, Nanoseconds patience)
             sleeper_schedule(sleeper->alarm, patience);
         run_events(sleeper, 0);
         event_del(sleeper->alarm);
+        sleeper->timers_checked = clock_last_tick();
     }
     atomic_exchange_explicit(&sleeper->bell.asleep, false, memory_order_acq_rel);
 }
 
-void sleeper_run_timers(Sleeper *sleeper)
+void sleeper_run_stale_timers(Sleeper *sleeper)
 {
-    sleeper->timers_checked = clock_last_tick();
+    Nanoseconds tick = clock_last_tick();
+    if (tick == sleeper->timers_checked)
+        return;
+    sleeper->timers_checked = tick;
     run_events(sleeper, EVLOOP_NONBLOCK);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     struct event_base *base;
     struct event *rung, *alarm, *watched;
     Nanoseconds timers_checked;
+    size_t prompt_timers; /* those that must fire even while the worker is busy */
 } Sleeper;
 
 void sleeper_open(Sleeper *sleeper);
@@ -31,12 +32,9 @@ void sleeper_announce(Sleeper *sleeper);
 /* Follows every announcement. With no patience, it only withdraws it. */
 void sleeper_sleep(Sleeper *sleeper, Nanoseconds patience);
 
-/* A worker that is too busy to sleep runs its timers once in each tick of the kernel's clock. */
-void sleeper_run_timers(Sleeper *sleeper);
-static inline bool sleeper_timers_are_stale(const Sleeper *sleeper)
-{
-    return clock_last_tick() != sleeper->timers_checked;
-}
+/* A worker that is too busy to sleep runs its timers once in each tick of the kernel's clock, if it has
+ * prompt ones. */
+void sleeper_run_stale_timers(Sleeper *sleeper);
 
 /* Any thread. Returns whether the worker was asleep. */
 bool sleeper_wake(Sleeper *sleeper);

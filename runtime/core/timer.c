@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 struct WhimTimer {
+    Sleeper *sleeper;
     struct event *event;
     void (*run)(void *context);
     void *context;
@@ -19,8 +20,9 @@ static void fire(WHIM_UNUSED int fd, WHIM_UNUSED short flags, void *argument)
 WhimTimer *whim_timer_create(void (*run)(void *context), void *context)
 {
     WhimTimer *timer = memory_alloc(sizeof *timer);
-    *timer =
-        (WhimTimer){sleeper_new_event(&worker_calling("a timer")->sleeper, -1, 0, fire, timer), run, context};
+    Sleeper *sleeper = &worker_calling("a timer")->sleeper;
+    *timer = (WhimTimer){sleeper, sleeper_new_event(sleeper, -1, 0, fire, timer), run, context};
+    sleeper->prompt_timers++;
     return timer;
 }
 
@@ -38,6 +40,7 @@ void whim_timer_free(WhimTimer *timer)
 {
     if (!timer)
         return;
+    timer->sleeper->prompt_timers--;
     event_free(timer->event);
     free(timer);
 }

@@ -97,7 +97,7 @@ static Reach reach_of(const Worker *worker, Place to)
     return to.worker != worker->index ? REACH_SAME_PROCESS : REACH_SAME_WORKER;
 }
 
-void worker_send(Worker *worker, Place to, Message *message)
+void worker_send_anywhere(Worker *worker, Place to, Message *message)
 {
     Reach reach = reach_of(worker, to);
     if (message_is_work(message)) {
@@ -121,7 +121,7 @@ void worker_signal(Worker *worker, Place to, MessageKind kind, const void *args,
     worker_send(worker, to, message_create(&worker->pool, &envelope, args, NULL));
 }
 
-void worker_flush(Worker *worker)
+void worker_flush_outlets(Worker *worker)
 {
     if (worker->port)
         port_flush(worker->port);
@@ -132,7 +132,7 @@ void worker_flush(Worker *worker)
     worker->wakes_owed = NULL;
 }
 
-bool worker_poll(Worker *worker)
+bool worker_poll_everything(Worker *worker)
 {
     Fifo arrivals = {0};
     mailbox_collect(&worker->mailbox, &worker->pool, &arrivals);

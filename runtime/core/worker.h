@@ -76,13 +76,13 @@ static inline Worker *worker_sending(const char *call)
     return worker;
 }
 
-/* Takes over the message. It may stay with the sender until worker_flush. */
-void worker_send(Worker *worker, Place to, Message *message);
 /* Sends a message without data, whose envelope holds only its kind. */
 void worker_signal(Worker *worker, Place to, MessageKind kind, const void *args, size_t args_size);
-void worker_flush(Worker *worker);
-/* Moves what has arrived to the ready queue. Returns whether anything is ready, or the network moved. */
-bool worker_poll(Worker *worker);
+
+/* The slow halves of the inline functions below. */
+void worker_send_anywhere(Worker *worker, Place to, Message *message);
+void worker_flush_outlets(Worker *worker);
+bool worker_poll_everything(Worker *worker);
 
 static inline Place worker_place(const Worker *worker)
 {
@@ -94,6 +94,32 @@ static inline void count_one(_Atomic uint64_t *counter)
 {
     atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
                           memory_order_release);
+}
+
+/* Takes over the message. It may stay with the sender until worker_flush. */
+static ALWAYS_INLINE void worker_send(Worker *worker, Place to, Message *message)
+{
+    if (to.worker != worker->index || to.rank != layout.rank || worker->profile || worker->chaos.enabled) {
+        worker_send_anywhere(worker, to, message);
+        return;
+    }
+    if (message_is_work(message))
+        count_one(&worker->begun);
+    run_queue_push(&worker->ready, message);
+}
+
+static inline void worker_flush(Worker *worker)
+{
+    if (worker->port || worker->wakes_owed)
+        worker_flush_outlets(worker);
+}
+
+/* Moves what has arrived to the ready queue. Returns whether anything is ready, or the network moved. */
+static inline bool worker_poll(Worker *worker)
+{
+    if (mailbox_is_unused(&worker->mailbox) && !worker->port && !worker->chaos.enabled)
+        return worker->ready.count;
+    return worker_poll_everything(worker);
 }
 
 #endif

@@ -23,14 +23,9 @@ Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *cal
     return message_adopt(&worker->pool, envelope, call->args, call->buffer);
 }
 
-static Envelope method_envelope(MessageKind kind, uint64_t collection, int64_t index,
-                                const WhimMethod *method)
+static ALWAYS_INLINE void send_call(Worker *worker, Place to, Envelope envelope, const WhimCall *call)
 {
-    return (Envelope){.kind = kind,
-                      .collection = collection,
-                      .index = index,
-                      .number = method->entry.number,
-                      .args_size = (uint32_t)method->entry.size};
+    worker_send(worker, to, call_message(worker, envelope, call));
 }
 
 void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call)
@@ -39,8 +34,7 @@ void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *c
     Place place = placement_find(chare);
     if (placement_is_movable(chare.collection.id))
         place = migration_best_guess(worker, chare, place);
-    Envelope envelope = method_envelope(MESSAGE_INVOKE, chare.collection.id, chare.index, method);
-    worker_send(worker, place, call_to_message(worker, &envelope, call));
+    send_call(worker, place, method_envelope(MESSAGE_INVOKE, chare.collection.id, chare.index, method), call);
 }
 
 void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, const WhimCall *call)
