@@ -1,4 +1,4 @@
-"""What whimgrav's end-to-end tests share: running it, its files, and a direct sum.
+"""What whimgrav's end-to-end tests share: running it, its files, and judging its forces.
 
 Each gravity_test_*.py runs by itself, against a build tree or an installed prefix:
 
@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gravity_exact import direct_sum, relative_errors
 
 
 def program(name: str) -> str:
@@ -127,33 +128,6 @@ def read_log(path: Path) -> dict[str, np.ndarray]:
     return {name: rows[:, column] for column, name in enumerate(LOG_COLUMNS)}
 
 
-def spline_kernel(r: np.ndarray, h: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Minus the potential, and the force over r, of a unit mass spread by a cubic spline out to 2h."""
-    depth, pull = 1 / r, r**-3
-    for low, potential_terms, mass_terms, potential_pole in (
-        (0, [7 / 5, 0, -2 / 3, 0, 3 / 10, -1 / 10], [0, 0, 0, 4 / 3, 0, -6 / 5, 1 / 2], 0),
-        (1, [8 / 5, 0, -4 / 3, 1, -3 / 10, 1 / 30], [-1 / 15, 0, 0, 8 / 3, -3, 6 / 5, -1 / 6], -1 / 15),
-    ):
-        shell = (low * h <= r) & (r < (low + 1) * h)
-        u = r[shell] / h[shell]
-        depth[shell] = (np.polyval(potential_terms[::-1], u) + potential_pole / u) / h[shell]
-        pull[shell] *= np.polyval(mass_terms[::-1], u)
-    return depth, pull
-
-
-def direct_sum(snapshot: Snapshot, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The targets' accelerations and potentials. Pairs at zero separation add nothing."""
-    pos, mass, soft = snapshot["pos"], snapshot["mass"], snapshot["soft"]
-    acc, phi = np.zeros((len(targets), 3)), np.zeros(len(targets))
-    for row, target in enumerate(targets):
-        offsets = pos - pos[target]
-        r = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-        r[r == 0] = np.inf
-        depth, pull = spline_kernel(r, (soft + soft[target]) / 2)
-        acc[row], phi[row] = np.einsum("i,ij->j", mass * pull, offsets), -(mass * depth).sum()
-    return acc, phi
-
-
 def timings(output: str, kind: str) -> list[dict[str, float]]:
     lines = [line.split()[2:] for line in output.splitlines() if line.startswith(f"timing {kind} ")]
     return [{name: float(value) for name, value in (pair.split("=") for pair in line)} for line in lines]
@@ -217,7 +191,7 @@ class WhimgravCase(unittest.TestCase):
         self.assertTrue(np.isfinite(acc).all() and np.isfinite(phi).all())
         targets = np.random.default_rng(0).permutation(len(acc))[:1000]
         exact_acc, exact_phi = direct_sum(snapshot, targets)
-        errors = np.linalg.norm(acc[targets] - exact_acc, axis=1) / np.linalg.norm(exact_acc, axis=1)
+        errors = relative_errors(acc[targets], exact_acc)
         self.assertLessEqual(np.percentile(errors, 99), tolerance)
         self.assertLessEqual(errors.max(), 30 * tolerance)
         self.assertLessEqual(np.percentile(np.abs(phi[targets] / exact_phi - 1), 99), tolerance)

@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
+from gravity_exact import direct_sum
 from gravity_support import (
     Snapshot,
     WhimgravCase,
     cluster,
-    direct_sum,
     main,
     make_snapshot,
     read_log,
