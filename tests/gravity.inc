@@ -11,5 +11,10 @@ WHIMGRAV_TESTS = \
     tests/dist/gravity_test_files.py tests/dist/gravity_test_forces.py tests/dist/gravity_test_king.py \
     tests/dist/gravity_test_motion.py tests/dist/gravity_test_repeats.py tests/dist/gravity_test_usage.py \
     tests/gpu/gravity.py
-EXTRA_DIST += $(WHIMGRAV_TESTS) tests/dist/gravity_support.py tests/bench/gravity.py
+EXTRA_DIST += $(WHIMGRAV_TESTS) \
+    tests/dist/gravity_exact.c tests/dist/gravity_exact.py tests/dist/gravity_shapes.py \
+    tests/dist/gravity_support.py \
+    tests/bench/gravity.py tests/bench/gravity_memory.py tests/bench/gravity_runs.py \
+    tests/bench/gravity_scaling.py tests/bench/gravity_sets.py tests/bench/gravity_substeps.py \
+    tests/bench/plot_errors.py
 TESTS += $(WHIMGRAV_TESTS)

@@ -1,150 +1,169 @@
 #!/usr/bin/env python3
-"""Time whole steps of whimgrav with every particle active, and measure the force error of the last.
+"""Time whole steps of whimgrav with every particle active, and measure its force errors.
 
-The tools folder holds make_particles.py and force_error.py. Times are medians over the steps, in ms;
-`first` is the start-up evaluation with its rough pass. Interactions are per particle.
+Times are medians over the steps; `first` is the start-up evaluation with its rough pass, and `cost` is the
+step over the Plummer sphere's. Interactions are per particle. A second table gives the errors of the first
+evaluation and of the last step, against a direct sum. Nothing else runs while a step is timed.
 """
 
 import argparse
-import os
-import re
-import statistics
-import subprocess
+import contextlib
+import csv
+import itertools
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import KDTree
+from gravity_memory import polling_card, pool_peak
+from gravity_runs import (
+    PHASES,
+    Build,
+    RunFailed,
+    Table,
+    add_layout_options,
+    builds_of,
+    exit_after,
+    layout_of,
+    make_parser,
+    median_of,
+    milliseconds,
+)
+from gravity_sets import KINDS, STANDARD, ParticleSet, make_sets
 
-KINDS = ["plummer", "uniform", "halos"]
-PHASES = ["drift", "decomposition", "sort", "tree", "moments", "remote", "walk", "far", "near", "kick"]
-COUNTS = {"pairs": "pairs", "cell_cell": "m2l", "cell_particle": "m2p", "requests_per_launch": "req/launch"}
-HEADINGS = ["set", "N", "layout", "step", "first", *(phase[:7] for phase in PHASES), *COUNTS.values()]
-HEADINGS += ["p99", "max", "read", "write"]
-RECORD = np.dtype([("mass", ">f4"), ("pos", ">f4", 3), ("vel", ">f4", 3), ("soft", ">f4"), ("phi", ">f4")])
-HEADER_SIZE = 32
-# Sets at rest get random velocities far above their orbital speeds, so that they move without collapsing.
-STIRRING_SPEED = 100.0
+sys.path.append(str(Path(__file__).resolve().parents[1] / "dist"))
+from gravity_exact import CORES, direct_sum, relative_errors
+from gravity_support import read_snapshot, read_vectors
+
+COUNTS = {"pairs": "pairs", "cell_cell": "m2l", "cell_particle": "m2p", "evaluations": "evals"}
+OUTPUTS = ["bDoublePos=1", "bDoAccOutput=1", "iBinaryOutput=1"]
+ERRORS = ["first_p99", "first_max", "p99", "max"]
+# Results wait on disk, at 56 bytes a particle, until this many particles are worth checking together.
+PARTICLES_IN_A_BATCH = 10**8
 
 
-def size(text: str) -> int:
-    return round(float(text.upper().replace("K", "e3").replace("M", "e6")))
+@dataclass
+class Case:
+    particles: ParticleSet
+    tolerance: float
+    build: Build
+    output: str = ""
+
+    def run(self, options: argparse.Namespace, prefix: Path, steps: int, stats: bool = False) -> str:
+        params = [f"nSteps={steps}", f"dDelta={self.particles.step}", f"dForceTolerance={self.tolerance}"]
+        params += OUTPUTS if options.sample else ["bBenchmark=1"]
+        return self.build.run(options, self.particles.path, prefix, *params, stats=stats)
+
+    def names(self) -> dict[str, object]:
+        names = {"set": self.particles.kind, "N": self.particles.count, "layout": layout_of(self.output)}
+        return {**names, "tol": f"{self.tolerance:g}"}
 
 
 def parse_options() -> argparse.Namespace:
-    shared = Path(os.environ.get("SHARED_DIR", Path(__file__).resolve().parents[3] / "shared"))
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--sets", nargs="+", choices=KINDS, default=KINDS)
-    parser.add_argument("--sizes", nargs="+", type=size, default=[10**6], help="such as 100k 1M 8M")
-    parser.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
-    parser.add_argument("--processes", nargs="+", type=int, default=[1])
-    parser.add_argument("--threads", type=int, help="of each process (default: whimrun's)")
-    parser.add_argument("--steps", type=int, default=5)
-    parser.add_argument("--sample", type=int, default=2000, help="exact forces to compare with; 0 for none")
-    parser.add_argument("--params", nargs="+", default=[], metavar="NAME=VALUE", help="passed to whimgrav")
-    parser.add_argument("--tools", type=Path, default=shared / "tools")
-    parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "whimgrav-sets")
-    parser.add_argument("--whimgrav", default=os.environ.get("WHIMGRAV", "whimgrav"))
-    parser.add_argument("--whimrun", default=os.environ.get("WHIMRUN", "whimrun"))
+    parser = make_parser(__doc__)
+    add_layout_options(parser)
+    add = parser.add_argument
+    add("--sets", nargs="+", choices=[*KINDS, "all"], default=STANDARD)
+    add("--tolerances", nargs="+", type=float, default=[1e-3])
+    add("--sample", type=int, default=2000, help="exact forces to compare with; 0 for none")
+    add("--memory", action="store_true", help="give peak GPU bytes per particle; this may slow the steps")
+    add("--csv", type=Path, help="append times and errors to this file, for plot_errors.py")
     options = parser.parse_args()
-    if not (options.tools / "make_particles.py").exists():
-        parser.error(f"{options.tools} does not hold make_particles.py; give --tools")
-    if options.steps < 1:
-        parser.error("--steps must be 1 or more")
+    if options.sample < 0 or (options.csv and not options.sample):
+        parser.error("--sample must be 0 or more, and above 0 with --csv")
     return options
 
 
-def output_of(*command: object) -> str:
-    words = [str(word) for word in command]
-    result = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=False)
-    if result.returncode:
-        sys.exit(f"{result.stdout}{' '.join(words)} ended with status {result.returncode}")
-    return result.stdout
+def time_case(options: argparse.Namespace, case: Case, folder: Path, plummer_steps: dict) -> dict:
+    with polling_card() if options.memory else contextlib.nullcontext() as readings:
+        output = case.output = case.run(options, folder / "last", options.steps, options.memory)
+    count, step = case.particles.count, median_of(output)
+    like = count, case.tolerance, case.build
+    if case.particles.kind == "plummer":
+        plummer_steps[like] = step
+    row = {"step": milliseconds(step), "cost": f"{step / plummer_steps.get(like, np.nan):.2f}"}
+    row["first"] = milliseconds(median_of(output, kind="first"))
+    row |= {phase[:7]: milliseconds(median_of(output, phase)) for phase in PHASES}
+    row |= {short: f"{median_of(output, name):.1f}" for name, short in COUNTS.items()}
+    row |= {kind: f"{1e3 * median_of(output, kind=kind):.0f}" for kind in ("read", "write")}
+    if options.memory:
+        row["pool_B"] = f"{pool_peak(output) * case.build.processes / count:.0f}"
+        row["card_B"] = f"{max(readings, default=np.nan) / count:.0f}"
+    return row
 
 
-def make_set(options: argparse.Namespace, kind: str, count: int) -> Path:
-    path: Path = options.cache / f"{kind}-{count}.tipsy"
-    if not path.exists():
-        draft = path.with_suffix(f".{os.getpid()}")
-        output_of(sys.executable, options.tools / "make_particles.py", kind, count, draft)
-        velocities = np.memmap(draft, RECORD, "r+", HEADER_SIZE)["vel"]
-        if not velocities[:100].any():
-            velocities[:] = (
-                STIRRING_SPEED / 3**0.5 * np.random.default_rng(1).standard_normal((count, 3), "f4")
-            )
-        draft.rename(path)
-    return path
+def errors_in(options: argparse.Namespace, case: Case, folder: Path, is_first: bool) -> list[float]:
+    """The 99th percentile and the largest. A run writes its first forces only if it takes no step."""
+    if is_first:
+        case.run(options, folder / "first", 0)
+    path = folder / ("first.000000" if is_first else f"last.{options.steps:06}")
+    count = case.particles.count
+    targets = np.random.default_rng(1).choice(count, min(options.sample, count), replace=False)
+    acc = read_vectors(Path(f"{path}.acc2"), binary=True)
+    errors = relative_errors(acc[targets], direct_sum(read_snapshot(path, "positions"), targets)[0])
+    return [np.percentile(errors, 99), errors.max() if np.isfinite(acc).all() else np.inf]
 
 
-def step_length(path: Path, count: int) -> float:
-    """The time in which a typical particle moves a tenth of the median spacing."""
-    sample = np.fromfile(path, RECORD, min(count, 20000), offset=HEADER_SIZE)  # the sets are shuffled
-    positions, neighbours = sample["pos"].astype(float), 8
-    radii = KDTree(positions).query(positions, [neighbours + 1])[0]
-    spacing = np.median(radii) * (4 / 3 * np.pi / neighbours * len(sample) / count) ** (1 / 3)
-    return float(0.1 * spacing / np.median(np.linalg.norm(sample["vel"], axis=1)))
+def append_csv(options: argparse.Namespace, case: Case, errors: dict[str, str]) -> None:
+    code = case.build.whimgrav if len(options.whimgrav) > 1 else "whimgrav"
+    row = {"code": code, "set": case.particles.kind}
+    row |= {"particles": case.particles.count, "setting": f"{case.tolerance:g}"}
+    row |= {"ms": milliseconds(median_of(case.output)), **errors, "layout": layout_of(case.output)}
+    with options.csv.open("a", newline="") as file:
+        writer = csv.DictWriter(file, list(row), lineterminator="\n")
+        if not file.tell():
+            writer.writeheader()
+        writer.writerow(row)
 
 
-def median_of(output: str, kind: str, name: str) -> float:
-    values = re.findall(rf"^timing {kind} .*\b{name}=(\S+)", output, re.MULTILINE)
-    return statistics.median(map(float, values)) if values else float("nan")
+def check_cases(options: argparse.Namespace, timed: dict[Path, Case], table: Table) -> None:
+    largest = max((case.particles.count for case in timed.values()), default=1)
+    with ThreadPoolExecutor(min(CORES, max(1, PARTICLES_IN_A_BATCH // largest))) as pool:
+        checks = [
+            (case, [pool.submit(errors_in, options, case, folder, is_first) for is_first in (True, False)])
+            for folder, case in timed.items()
+        ]
+        for case, (first, last) in checks:
+            errors = dict(zip(ERRORS, map("{:.2e}".format, first.result() + last.result()), strict=True))
+            table.show(case.output, case.build, case.names() | errors)
+            if options.csv:
+                append_csv(options, case, errors)
 
 
-def measure(options: argparse.Namespace, path: Path, count: int, processes: int) -> tuple[str, list[str]]:
-    """Returns the device, and a row of the table from its third column."""
-    launcher = [options.whimrun, "-n", processes, *(["-t", options.threads] if options.threads else [])]
-    params = [
-        f"nSteps={options.steps}",
-        f"dDelta={step_length(path, count)}",
-        "bEpsAccStep=0",
-        "iVerbosity=1",
-    ]
-    params += ["iOutInterval=0", "bDoublePos=1", "bDoAccOutput=1", "iBinaryOutput=1"]
-    params += [f"bBenchmark={options.sample == 0}", *options.params]
-    errors = ["-", "-"]
-    with tempfile.TemporaryDirectory(dir=options.cache) as folder:
-        files = ["-I", path, "-o", f"{folder}/run"]
-        output = output_of(*launcher, options.whimgrav, "--device", options.device, *files, *params)
-        if options.sample:
-            snapshot = f"{folder}/run.{options.steps:06}"
-            tool = options.tools / "force_error.py"
-            report = output_of(sys.executable, tool, snapshot, f"{snapshot}.acc2", "--sample", options.sample)
-            errors = re.findall(r" (?:p99|max) (\S+)", report)
-
-    row = ["x".join(re.findall(r"Layout: +(\d+) process\w* x (\d+)", output)[0])]
-    row += [f"{1e3 * median_of(output, kind, 'seconds'):.2f}" for kind in ("step", "first")]
-    row += [f"{1e3 * median_of(output, 'step', phase):.2f}" for phase in PHASES]
-    row += [f"{median_of(output, 'step', name):.1f}" for name in COUNTS]
-    row += errors + [f"{1e3 * median_of(output, kind, 'seconds'):.0f}" for kind in ("read", "write")]
-    return re.findall(r"Device: +(.*)", output)[0], [cell.replace("nan", "-") for cell in row]
+def in_batches(cases: list[Case]) -> list[list[Case]]:
+    batches: list[list[Case]] = [[]]
+    for case in cases:
+        if sum(earlier.particles.count for earlier in batches[-1]) >= PARTICLES_IN_A_BATCH:
+            batches.append([])
+        batches[-1].append(case)
+    return batches
 
 
-def print_row(cells: list[str]) -> None:
-    print(
-        " ".join(cell.rjust(max(8, len(HEADINGS[column]))) for column, cell in enumerate(cells)), flush=True
-    )
-
-
-def main() -> None:
+def main() -> int:
     options = parse_options()
-    options.cache.mkdir(parents=True, exist_ok=True)
-    cases = list(dict.fromkeys((kind, count) for count in options.sizes for kind in options.sets))
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        paths = list(pool.map(lambda case: make_set(options, *case), cases))
-    last_device = None
-    for index, (kind, count) in enumerate(cases):
-        for processes in options.processes:
-            device, row = measure(options, paths[index], count, processes)
-            if device != last_device:
-                print(f"{device}; times in ms")
-                print_row(HEADINGS)
-                last_device = device
-            print_row([kind, str(count), *row])
+    kinds = [kind for kind in KINDS if {kind, "all"} & set(options.sets)]
+    sets = make_sets(options, kinds, options.sizes)
+    cases = [Case(*case) for case in itertools.product(sets, options.tolerances, builds_of(options))]
+    table, plummer_steps, status = Table(options), {}, 0
+    for batch in in_batches(cases):
+        with tempfile.TemporaryDirectory(dir=options.cache) as scratch:
+            timed = {}
+            for case in batch:
+                folder = Path(tempfile.mkdtemp(dir=scratch))
+                try:
+                    row = time_case(options, case, folder, plummer_steps)
+                except RunFailed as failure:
+                    print(failure, file=sys.stderr)
+                    status = 1
+                    continue
+                table.show(case.output, case.build, case.names() | row)
+                timed[folder] = case
+            if options.sample:
+                check_cases(options, timed, table)
+    return status
 
 
 if __name__ == "__main__":
-    main()
+    exit_after(main)

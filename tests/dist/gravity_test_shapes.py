@@ -1,13 +1,12 @@
 """Systems that strain the tree, the acceptance test or single precision, against a direct sum."""
 
 import os
-from typing import Any
 from unittest import mock
 
 import numpy as np
+from gravity_shapes import at_rest, hard_shapes
 from gravity_support import (
     DEVICE,
-    Snapshot,
     WhimgravCase,
     cluster,
     main,
@@ -20,42 +19,9 @@ from gravity_support import (
 COUNT = int(os.environ.get("SHAPE_PARTICLES", "12000"))
 
 
-def at_rest(pos: Any, mass: Any = 1.0, soft: Any = 0.0) -> Snapshot:
-    return make_snapshot(pos, 0, mass, soft, "double")
-
-
-def hard_shapes() -> dict[str, Snapshot]:
-    rng = np.random.default_rng(5)
-    blob, cube = cluster(COUNT)["pos"], rng.random((COUNT, 3))
-    first, odd = np.arange(COUNT) == 0, np.arange(COUNT) % 2 == 1
-    zoomed = np.array([1, 1e-3, 1e-6])[np.arange(COUNT) % 3]
-    directions = blob / np.linalg.norm(blob, axis=1, keepdims=True)
-    binaries = np.repeat(cube[: COUNT // 2], 2, axis=0) + 1e-9 * blob
-    # A leaf for each satellite: more cells than the engine first makes room for.
-    places = np.arange(COUNT)
-    orbits = 0.01 * 0.5 ** np.minimum(places % 53, 20)
-    satellites = cube[places // 53] + orbits[:, None] * directions
-    return {
-        "nested satellites": at_rest(satellites),
-        "zoom": at_rest(blob * zoomed[:, None] + 0.3, zoomed, 1e-3 * zoomed),
-        "light zoom": at_rest(blob * zoomed[:, None] + 0.3, zoomed**2),
-        "black hole": at_rest(blob * ~first[:, None], np.where(first, COUNT, 1)),
-        "merger": at_rest(blob * [1, 1, 0.02] + 3.0 * odd[:, None]),
-        "filament": at_rest(cube * [1, 1e-3, 1e-3]),
-        "shell": at_rest(directions),
-        "escaper": at_rest(blob + 1e9 * first[:, None]),
-        "distant pair of clusters": at_rest(blob + 1e8 * odd[:, None]),
-        "tight binaries": at_rest(binaries),
-        "power law": at_rest(directions * np.geomspace(1e-9, 1, COUNT)[:, None]),
-        "masses of all sizes": at_rest(cube, 10 ** rng.uniform(-8, 0, COUNT)),
-        "a few large softenings": at_rest(blob, soft=np.where(np.arange(COUNT) % 100, 1e-3, 5)),
-        "large softening": at_rest(blob, soft=0.5),
-    }
-
-
 class Shapes(WhimgravCase):
     def test_hard_shapes_on_one_and_three_processes(self) -> None:
-        for name, snapshot in hard_shapes().items():
+        for name, snapshot in hard_shapes(COUNT).items():
             for processes in (1, 3):
                 with self.subTest(name, processes=processes):
                     self.assert_accurate(snapshot, *self.forces(snapshot, processes=processes, threads=1))
@@ -65,7 +31,7 @@ class Shapes(WhimgravCase):
         self.assert_accurate(snapshot, *self.forces(snapshot), tolerance=1e-5)
 
     def test_an_escaper_does_not_make_the_work_quadratic(self) -> None:
-        self.save(hard_shapes()["escaper"])
+        self.save(hard_shapes(COUNT)["escaper"])
         (first,) = timings(self.succeed("-I input -o run -n 0 -v 1"), "first")
         self.assertLess(first["pairs"], 2500)
 
