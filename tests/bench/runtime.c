@@ -1,13 +1,11 @@
 /* Times the runtime through its public API: whimrun LAYOUT tests/bench/runtime [BENCHMARK]...
  * The layout decides whether the two ends share a thread, a process or neither. */
-#include <stdio.h>
-#include <stdlib.h>
+#include "timing.h"
+
 #include <string.h>
 #include <whimbrel.h>
 
-enum { SAMPLES = 7, MESSAGES_PER_ACKNOWLEDGEMENT = 64 };
-enum { SMALLEST_PAYLOAD = 1 << 10, LARGEST_PAYLOAD = 64 << 20 };
-#define SHORTEST_SAMPLE_SECONDS 0.02
+enum { MESSAGES_PER_ACKNOWLEDGEMENT = 64 };
 
 /* Element 0 leads: it starts each repetition and counts them. */
 typedef struct {
@@ -147,48 +145,27 @@ static WhimCollection make_runners(int64_t count)
     return runners;
 }
 
-static double time_sample(WhimCollection runners, Start plan)
+typedef struct {
+    WhimCollection runners;
+    Exercise exercise;
+    size_t payload_size;
+} Trial;
+
+static double time_sample(void *context, int64_t repetitions)
 {
+    const Trial *trial = context;
     WhimFuture *over = whim_future();
-    plan.done = whim_fulfil(over);
+    Start plan = {trial->exercise, trial->payload_size, repetitions, whim_fulfil(over)};
     void *payload = filled_buffer(plan.payload_size);
     double started = whim_seconds();
-    whim_send(whim_at(runners, 0), start, &plan, .buffer = payload, .size = plan.payload_size);
+    whim_send(whim_at(trial->runners, 0), start, &plan, .buffer = payload, .size = plan.payload_size);
     await(over);
     return whim_seconds() - started;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double first = *(const double *)left, second = *(const double *)right;
-    return (first > second) - (first < second);
-}
-
-/* Microseconds for one repetition. */
-typedef struct {
-    double median, best;
-} Timing;
-
 static Timing measure(int64_t runner_count, Exercise exercise, size_t payload_size)
 {
-    WhimCollection runners = make_runners(runner_count);
-    Start plan = {.exercise = exercise, .payload_size = payload_size, .repetitions = 1};
-    /* One slow sample may be a cold start or a descheduled thread, so it takes two to settle the length. */
-    for (int long_samples = 0; long_samples < 2;) {
-        long_samples = time_sample(runners, plan) < SHORTEST_SAMPLE_SECONDS ? 0 : long_samples + 1;
-        if (long_samples == 0)
-            plan.repetitions *= 2;
-    }
-    double samples[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++)
-        samples[i] = 1e6 * time_sample(runners, plan) / (double)plan.repetitions;
-    qsort(samples, SAMPLES, sizeof *samples, ascending);
-    return (Timing){samples[SAMPLES / 2], samples[0]};
-}
-
-static void print_row(const char *name, double median, double best, const char *unit)
-{
-    printf("%-40s %12.3f %12.3f  %s\n", name, median, best, unit);
+    return time_repetitions(time_sample, &(Trial){make_runners(runner_count), exercise, payload_size});
 }
 
 static void time_round_trips(void)
@@ -217,15 +194,10 @@ static void time_broadcasts(void)
 
 static void time_payloads(void)
 {
-    for (Exercise exercise = HANDED_PAYLOAD; exercise <= COPIED_PAYLOAD; exercise++) {
-        for (size_t size = SMALLEST_PAYLOAD; size <= LARGEST_PAYLOAD; size *= 4) {
-            Timing timing = measure(2, exercise, size);
-            char name[64];
-            snprintf(name, sizeof name, "one way, %zu KiB as %s", size >> 10,
-                     exercise == HANDED_PAYLOAD ? ".buffer" : ".data");
-            print_row(name, timing.median / 2, timing.best / 2, "us");
-        }
-    }
+    for (size_t size = SMALLEST_PAYLOAD; size <= LARGEST_PAYLOAD; size *= 4)
+        print_payload_row(size, " as .buffer", measure(2, HANDED_PAYLOAD, size));
+    for (size_t size = SMALLEST_PAYLOAD; size <= LARGEST_PAYLOAD; size *= 4)
+        print_payload_row(size, " as .data", measure(2, COPIED_PAYLOAD, size));
 }
 
 typedef struct {
