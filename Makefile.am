@@ -3,7 +3,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 ## Every file is compiled with config.h, by cc and nvcc alike. Only the runtime sees its own internals.
 AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(srcdir)/runtime/include
-RUNTIME_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime $(UCX_CFLAGS) $(LIBEVENT_CFLAGS) $(PMIX_CFLAGS)
+RUNTIME_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime $(UCX_CFLAGS) $(LIBEVENT_CFLAGS) $(PMIX_CFLAGS) \
+    $(HWLOC_CFLAGS)
 GRAVITY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/gravity
 AM_CFLAGS = -std=gnu11 -pthread $(WARNING_FLAGS) $(SANITIZER_FLAGS)
 

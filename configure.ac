@@ -21,7 +21,7 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 PKG_CHECK_MODULES([UCX], [ucx >= 1.12])
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1 libevent_pthreads])
-PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([LIBXML], [libxml-2.0 >= 2.9])

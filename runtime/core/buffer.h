@@ -9,4 +9,10 @@ void *buffer_retain(void *buffer);
 void *buffer_copy_of(const void *bytes, size_t size);
 size_t buffer_capacity(const void *buffer);
 
+/* In between, the calling thread keeps a few small buffers for itself. */
+void buffers_open_thread(void);
+void buffers_close_thread(void);
+/* Gives back the large buffers that were kept for reuse. */
+void buffers_close(void);
+
 #endif

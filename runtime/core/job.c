@@ -1,6 +1,7 @@
 /* The life of a process, from joining the job to leaving it. */
 #include "collective/quiescence.h"
 #include "collective/reduction.h"
+#include "core/buffer.h"
 #include "core/delay.h"
 #include "core/future.h"
 #include "core/hooks.h"
@@ -8,6 +9,7 @@
 #include "core/scheduler.h"
 #include "net/fabric.h"
 #include "net/handshake.h"
+#include "net/pinning.h"
 #include "object/collection.h"
 #include "trace/profile.h"
 #include "trace/report.h"
@@ -17,14 +19,27 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static void *serve(void *argument)
+static void serve(Worker *worker)
 {
-    Worker *worker = this_worker = argument;
     scheduler_run(worker, &worker->stopped);
     worker->activity = IN_SHUTDOWN;
     collections_close(worker);
     reductions_close(worker);
     delays_close(worker);
+}
+
+static void become_worker(Worker *worker)
+{
+    this_worker = worker;
+    pinning_enter(worker->index);
+    buffers_open_thread();
+}
+
+static void *run_thread(void *worker)
+{
+    become_worker(worker);
+    serve(worker);
+    buffers_close_thread();
     return NULL;
 }
 
@@ -48,11 +63,11 @@ static int run_workers(int argc, char **argv, int (*driver)(int argc, char **arg
     int count = layout.worker_count;
     pthread_t *threads = memory_zeroed((size_t)count, sizeof *threads);
     for (int index = 1; index < count; index++) {
-        int error = pthread_create(&threads[index], NULL, serve, &workers[index]);
+        int error = pthread_create(&threads[index], NULL, run_thread, &workers[index]);
         if (error)
             whim_abort("cannot start worker %d: %s", index, strerror(error));
     }
-    this_worker = &workers[0];
+    become_worker(&workers[0]);
     int status = layout.rank == 0 ? drive(this_worker, argc, argv, driver) : 0;
     serve(this_worker);
     for (int index = 1; index < count; index++)
@@ -61,13 +76,14 @@ static int run_workers(int argc, char **argv, int (*driver)(int argc, char **arg
 
     external_close();
     futures_close();
+    buffers_close_thread();
     this_worker = NULL;
     return status;
 }
 
-static Fabric *connect_workers(Bootstrap *bootstrap, Transport transport, bool one_host)
+static Fabric *connect_workers(Bootstrap *bootstrap, Transport transport, const Agreement *agreement)
 {
-    Fabric *fabric = fabric_open(bootstrap, transport, one_host);
+    Fabric *fabric = fabric_open(bootstrap, transport, agreement);
     for (int index = 0; index < layout.worker_count; index++) {
         Worker *worker = &workers[index];
         worker->port = fabric_port(fabric, index);
@@ -98,10 +114,11 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     Agreement agreement = handshake(bootstrap, &options, registry_open());
     layout.worker_count = agreement.worker_count;
     layout.crowded = agreement.crowded;
+    pinning_open(&options, &agreement.machine);
+    machine_free(&agreement.machine);
 
     workers_open(&options);
-    Fabric *fabric =
-        layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, agreement.one_host) : NULL;
+    Fabric *fabric = layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, &agreement) : NULL;
     if (layout.rank == 0)
         report_open(&options);
     int status = run_workers(argc, argv, driver);
@@ -109,6 +126,8 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     if (fabric)
         fabric_close(fabric, bootstrap);
 
+    buffers_close();
+    pinning_close();
     registry_close();
     bootstrap_close(bootstrap);
     layout = (Layout)LAYOUT_OUTSIDE_JOB;

@@ -1,6 +1,7 @@
 #include "core/options.h"
 
 #include "core/layout.h"
+#include "net/cpus.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -28,6 +29,20 @@ static bool read_number(const char *name, uint64_t least, uint64_t most, uint64_
     return true;
 }
 
+static bool read_switch(const char *name)
+{
+    uint64_t value;
+    return read_number(name, 0, 1, &value) && value;
+}
+
+static const char *read_pin(void)
+{
+    const char *text = given("WHIM_PIN");
+    if (text && pin_mode(text) == PIN_INVALID)
+        whim_abort("WHIM_PIN is '%s', not " PIN_CHOICES, text);
+    return text ? text : "auto";
+}
+
 static Transport read_transport(void)
 {
     const char *text = given("WHIM_TRANSPORT");
@@ -47,8 +62,9 @@ Options options_from_environment(void)
     if (read_number("WHIM_THREADS", 1, MOST_WORKERS_PER_PROCESS, &threads))
         options.threads = (int)threads;
     options.chaos = read_number("WHIM_CHAOS", 0, UINT64_MAX, &options.chaos_seed);
-    uint64_t statistics;
-    options.statistics = read_number("WHIM_STATS", 0, 1, &statistics) && statistics;
+    options.statistics = read_switch("WHIM_STATS");
+    options.pin = read_pin();
+    options.show_pinning = read_switch("WHIM_SHOW_PINNING");
     options.trace_path = given("WHIM_TRACE");
     return options;
 }

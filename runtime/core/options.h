@@ -14,6 +14,8 @@ typedef struct {
     uint64_t chaos_seed;
     bool statistics;
     const char *trace_path; /* NULL if not given */
+    const char *pin;        /* auto, none, cores or a list of CPUs */
+    bool show_pinning;
 } Options;
 
 /* A bad value ends the job. An empty one counts as not given. */

@@ -2,6 +2,7 @@
 #include "gpu/device.h"
 
 #include "gpu/fault.h"
+#include "net/pinning.h"
 
 #include <stdio.h>
 #include <whimbrel/job.h>
@@ -57,8 +58,11 @@ static bool open_device(WhimDevice *device, const GpuDriver *driver, char *why_n
 WhimDevice *whim_device(const char **why_not)
 {
     pthread_mutex_lock(&gpu.lock);
-    if (gpu.state == UNTRIED)
+    if (gpu.state == UNTRIED) {
+        pinning_suspend(); /* the driver starts its threads now */
         gpu.state = open_device(&gpu.device, gpu.driver, gpu.why_not, sizeof gpu.why_not) ? OPEN : ABSENT;
+        pinning_resume();
+    }
     WhimDevice *device = gpu.state == OPEN ? &gpu.device : NULL;
     pthread_mutex_unlock(&gpu.lock);
     if (!device && why_not)

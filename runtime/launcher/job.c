@@ -218,12 +218,14 @@ static bool same_destination(int fd, int other_fd)
            one.st_ino == other.st_ino;
 }
 
-static void open_job(Job *job, int rank_count)
+static void open_job(Job *job, const Options *options)
 {
+    int rank_count = options->processes;
     *job = (Job){.loop = require(event_base_new()), .rank_count = rank_count};
     job->pids = require(calloc((size_t)rank_count, sizeof *job->pids));
     job->grace = require(evtimer_new(job->loop, on_grace_over, job));
-    job->rendezvous = rendezvous_create(job->loop, rank_count, on_rendezvous_broken, job);
+    job->rendezvous =
+        rendezvous_create(job->loop, rank_count, options->join_timeout, on_rendezvous_broken, job);
     job->out = output_create(job->loop, STDOUT_FILENO, advance, job);
     job->err = same_destination(STDOUT_FILENO, STDERR_FILENO)
                    ? job->out
@@ -263,7 +265,7 @@ int job_run(const Options *options)
 {
     Job job;
     descendants_adopt();
-    open_job(&job, options->processes);
+    open_job(&job, options);
     start_ranks(&job, options);
     signals_run_loop(job.loop, on_signal, &job);
     close_job(&job);

@@ -1,6 +1,7 @@
 #include "launcher/options.h"
 
 #include "launcher/require.h"
+#include "net/cpus.h"
 
 #include <err.h>
 #include <errno.h>
@@ -10,33 +11,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_COUNT = 1 << 16 };
+enum { LARGEST_COUNT = 1 << 16, DEFAULT_JOIN_SECONDS = 600 };
 
-static const char help[] = "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
-                           "Run a Whimbrel program as a job of one or more processes.\n"
-                           "\n"
-                           "  -n, --processes N     start N processes (default 1)\n"
-                           "  -t, --threads N       worker threads in each (default: cores / processes)\n"
-                           "      --transport KIND  auto, shm or tcp between processes (default auto)\n"
-                           "      --chaos SEED      delay and reorder messages, to expose races\n"
-                           "      --stats           print where the time went, when the job ends\n"
-                           "      --trace FILE      write a timeline of the job, for Perfetto\n"
-                           "      --hostfile FILE   run on the hosts in FILE (default: this host)\n"
-                           "      --remote-shell C  reach them with the command C (default ssh)\n"
-                           "      --host-timeout S  give up on a host silent for S seconds (default 60)\n"
-                           "  -h, --help            print this help\n"
-                           "      --version         print the version\n"
-                           "\n"
-                           "charmrun's options work too, before or after PROGRAM, up to a '--':\n"
-                           "  +p N                  N worker threads in all; alone, N processes of one\n"
-                           "  ++n N, ++ppn N        the same as -n N and -t N\n"
-                           "  ++nodelist FILE       the same as --hostfile\n"
-                           "  ++remote-shell C      the same as --remote-shell\n"
-                           "  ++timeout S           the same as --host-timeout\n"
-                           "  ++local               run on this host, whatever the host file\n"
-                           "\n"
-                           "The exit status is that of the first rank to fail (128 + N for signal N),\n"
-                           "2 for a bad option, and 126 or 127 if PROGRAM cannot be run or found.\n";
+static const char help[] =
+    "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
+    "Run a Whimbrel program as a job of one or more processes.\n"
+    "\n"
+    "  -n, --processes N     start N processes (default 1)\n"
+    "  -t, --threads N       worker threads in each (default: cores / processes)\n"
+    "      --transport KIND  auto, shm or tcp between processes (default auto)\n"
+    "      --chaos SEED      delay and reorder messages, to expose races\n"
+    "      --stats           print where the time went, when the job ends\n"
+    "      --trace FILE      write a timeline of the job, for Perfetto\n"
+    "      --pin HOW         auto, none, cores or a list of CPUs (default auto)\n"
+    "      --show-pinning    print where each worker may run\n"
+    "      --hostfile FILE   run on the hosts in FILE (default: this host)\n"
+    "      --remote-shell C  reach them with the command C (default ssh)\n"
+    "      --host-timeout S  give up on a host silent for S seconds (default 60)\n"
+    "      --join-timeout S  give up on a rank S seconds behind the first (default 600)\n"
+    "  -h, --help            print this help\n"
+    "      --version         print the version\n"
+    "\n"
+    "charmrun's options work too, before or after PROGRAM, up to a '--':\n"
+    "  +p N                  N worker threads in all; alone, N processes of one\n"
+    "  ++n N, ++ppn N        the same as -n N and -t N\n"
+    "  ++nodelist FILE       the same as --hostfile\n"
+    "  ++remote-shell C      the same as --remote-shell\n"
+    "  ++timeout S           the same as --host-timeout and --join-timeout\n"
+    "  ++local               run on this host, whatever the host file\n"
+    "  +setcpuaffinity       the same as --pin cores\n"
+    "  +pemap LIST           the same as --pin LIST; +commmap LIST is ignored\n"
+    "  +showcpuaffinity      the same as --show-pinning\n"
+    "\n"
+    "The exit status is that of the first rank to fail (128 + N for signal N),\n"
+    "2 for a bad option, and 126 or 127 if PROGRAM cannot be run or found.\n";
 
 static bool is_digits(const char *text)
 {
@@ -80,15 +88,39 @@ static const char *check_seed(const char *text)
     return text;
 }
 
+static const char *check_pin(const char *option, const char *text)
+{
+    if (pin_mode(check_given(option, text)) == PIN_INVALID)
+        refuse("%s needs " PIN_CHOICES ", not '%s'", option, text);
+    return text;
+}
+
+static void switch_on(const char *variable)
+{
+    require_success(setenv(variable, "1", true));
+}
+
+/* Returns whether `word` is one of charmrun's options without a value. */
+static bool read_charmrun_switch(const char *word, Options *options)
+{
+    if (strcmp(word, "++local") == 0)
+        options->local = true;
+    else if (strcmp(word, "+setcpuaffinity") == 0)
+        options->pin = options->pin ? options->pin : "cores";
+    else if (strcmp(word, "+showcpuaffinity") == 0)
+        switch_on("WHIM_SHOW_PINNING");
+    else
+        return false;
+    return true;
+}
+
 /* Returns how many of `words` make up a charmrun option. A +p without a number is left alone, because
  * ChaNGa has a switch of that name. */
 static int read_charmrun_option(char **words, Options *options, int *total_threads)
 {
     const char *word = words[0];
-    if (strcmp(word, "++local") == 0) {
-        options->local = true;
+    if (read_charmrun_switch(word, options))
         return 1;
-    }
     if (strncmp(word, "+p", 2) == 0 && is_digits(word + 2)) {
         *total_threads = parse_count("+p", word + 2);
         return 1;
@@ -104,7 +136,11 @@ static int read_charmrun_option(char **words, Options *options, int *total_threa
     else if (strcmp(word, "++remote-shell") == 0)
         options->remote_shell = check_given(word, words[1]);
     else if (strcmp(word, "++timeout") == 0)
-        options->host_timeout = parse_count(word, words[1]);
+        options->host_timeout = options->join_timeout = parse_count(word, words[1]);
+    else if (strcmp(word, "+pemap") == 0)
+        options->pin = check_pin(word, words[1]);
+    else if (strcmp(word, "+commmap") == 0)
+        check_given(word, words[1]);
     else
         return 0;
     return 2;
@@ -140,7 +176,19 @@ static void divide_threads(Options *options, int total)
 
 static void read_own_options(int argc, char **argv, Options *options)
 {
-    enum { TRANSPORT = 256, CHAOS, STATS, TRACE, HOSTFILE, REMOTE_SHELL, HOST_TIMEOUT, SHOW_VERSION };
+    enum {
+        TRANSPORT = 256,
+        CHAOS,
+        STATS,
+        TRACE,
+        HOSTFILE,
+        REMOTE_SHELL,
+        HOST_TIMEOUT,
+        JOIN_TIMEOUT,
+        PIN,
+        SHOW_PINNING,
+        SHOW_VERSION
+    };
     static const struct option names[] = {
         {"processes", required_argument, NULL, 'n'},
         {"threads", required_argument, NULL, 't'},
@@ -153,6 +201,9 @@ static void read_own_options(int argc, char **argv, Options *options)
         {"hostfile", required_argument, NULL, HOSTFILE},
         {"remote-shell", required_argument, NULL, REMOTE_SHELL},
         {"host-timeout", required_argument, NULL, HOST_TIMEOUT},
+        {"join-timeout", required_argument, NULL, JOIN_TIMEOUT},
+        {"pin", required_argument, NULL, PIN},
+        {"show-pinning", no_argument, NULL, SHOW_PINNING},
         {0},
     };
     for (;;) {
@@ -173,7 +224,7 @@ static void read_own_options(int argc, char **argv, Options *options)
             options->chaos = check_seed(optarg);
             break;
         case STATS:
-            require_success(setenv("WHIM_STATS", "1", true));
+            switch_on("WHIM_STATS");
             break;
         case TRACE:
             if (!*optarg)
@@ -195,6 +246,15 @@ static void read_own_options(int argc, char **argv, Options *options)
         case HOST_TIMEOUT:
             options->host_timeout = parse_count("--host-timeout", optarg);
             break;
+        case JOIN_TIMEOUT:
+            options->join_timeout = parse_count("--join-timeout", optarg);
+            break;
+        case PIN:
+            options->pin = check_pin("--pin", optarg);
+            break;
+        case SHOW_PINNING:
+            switch_on("WHIM_SHOW_PINNING");
+            break;
         case ':':
             refuse("%s needs a value", word);
         default:
@@ -205,7 +265,7 @@ static void read_own_options(int argc, char **argv, Options *options)
 
 Options options_parse(int argc, char **argv)
 {
-    Options options = {0};
+    Options options = {.join_timeout = DEFAULT_JOIN_SECONDS};
     int total_threads = 0;
     argc = remove_charmrun_options(argc, argv, &options, &total_threads);
     read_own_options(argc, argv, &options);

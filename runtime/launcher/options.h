@@ -11,6 +11,8 @@ typedef struct {
     int threads;           /* 0 if not given */
     const char *transport; /* NULL if not given */
     const char *chaos;     /* NULL if not given */
+    const char *pin;       /* NULL if not given */
+    int join_timeout;      /* seconds */
     char **command;        /* the program and its arguments, ending in NULL */
 
     const char *hostfile;     /* NULL for a job on this host */

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
+#include <stdio.h>
 
 enum { NO_RANK = -1 };
 
@@ -27,6 +28,8 @@ struct Rendezvous {
     RendezvousBroken broken;
     void *context;
     int gathering;
+    struct timeval join_time;
+    struct event *join_deadline;
     int rank_count;
     Member members[];
 };
@@ -59,8 +62,32 @@ static void check_for_deserters(const Rendezvous *rendezvous)
                            "exited with status 0 while other ranks still waited for it");
 }
 
+static void on_join_deadline(evutil_socket_t fd, short what, void *argument)
+{
+    (void)fd, (void)what;
+    enum { MOST_NAMED = 16 };
+    const Rendezvous *rendezvous = argument;
+    char others[256] = "", offence[512];
+    int first = NO_RANK, missing = 0;
+    for (int rank = 0, length = 0; rank < rendezvous->rank_count; rank++) {
+        if (is_joined(&rendezvous->members[rank]))
+            continue;
+        if (++missing == 1)
+            first = rank;
+        else if (missing <= MOST_NAMED)
+            length += sprintf(others + length, missing == 2 ? "; also missing: %d" : ", %d", rank);
+    }
+    if (!missing || !rendezvous->gathering)
+        return;
+    snprintf(offence, sizeof offence,
+             "did not call whim_run within %d s of the first rank (--join-timeout)%s%s",
+             (int)rendezvous->join_time.tv_sec, others, missing > MOST_NAMED ? " and more" : "");
+    rendezvous->broken(rendezvous->context, first, offence);
+}
+
 static void finish_gather(Rendezvous *rendezvous)
 {
+    evtimer_del(rendezvous->join_deadline);
     struct evbuffer *offers = require(evbuffer_new());
     for (int rank = 0; rank < rendezvous->rank_count; rank++)
         require_success(evbuffer_add_buffer(offers, rendezvous->members[rank].offer));
@@ -110,6 +137,8 @@ static bool take_frame(Member *member)
     } else {
         evbuffer_drain(member->inbox, size);
         member->state = header.kind == CONTROL_JOIN ? MEMBER_WORKING : MEMBER_LEFT;
+        if (header.kind == CONTROL_JOIN && !evtimer_pending(rendezvous->join_deadline, NULL))
+            require_success(evtimer_add(rendezvous->join_deadline, &rendezvous->join_time));
     }
     return true;
 }
@@ -135,12 +164,15 @@ static void on_readable(evutil_socket_t fd, short what, void *argument)
     check_for_deserters(member->rendezvous);
 }
 
-Rendezvous *rendezvous_create(struct event_base *loop, int rank_count, RendezvousBroken broken, void *context)
+Rendezvous *rendezvous_create(struct event_base *loop, int rank_count, int join_seconds,
+                              RendezvousBroken broken, void *context)
 {
     Rendezvous *rendezvous = require(calloc(1, sizeof *rendezvous + (size_t)rank_count * sizeof(Member)));
     rendezvous->loop = loop;
     rendezvous->broken = broken;
     rendezvous->context = context;
+    rendezvous->join_time.tv_sec = join_seconds;
+    rendezvous->join_deadline = require(evtimer_new(loop, on_join_deadline, rendezvous));
     rendezvous->rank_count = rank_count;
     return rendezvous;
 }
@@ -154,6 +186,7 @@ void rendezvous_destroy(Rendezvous *rendezvous)
         evbuffer_free(member->offer);
         bufferevent_free(member->outbox);
     }
+    event_free(rendezvous->join_deadline);
     free(rendezvous);
 }
 

@@ -10,8 +10,9 @@ typedef struct Rendezvous Rendezvous;
 /* Told that the job cannot finish; `offence` completes the sentence "rank N ...". May be called again. */
 typedef void (*RendezvousBroken)(void *context, int rank, const char *offence);
 
-Rendezvous *rendezvous_create(struct event_base *loop, int rank_count, RendezvousBroken broken,
-                              void *context);
+/* Once one rank has joined, the rest have `join_seconds` to follow. */
+Rendezvous *rendezvous_create(struct event_base *loop, int rank_count, int join_seconds,
+                              RendezvousBroken broken, void *context);
 void rendezvous_destroy(Rendezvous *rendezvous);
 
 /* Takes over a non-blocking socket. Every rank needs one before the loop runs. */

@@ -4,10 +4,10 @@
 #include "launcher/require.h"
 #include "launcher/signals.h"
 #include "net/control.h"
+#include "net/cpus.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -33,10 +33,12 @@ static void export_number(const char *name, int value, bool overwrite)
 
 static int usable_cores(void)
 {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
-        return CPU_COUNT(&cores);
-    return (int)sysconf(_SC_NPROCESSORS_ONLN);
+    CpuMask mask = cpu_mask_of_thread();
+    if (!mask.bits)
+        err(EXIT_FAILURE, "cannot learn which cores the job may use");
+    int count = CPU_COUNT_S(mask.size, mask.bits);
+    free(mask.bits);
+    return count;
 }
 
 /* whimrun needs three descriptors for each rank, and a rank may need a socket for each peer. */
@@ -63,6 +65,8 @@ void spawn_prepare(const Options *options)
         export_number(THREADS_VARIABLE, options->threads, true);
     if (options->transport)
         require_success(setenv(TRANSPORT_VARIABLE, options->transport, true));
+    if (options->pin)
+        require_success(setenv("WHIM_PIN", options->pin, true));
     if (options->chaos)
         require_success(setenv(CHAOS_VARIABLE, options->chaos, true));
 }

@@ -3,11 +3,20 @@ LAUNCHER_LINKS = runtime/net/link.h runtime/net/link_pmix.c runtime/net/link_whi
 libruntime_la_SOURCES += $(LAUNCHER_LINKS)
 libruntime_la_LIBADD += $(PMIX_LIBS)
 
+## Which cores the workers run on. whimrun shares the first pair.
+CPU_SOURCES = runtime/net/cpus.c runtime/net/cpus.h
+libruntime_la_SOURCES += $(CPU_SOURCES) \
+    runtime/net/pin_plan.c runtime/net/pin_plan.h \
+    runtime/net/pinning.c runtime/net/pinning.h
+libruntime_la_LIBADD += $(HWLOC_LIBS)
+
 libruntime_la_SOURCES += \
     runtime/net/bootstrap.c runtime/net/bootstrap.h \
     runtime/net/control.h \
     runtime/net/fabric.c runtime/net/fabric.h \
     runtime/net/handshake.c runtime/net/handshake.h \
+    runtime/net/host.c runtime/net/host.h \
     runtime/net/packet.c runtime/net/packet.h \
-    runtime/net/port.c runtime/net/port.h \
+    runtime/net/peer.h \
+    runtime/net/port.c runtime/net/port.h runtime/net/port_receive.c runtime/net/port_send.c \
     runtime/net/ucx.h

@@ -4,11 +4,15 @@
 
 #include "core/options.h"
 #include "net/bootstrap.h"
+#include "net/host.h"
+#include "net/pin_plan.h"
 
 typedef struct {
     int worker_count;
-    bool one_host;
     bool crowded;
+    uint64_t key; /* random, and known only to the job's ranks and their launcher */
+    Neighbourhood neighbourhood;
+    Machine machine; /* for the caller to free */
 } Agreement;
 
 /* Collective. Ends the job if the ranks differ. */

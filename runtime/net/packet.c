@@ -1,37 +1,19 @@
 #include "net/packet.h"
 
-#include "core/buffer.h"
-
 #include <stdlib.h>
-#include <string.h>
 
-enum {
-    BATCH_CAPACITY = 8000, /* fits one segment of UCX's shared memory and TCP transports */
-    LARGEST_BATCHED_DATA = 4096,
-    LARGEST_HEADER_ARGS = 2048, /* UCX limits an active message's header, where a large message has them */
-    POOL_LIMIT = 64,
-};
+enum { POOL_LIMIT = 64 };
 
-bool packet_needs_own(const Message *message)
+static unsigned char *write_bytes(unsigned char *cursor, const void *bytes, size_t size)
 {
-    return message->envelope.data_size > LARGEST_BATCHED_DATA &&
-           message->envelope.args_size <= LARGEST_HEADER_ARGS;
+    if (size)
+        memcpy(cursor, bytes, size);
+    return cursor + size;
 }
 
-static size_t room_needed(const Message *message)
+Packet *packet_create(PacketPool *pool, PacketHeader header, size_t room)
 {
-    return message_weight(message) - (packet_needs_own(message) ? message->envelope.data_size : 0);
-}
-
-static void write_bytes(Packet *packet, const void *bytes, size_t size)
-{
-    memcpy(packet->bytes + packet->size, bytes, size);
-    packet->size += size;
-}
-
-Packet *packet_create(PacketPool *pool, PacketHeader header, const Message *first)
-{
-    size_t needed = sizeof header + (first ? room_needed(first) : 0);
+    size_t needed = sizeof header + room;
     size_t capacity = needed > BATCH_CAPACITY ? needed : BATCH_CAPACITY;
     Packet *packet = capacity == BATCH_CAPACITY ? pool->packets : NULL;
     if (packet) {
@@ -40,14 +22,15 @@ Packet *packet_create(PacketPool *pool, PacketHeader header, const Message *firs
     } else {
         packet = memory_alloc(sizeof *packet + capacity);
     }
-    *packet = (Packet){.capacity = capacity};
-    write_bytes(packet, &header, sizeof header);
+    *packet = (Packet){.size = sizeof header, .capacity = capacity};
+    write_bytes(packet->bytes, &header, sizeof header);
     return packet;
 }
 
 void packet_free(PacketPool *pool, Packet *packet)
 {
-    whim_buffer_free(packet->buffer);
+    if (packet->buffer)
+        whim_buffer_free(packet->buffer);
     if (packet->capacity != BATCH_CAPACITY || pool->count == POOL_LIMIT) {
         free(packet);
         return;
@@ -66,56 +49,75 @@ void packet_pool_clear(PacketPool *pool)
     *pool = (PacketPool){0};
 }
 
-bool packet_has_room(const Packet *packet, const Message *message)
+static unsigned char *write_envelope(unsigned char *cursor, Envelope *previous, const Envelope *envelope)
 {
-    return room_needed(message) <= packet->capacity - packet->size;
-}
-
-void packet_append(Packet *packet, const Message *message)
-{
-    packet->weight += message_weight(message);
-    write_bytes(packet, &message->envelope, sizeof message->envelope);
-    write_bytes(packet, message_args(message), message->envelope.args_size);
-    if (packet_needs_own(message)) {
-        packet->buffer = buffer_retain(message->buffer);
-        packet->buffer_size = message->envelope.data_size;
-    } else if (message->envelope.data_size) {
-        write_bytes(packet, message_data(message), message->envelope.data_size);
+    unsigned char *changed = cursor++;
+    *changed = 0;
+    if (memcmp(previous, envelope, sizeof *envelope) == 0)
+        return cursor;
+    for (size_t word = 0; word < ENVELOPE_WORDS; word++) {
+        size_t at = word * sizeof(uint64_t);
+        bool differs =
+            memcmp((const char *)previous + at, (const char *)envelope + at, sizeof(uint64_t)) != 0;
+        memcpy(cursor, (const char *)envelope + at, sizeof(uint64_t));
+        cursor += differs * sizeof(uint64_t);
+        *changed |= differs << word;
     }
+    *previous = *envelope;
+    return cursor;
 }
 
-PacketHeader packet_read_header(const void *bytes)
+static const unsigned char *read_envelope(const unsigned char *cursor, Envelope *previous)
 {
-    PacketHeader header;
-    memcpy(&header, bytes, sizeof header);
-    return header;
+    for (unsigned changed = *cursor++; changed; changed &= changed - 1, cursor += sizeof(uint64_t))
+        memcpy((char *)previous + __builtin_ctz(changed) * sizeof(uint64_t), cursor, sizeof(uint64_t));
+    return cursor;
 }
 
-/* Returns where the arguments are. */
-static const char *read_envelope(const char *bytes, Envelope *envelope)
+void packet_append(Packet *packet, Envelope *previous, const Envelope *envelope, const void *args,
+                   const void *data)
 {
-    memcpy(envelope, bytes, sizeof *envelope);
-    return bytes + sizeof *envelope;
+    unsigned char *cursor = write_envelope(packet->bytes + packet->size, previous, envelope);
+    cursor = write_bytes(cursor, args, envelope->args_size);
+    cursor = write_bytes(cursor, data, envelope->data_size);
+    packet->size = (size_t)(cursor - packet->bytes);
+    packet->weight += envelope_weight(envelope);
+    packet->message_count++;
 }
 
-void packet_read_batch(const void *bytes, size_t size, MessagePool *pool, Fifo *arrivals)
+void packet_read_batch(const void *bytes, size_t size, Envelope *previous, MessagePool *pool, Fifo *arrivals)
 {
-    int sender = (int)packet_read_header(bytes).sender;
-    for (size_t offset = sizeof(PacketHeader); offset < size;) {
-        Envelope envelope;
-        const char *args = read_envelope((const char *)bytes + offset, &envelope);
-        Message *message = message_create(pool, &envelope, args, args + envelope.args_size);
+    int sender = ((const PacketHeader *)bytes)->sender;
+    const unsigned char *cursor = bytes, *end = cursor + size;
+    for (cursor += sizeof(PacketHeader); cursor < end; cursor += previous->args_size + previous->data_size) {
+        cursor = read_envelope(cursor, previous);
+        Message *message = message_create(pool, previous, cursor, cursor + previous->args_size);
         message->creditor = sender;
-        offset += message_weight(message);
         fifo_push(arrivals, message);
     }
 }
 
+Packet *packet_create_large(PacketPool *pool, PacketHeader header, const Envelope *envelope, const void *args,
+                            void *buffer)
+{
+    size_t room = sizeof *envelope + envelope->args_size;
+    Packet *packet = packet_create(pool, header, room);
+    write_bytes(write_bytes(packet->bytes + packet->size, envelope, sizeof *envelope), args,
+                envelope->args_size);
+    packet->size += room;
+    packet->weight = envelope_weight(envelope);
+    packet->buffer = buffer;
+    packet->buffer_size = envelope->data_size;
+    return packet;
+}
+
 Message *packet_read_large(const void *bytes, MessagePool *pool)
 {
+    const char *cursor = (const char *)bytes + sizeof(PacketHeader);
     Envelope envelope;
-    const char *args = read_envelope((const char *)bytes + sizeof(PacketHeader), &envelope);
-    Message *message = message_adopt(pool, &envelope, args, whim_buffer_alloc(envelope.data_size));
-    message->creditor = (int)packet_read_header(bytes).sender;
+    memcpy(&envelope, cursor, sizeof envelope);
+    Message *message =
+        message_adopt(pool, &envelope, cursor + sizeof envelope, whim_buffer_alloc(envelope.data_size));
+    message->creditor = ((const PacketHeader *)bytes)->sender;
     return message;
 }

@@ -11,16 +11,33 @@
 #include "net/bootstrap.h"
 
 typedef struct Port Port;
-struct ucp_context;
 
-/* Workers are named by place_number. addresses[worker][rank] must be filled in before the first send. */
-Port *port_open(struct ucp_context *context, int number, Blob *const *addresses);
+#define HEAVIEST_BACKLOG (UINT64_C(512) << 10)
+
+/* What the ports of a process have in common. Workers are named by place_number. */
+typedef struct {
+    struct ucp_context *context;
+    const void **addresses; /* by worker, to be filled in before the first send */
+    uint64_t key;           /* a packet without it is dropped */
+    bool shared_memory_only;
+    const char *advice; /* what to try if the transport fails */
+} Network;
+
+Port *port_open(const Network *network, int number);
 Blob port_address(const Port *port);
 /* Readable when an armed port needs progress. */
 int port_descriptor(const Port *port);
 
-/* The caller keeps the message. A small one waits for company until port_flush. */
-void port_send(Port *port, int to, const Message *message);
+/* The first send to a worker does this by itself. */
+void port_connect(Port *port, int to);
+
+/* The caller keeps the message. A small one waits for company until port_flush. One that is not work leaves
+ * at once, whatever the window. Returns the backlog. */
+uint64_t port_send(Port *port, int to, const Message *message);
+/* The same for work that is not yet a message. */
+uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void *args, const void *data);
+/* The weight of the packets that wait here for that worker, none counting for more than HEAVIEST_BACKLOG. */
+uint64_t port_backlog(const Port *port, int to);
 void port_flush(Port *port);
 /* Appends the messages that have come, made from `pool`, to `arrivals`, and flushes. Returns whether anything
  * moved. */
@@ -33,10 +50,13 @@ Nanoseconds port_arm(Port *port);
 /* Messages that are work. A received one counts once it runs. */
 typedef struct {
     uint64_t sent, received;
+    uint64_t bytes_sent, bytes_received; /* of arguments and data */
 } PeerCounts;
 
-/* Adds this port's counts for all workers of a rank. */
+/* Adds this port's counts for all workers of a rank. Any thread. */
 void port_add_counts(const Port *port, int rank, PeerCounts *sum);
+/* NULL if nothing has gone to that worker. */
+struct ucp_ep *port_endpoint(const Port *port, int to);
 const char *port_ucx_version(void);
 
 /* The steps of shutting down. After each of the first two, make progress until the port is not busy. */

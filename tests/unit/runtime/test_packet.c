@@ -1,41 +1,64 @@
+#include "core/buffer.h"
 #include "net/packet.h"
 #include "suites.h"
 
+#include <stdlib.h>
+
 enum { SENDER = 5 };
+static const PacketHeader header = {.sender = SENDER};
 static const char text[8192] = "the arguments and the data are both cut from this";
 
-static Message *sized(int64_t index, uint32_t args_size, size_t data_size)
+/* From one to the next, every choice of the envelope's words changes in turn. */
+static Envelope numbered(int number)
 {
-    return message_create(NULL, &(Envelope){.index = index, .args_size = args_size, .data_size = data_size},
-                          text, text + 1);
+    return (Envelope){.collection = number / 2,
+                      .index = -(number / 3),
+                      .data_size = number / 5 % 11,
+                      .args_size = number / 7 % 9,
+                      .number = number / 11};
 }
 
-START_TEST(a_batch_carries_many_small_messages)
+static void expect_numbered(Message *message, int number)
+{
+    Envelope expected = numbered(number);
+    ck_assert(message && message->creditor == SENDER);
+    ck_assert_mem_eq(&message->envelope, &expected, sizeof expected);
+    ck_assert_mem_eq(message_args(message), text, expected.args_size);
+    ck_assert_mem_eq(message_data(message), text + 1, expected.data_size);
+    message_free(NULL, message);
+}
+
+START_TEST(chained_batches_carry_many_small_messages)
 {
     PacketPool pool = {0};
-    Packet *packet = packet_create(&pool, (PacketHeader){.sender = SENDER}, NULL);
-    int count = 0;
-    for (bool room = true; room; count += room) {
-        Message *message = sized(count, count % 7, count % 11);
-        room = packet_has_room(packet, message);
-        if (room)
-            packet_append(packet, message);
-        message_free(NULL, message);
-    }
-    ck_assert_int_gt(count, 100);
+    Envelope written = {0}, read = {0};
+    for (int first = 0, end = 0; first < 2 * 3 * 5 * 7 * 11; first = end) {
+        Packet *packet = packet_create(&pool, header, 0);
+        uint64_t weight = 0;
+        for (Envelope next = numbered(end); packet_has_room(packet, &next); next = numbered(++end)) {
+            packet_append(packet, &written, &next, text, text + 1);
+            weight += envelope_weight(&next);
+        }
+        ck_assert(end - first > 100 && weight == packet->weight && packet->size <= BATCH_CAPACITY);
 
-    Fifo arrivals = {0};
-    packet_read_batch(packet->bytes, packet->size, NULL, &arrivals);
-    uint64_t weight = 0;
-    for (int index = 0; index < count; index++) {
-        Message *message = fifo_pop(&arrivals);
-        ck_assert(message && message->envelope.index == index && message->creditor == SENDER);
-        ck_assert_mem_eq(message_args(message), text, index % 7);
-        ck_assert_mem_eq(message_data(message), text + 1, index % 11);
-        weight += message_weight(message);
-        message_free(NULL, message);
+        Fifo arrivals = {0};
+        packet_read_batch(packet->bytes, packet->size, &read, NULL, &arrivals);
+        for (int number = first; number < end; number++)
+            expect_numbered(fifo_pop(&arrivals), number);
+        ck_assert(!arrivals.first);
+        packet_free(&pool, packet);
     }
-    ck_assert(!arrivals.first && weight == packet->weight);
+    packet_pool_clear(&pool);
+}
+END_TEST
+
+START_TEST(a_repeated_envelope_takes_one_byte)
+{
+    PacketPool pool = {0};
+    Envelope envelope = {.collection = 7, .args_size = 8}, previous = envelope;
+    Packet *packet = packet_create(&pool, header, 0);
+    packet_append(packet, &previous, &envelope, text, NULL);
+    ck_assert_uint_eq(packet->size, sizeof header + 1 + 8);
     packet_free(&pool, packet);
     packet_pool_clear(&pool);
 }
@@ -44,16 +67,14 @@ END_TEST
 START_TEST(large_data_travels_uncopied)
 {
     PacketPool pool = {0};
-    Message *sent = sized(1, 9, 5000);
-    ck_assert(packet_needs_own(sent));
-    Packet *packet = packet_create(&pool, (PacketHeader){.sender = SENDER}, sent);
-    packet_append(packet, sent);
-    ck_assert(packet->buffer == sent->buffer && packet->buffer_size == 5000);
-    message_free(NULL, sent);
-    ck_assert_mem_eq(packet->buffer, text + 1, 5000);
+    void *buffer = buffer_copy_of(text + 1, 5000);
+    Packet *packet =
+        packet_create_large(&pool, header, &(Envelope){.args_size = 9, .data_size = 5000}, text, buffer);
+    ck_assert(packet->buffer == buffer && packet->buffer_size == 5000);
 
     Message *received = packet_read_large(packet->bytes, NULL);
-    ck_assert(received->buffer && received->creditor == SENDER && message_weight(received) == packet->weight);
+    ck_assert(received->creditor == SENDER && envelope_weight(&received->envelope) == packet->weight);
+    ck_assert_uint_eq(buffer_capacity(received->buffer), 5000);
     ck_assert_mem_eq(message_args(received), text, 9);
     message_free(NULL, received);
     packet_free(&pool, packet);
@@ -61,10 +82,30 @@ START_TEST(large_data_travels_uncopied)
 }
 END_TEST
 
+/* malloc would hand the first block to the allocation in between. */
+START_TEST(a_freed_buffer_serves_the_next_of_about_its_size)
+{
+    size_t size = (size_t)1 << _i;
+    buffers_open_thread();
+    void *first = whim_buffer_alloc(size);
+    whim_buffer_free(first);
+    void *between = memory_alloc(size), *second = whim_buffer_alloc(size - 1),
+         *third = whim_buffer_alloc(size);
+    ck_assert(second == first && third != first && buffer_capacity(second) == size - 1);
+    free(between);
+    whim_buffer_free(second);
+    whim_buffer_free(third);
+    buffers_close_thread();
+    buffers_close();
+}
+END_TEST
+
 TCase *packet_tests(void)
 {
     TCase *tests = tcase_create("packet");
-    tcase_add_test(tests, a_batch_carries_many_small_messages);
+    tcase_add_test(tests, chained_batches_carry_many_small_messages);
+    tcase_add_test(tests, a_repeated_envelope_takes_one_byte);
     tcase_add_test(tests, large_data_travels_uncopied);
+    tcase_add_loop_test(tests, a_freed_buffer_serves_the_next_of_about_its_size, 10, 23);
     return tests;
 }

@@ -1,0 +1,73 @@
+/* A port's state, which port.c, port_send.c and port_receive.c share. */
+#ifndef WHIM_NET_PEER_H
+#define WHIM_NET_PEER_H
+
+#include "net/packet.h"
+#include "net/port.h"
+#include "net/ucx.h"
+
+#include <stdatomic.h>
+
+/* A chained batch takes its first envelope's `previous` from the chained batch before it, so these must
+ * arrive in order. Any other starts from zeroes. */
+typedef enum { HANDLER_BATCH, HANDLER_CHAINED_BATCH, HANDLER_LARGE, HANDLER_CREDIT, HANDLER_COUNT } Handler;
+
+enum { WINDOW = 1 << 20, REPAYMENT = WINDOW / 4 };
+
+/* Only the port's thread writes. Others read it for reports, which need no ordering. */
+typedef struct {
+    _Atomic uint64_t messages, bytes;
+} Tally;
+
+static inline uint64_t tally_read(const _Atomic uint64_t *count)
+{
+    return atomic_load_explicit(count, memory_order_relaxed);
+}
+
+static inline void tally_add(Tally *tally, const Envelope *envelope)
+{
+    uint64_t bytes = envelope->args_size + envelope->data_size;
+    atomic_store_explicit(&tally->messages, tally_read(&tally->messages) + 1, memory_order_relaxed);
+    atomic_store_explicit(&tally->bytes, tally_read(&tally->bytes) + bytes, memory_order_relaxed);
+}
+
+typedef struct Peer {
+    Port *port;
+    ucp_ep_h endpoint;              /* made on first use */
+    Packet *batch;                  /* still open for more messages */
+    Packet *waiting, *last_waiting; /* closed, and not yet given to UCX */
+    uint64_t backlog;               /* of those that wait */
+    uint64_t lent;                  /* weight sent and not repaid */
+    uint64_t owed;                  /* weight run here and not repaid */
+    Tally sent, received;
+    Envelope last_written, last_read;
+    uint8_t chained_written, chained_read;
+    bool listed;
+    int batches_under_way;
+    struct Peer *next_listed;
+} Peer;
+
+struct Port {
+    ucp_worker_h ucp;
+    Network network;
+    PacketHeader header;
+    Blob own_address;
+    Peer *peers;  /* by number */
+    Peer *listed; /* those with packets that UCX does not have yet */
+    size_t requests_under_way;
+    PacketPool packets;
+    /* For UCX's callbacks, which run only inside port_progress. */
+    MessagePool *pool;
+    Fifo *arrivals;
+};
+
+void port_set_handlers(Port *port);
+
+static inline void port_end_request(Port *port, void *request, ucs_status_t status, const char *action)
+{
+    ucx_require(status, action);
+    ucp_request_free(request);
+    port->requests_under_way--;
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* What a port does with the packets that come. Anyone who can reach UCX's sockets can send one, so nothing in
+ * a packet is read, and nothing allocated for it, until it has shown the job's key. */
+#include "net/peer.h"
+
+#include <stdlib.h>
+
+/* NULL for a stranger. */
+static Peer *sender_of(const Port *port, const void *bytes, size_t size)
+{
+    const PacketHeader *header = bytes;
+    return size >= sizeof *header && header->key == port->network.key ? &port->peers[header->sender] : NULL;
+}
+
+static bool is_rendezvous(const ucp_am_recv_param_t *attributes)
+{
+    return attributes->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV;
+}
+
+/* In a rendezvous, `data` is not the data. No rank sends a batch or credit that way. */
+static Peer *sender_of_data(const Port *port, const void *data, size_t size,
+                            const ucp_am_recv_param_t *attributes)
+{
+    return is_rendezvous(attributes) ? NULL : sender_of(port, data, size);
+}
+
+#define HANDLER(name)                                                                                       \
+    static ucs_status_t name(void *context, WHIM_UNUSED const void *header, WHIM_UNUSED size_t header_size, \
+                             void *data, size_t size, const ucp_am_recv_param_t *attributes)
+
+HANDLER(receive_batch)
+{
+    Port *port = context;
+    if (sender_of_data(port, data, size, attributes))
+        packet_read_batch(data, size, &(Envelope){0}, port->pool, port->arrivals);
+    return UCS_OK;
+}
+
+HANDLER(receive_chained_batch)
+{
+    Port *port = context;
+    Peer *peer = sender_of_data(port, data, size, attributes);
+    if (!peer)
+        return UCS_OK;
+    if (((const PacketHeader *)data)->serial != peer->chained_read++)
+        whim_abort("UCX has reordered packets in shared memory");
+    packet_read_batch(data, size, &peer->last_read, port->pool, port->arrivals);
+    return UCS_OK;
+}
+
+HANDLER(receive_credit)
+{
+    Peer *peer = sender_of_data(context, data, size, attributes);
+    if (!peer)
+        return UCS_OK;
+    uint64_t credit;
+    memcpy(&credit, (const PacketHeader *)data + 1, sizeof credit);
+    peer->lent -= credit;
+    return UCS_OK;
+}
+
+typedef struct {
+    Port *port;
+    Message *message;
+} Fetch;
+
+static void finish_fetch(Fetch *fetch)
+{
+    fifo_push(fetch->port->arrivals, fetch->message);
+    free(fetch);
+}
+
+static void on_fetched(void *request, ucs_status_t status, WHIM_UNUSED size_t size, void *context)
+{
+    Fetch *fetch = context;
+    port_end_request(fetch->port, request, status, "receive");
+    finish_fetch(fetch);
+}
+
+static void start_fetch(Port *port, Message *message, void *descriptor)
+{
+    Fetch *fetch = memory_alloc(sizeof *fetch);
+    *fetch = (Fetch){port, message};
+    ucp_request_param_t params = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
+                                  .cb.recv_am = on_fetched,
+                                  .user_data = fetch};
+    if (ucx_under_way(ucp_am_recv_data_nbx(port->ucp, descriptor, message->buffer,
+                                           message->envelope.data_size, &params),
+                      "receive"))
+        port->requests_under_way++;
+    else
+        finish_fetch(fetch);
+}
+
+HANDLER(receive_large)
+{
+    Port *port = context;
+    if (!sender_of(port, header, header_size))
+        return UCS_OK;
+    Message *message = packet_read_large(header, port->pool);
+    if (is_rendezvous(attributes)) {
+        start_fetch(port, message, data);
+        return UCS_INPROGRESS;
+    }
+    memcpy(message->buffer, data, size);
+    fifo_push(port->arrivals, message);
+    return UCS_OK;
+}
+
+static void set_handler(Port *port, unsigned id, ucp_am_recv_callback_t receive)
+{
+    ucp_am_handler_param_t params = {
+        .field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB |
+                      UCP_AM_HANDLER_PARAM_FIELD_ARG | UCP_AM_HANDLER_PARAM_FIELD_FLAGS,
+        .id = id,
+        .cb = receive,
+        .arg = port,
+        .flags = UCP_AM_FLAG_WHOLE_MSG,
+    };
+    ucx_require(ucp_worker_set_am_recv_handler(port->ucp, &params), "set a handler");
+}
+
+void port_set_handlers(Port *port)
+{
+    set_handler(port, HANDLER_BATCH, receive_batch);
+    set_handler(port, HANDLER_CHAINED_BATCH, receive_chained_batch);
+    set_handler(port, HANDLER_LARGE, receive_large);
+    set_handler(port, HANDLER_CREDIT, receive_credit);
+}
+
+bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals)
+{
+    port->pool = pool;
+    port->arrivals = arrivals;
+    bool moved = ucp_worker_progress(port->ucp) != 0;
+    if (port->listed) /* credit and completed sends let more go */
+        port_flush(port);
+    return moved;
+}

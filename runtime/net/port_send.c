@@ -1,0 +1,222 @@
+/* A message's way out: into a batch or a packet of its own, through the window, and to UCX. */
+#include "core/buffer.h"
+#include "core/layout.h"
+#include "net/peer.h"
+
+/* A packet costs little in shared memory. So a buffer is not copied for the sake of company, and the receiver
+ * gets the first messages of a long run while the rest are being written. */
+enum { LARGEST_BATCHED_DATA = 4096, LARGEST_BATCHED_SHARED_BUFFER = 512, SHARED_BATCH_MESSAGES = 24 };
+
+void port_connect(Port *port, int to)
+{
+    Place place = place_numbered(to);
+    ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
+                              .address = port->network.addresses[to]};
+    ucs_status_t status = ucp_ep_create(port->ucp, &params, &port->peers[to].endpoint);
+    if (status != UCS_OK)
+        whim_abort("UCX cannot reach rank %d: %s; %s", place.rank, ucs_status_string(status),
+                   port->network.advice);
+    port->peers[to].port = port;
+}
+
+static void on_sent(void *request, ucs_status_t status, void *context)
+{
+    Packet *packet = context;
+    Peer *peer = packet->peer;
+    port_end_request(peer->port, request, status, "send");
+    peer->batches_under_way -= !packet->buffer;
+    packet_free(&peer->port->packets, packet);
+}
+
+static void transmit(Port *port, Peer *peer, Packet *packet)
+{
+    packet->peer = peer;
+    peer->lent += packet->weight;
+    if (!peer->endpoint)
+        port_connect(port, (int)(peer - port->peers));
+    ucp_request_param_t params;
+    params.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS;
+    params.cb.send = on_sent;
+    params.user_data = packet;
+    params.flags = packet->buffer ? 0 : UCP_AM_SEND_FLAG_EAGER;
+    void *request =
+        packet->buffer
+            ? ucp_am_send_nbx(peer->endpoint, HANDLER_LARGE, packet->bytes, packet->size, packet->buffer,
+                              packet->buffer_size, &params)
+            : ucp_am_send_nbx(peer->endpoint, packet->handler, NULL, 0, packet->bytes, packet->size, &params);
+    if (ucx_under_way(request, "send")) {
+        port->requests_under_way++;
+        peer->batches_under_way += !packet->buffer;
+    } else {
+        packet_free(&port->packets, packet);
+    }
+}
+
+/* A packet of any size may go while the window is not full. UCX promises no order among its sends, but one
+ * that is complete is in the receiver's only queue. */
+static bool may_go(const Peer *peer, const Packet *packet)
+{
+    return peer->lent < WINDOW && !(packet->handler == HANDLER_CHAINED_BATCH && peer->batches_under_way);
+}
+
+static uint64_t backlog_of(const Packet *packet)
+{
+    return packet->weight < HEAVIEST_BACKLOG ? packet->weight : HEAVIEST_BACKLOG;
+}
+
+static void transmit_waiting(Port *port, Peer *peer)
+{
+    while (peer->waiting && may_go(peer, peer->waiting)) {
+        Packet *packet = peer->waiting;
+        peer->waiting = packet->next;
+        peer->backlog -= backlog_of(packet);
+        transmit(port, peer, packet);
+    }
+}
+
+static void submit(Port *port, Peer *peer, Packet *packet)
+{
+    if (!peer->waiting && may_go(peer, packet)) {
+        transmit(port, peer, packet);
+        return;
+    }
+    packet->next = NULL;
+    *(peer->waiting ? &peer->last_waiting->next : &peer->waiting) = packet;
+    peer->last_waiting = packet;
+    peer->backlog += backlog_of(packet);
+}
+
+static void open_batch(Port *port, Peer *peer, const Envelope *first)
+{
+    peer->batch = packet_create(&port->packets, port->header, packet_room_needed(first));
+    if (port->network.shared_memory_only) {
+        peer->batch->handler = HANDLER_CHAINED_BATCH;
+        ((PacketHeader *)peer->batch->bytes)->serial = peer->chained_written++;
+    } else {
+        peer->last_written = (Envelope){0};
+    }
+}
+
+static void close_batch(Port *port, Peer *peer)
+{
+    submit(port, peer, peer->batch);
+    peer->batch = NULL;
+}
+
+/* A batch that would only queue behind others stays open and keeps filling. */
+static void offer_batch(Port *port, Peer *peer)
+{
+    if (!peer->waiting && !peer->batches_under_way)
+        close_batch(port, peer);
+}
+
+static uint64_t note_sent(Port *port, Peer *peer, const Envelope *envelope)
+{
+    tally_add(&peer->sent, envelope);
+    if (!peer->listed) {
+        peer->listed = true;
+        peer->next_listed = port->listed;
+        port->listed = peer;
+    }
+    return peer->backlog;
+}
+
+static uint64_t send_small(Port *port, Peer *peer, const Envelope *envelope, const void *args,
+                           const void *data)
+{
+    if (peer->batch && !packet_has_room(peer->batch, envelope))
+        close_batch(port, peer);
+    if (!peer->batch)
+        open_batch(port, peer, envelope);
+    packet_append(peer->batch, &peer->last_written, envelope, args, data);
+    if (peer->batch->message_count == SHARED_BATCH_MESSAGES && port->network.shared_memory_only)
+        offer_batch(port, peer);
+    return note_sent(port, peer, envelope);
+}
+
+static uint64_t send_large(Port *port, Peer *peer, const Envelope *envelope, const void *args, void *buffer)
+{
+    /* Left open, the batch would wait for as long as large messages keep the window full. */
+    if (peer->batch)
+        close_batch(port, peer);
+    submit(port, peer, packet_create_large(&port->packets, port->header, envelope, args, buffer));
+    return note_sent(port, peer, envelope);
+}
+
+static bool is_large(const Envelope *envelope, size_t largest_batched)
+{
+    return envelope->data_size > largest_batched && envelope->args_size <= LARGEST_HEADER_ARGS;
+}
+
+static Packet *lone_packet(Port *port, const Message *message)
+{
+    const Envelope *envelope = &message->envelope;
+    if (is_large(envelope, LARGEST_BATCHED_DATA))
+        return packet_create_large(&port->packets, port->header, envelope, message_args(message),
+                                   buffer_retain(message->buffer));
+    Packet *packet = packet_create(&port->packets, port->header, packet_room_needed(envelope));
+    packet_append(packet, &(Envelope){0}, envelope, message_args(message), message_data(message));
+    return packet;
+}
+
+uint64_t port_send(Port *port, int to, const Message *message)
+{
+    Peer *peer = &port->peers[to];
+    const Envelope *envelope = &message->envelope;
+    if (!message_is_work(message)) {
+        transmit(port, peer, lone_packet(port, message));
+        return peer->backlog;
+    }
+    bool shared = port->network.shared_memory_only;
+    if (message->buffer && is_large(envelope, shared ? LARGEST_BATCHED_SHARED_BUFFER : LARGEST_BATCHED_DATA))
+        return send_large(port, peer, envelope, message_args(message), buffer_retain(message->buffer));
+    return send_small(port, peer, envelope, message_args(message), message_data(message));
+}
+
+uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void *args, const void *data)
+{
+    Peer *peer = &port->peers[to];
+    if (is_large(envelope, LARGEST_BATCHED_DATA))
+        return send_large(port, peer, envelope, args, buffer_copy_of(data, envelope->data_size));
+    return send_small(port, peer, envelope, args, data);
+}
+
+uint64_t port_backlog(const Port *port, int to)
+{
+    return port->peers[to].backlog;
+}
+
+void port_flush(Port *port)
+{
+    for (Peer **link = &port->listed, *peer; (peer = *link);) {
+        transmit_waiting(port, peer);
+        if (peer->batch)
+            offer_batch(port, peer);
+        peer->listed = peer->batch || peer->waiting;
+        if (peer->listed)
+            link = &peer->next_listed;
+        else
+            *link = peer->next_listed;
+    }
+}
+
+static void send_credit(Port *port, Peer *peer)
+{
+    Packet *packet = packet_create(&port->packets, port->header, sizeof peer->owed);
+    packet->handler = HANDLER_CREDIT;
+    memcpy(packet->bytes + packet->size, &peer->owed, sizeof peer->owed);
+    packet->size += sizeof peer->owed;
+    peer->owed = 0;
+    transmit(port, peer, packet);
+}
+
+void port_repay(Port *port, Message *message)
+{
+    Peer *peer = &port->peers[message->creditor];
+    message->creditor = NO_CREDITOR;
+    if (message_is_work(message))
+        tally_add(&peer->received, &message->envelope);
+    peer->owed += envelope_weight(&message->envelope);
+    if (peer->owed >= REPAYMENT)
+        send_credit(port, peer);
+}
