@@ -73,6 +73,10 @@ char *command_to_rerun(const Options *options, const Setting *setting, const Set
     fprintf(stream, " --deadline %.15g", options->deadline);
     if (options->output_rule != ANY_OUTPUT)
         fputs(options->output_rule == SAME_OUTPUT ? " --same-output" : " --same-lines", stream);
+    if (options->expected_path) {
+        fputs(" --expect ", stream);
+        text_put_shell_word(stream, options->expected_path);
+    }
     fputs(" -- ", stream);
     put_program(stream, options->command);
     return text_end(&builder);

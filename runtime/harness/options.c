@@ -1,5 +1,8 @@
 #include "harness/options.h"
 
+#include "harness/run.h"
+#include "launcher/require.h"
+
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -24,6 +27,7 @@ static const char help[] =
     "      --deadline SECONDS  fail a run that takes longer (default " DEFAULT_DEADLINE ")\n"
     "      --same-output       fail a run whose standard output is not that of the first\n"
     "      --same-lines        the same, but the lines may come in any order\n"
+    "      --expect FILE       compare standard output with FILE instead of the first run\n"
     "      --fail-fast         stop at the first failure\n"
     "      --junit FILE        also write a JUnit XML report\n"
     "  -h, --help              print this help\n"
@@ -54,16 +58,38 @@ static double parse_deadline(const char *text)
     return seconds;
 }
 
+static Captured read_expected(const char *path)
+{
+    size_t limit = (size_t)COMPARED_MIB << 20;
+    Captured expected = {.bytes = require(malloc(limit + 1))}; /* only the pages that are used take memory */
+    FILE *file = fopen(path, "re");
+    if (file)
+        expected.size = fread(expected.bytes, 1, limit + 1, file);
+    if (!file || ferror(file))
+        err(USAGE_STATUS, "cannot read %s", path);
+    if (expected.size > limit)
+        errx(USAGE_STATUS, "%s holds more than the %d MiB that can be compared", path, COMPARED_MIB);
+    fclose(file);
+    return expected;
+}
+
 static void read_options(Options *options, int argc, char **argv)
 {
-    enum { TRANSPORTS = 256, SEEDS, DEADLINE, OUTPUT, LINES, FAIL_FAST, JUNIT, SHOW_VERSION };
+    enum { TRANSPORTS = 256, SEEDS, DEADLINE, OUTPUT, LINES, EXPECT, FAIL_FAST, JUNIT, SHOW_VERSION };
     static const struct option names[] = {
-        {"processes", required_argument, NULL, 'n'},        {"threads", required_argument, NULL, 't'},
-        {"transport", required_argument, NULL, TRANSPORTS}, {"chaos", required_argument, NULL, SEEDS},
-        {"deadline", required_argument, NULL, DEADLINE},    {"same-output", no_argument, NULL, OUTPUT},
-        {"same-lines", no_argument, NULL, LINES},           {"fail-fast", no_argument, NULL, FAIL_FAST},
-        {"junit", required_argument, NULL, JUNIT},          {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, SHOW_VERSION},       {0},
+        {"processes", required_argument, NULL, 'n'},
+        {"threads", required_argument, NULL, 't'},
+        {"transport", required_argument, NULL, TRANSPORTS},
+        {"chaos", required_argument, NULL, SEEDS},
+        {"deadline", required_argument, NULL, DEADLINE},
+        {"same-output", no_argument, NULL, OUTPUT},
+        {"same-lines", no_argument, NULL, LINES},
+        {"fail-fast", no_argument, NULL, FAIL_FAST},
+        {"junit", required_argument, NULL, JUNIT},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, SHOW_VERSION},
+        {"expect", required_argument, NULL, EXPECT},
+        {0},
     };
     for (;;) {
         const char *word = argv[optind];
@@ -90,6 +116,9 @@ static void read_options(Options *options, int argc, char **argv)
             break;
         case LINES:
             options->output_rule = SAME_LINES;
+            break;
+        case EXPECT:
+            options->expected_path = optarg;
             break;
         case FAIL_FAST:
             options->fail_fast = true;
@@ -126,10 +155,16 @@ void options_parse(Options *options, int argc, char **argv)
     options->runs = matrix_expand(&options->matrix, &options->run_count);
     if (!options->runs)
         refuse("the lists make more than %d runs", MOST_RUNS);
+    if (options->expected_path) {
+        options->expected = read_expected(options->expected_path);
+        if (options->output_rule == ANY_OUTPUT)
+            options->output_rule = SAME_OUTPUT;
+    }
 }
 
 void options_free(Options *options)
 {
     free(options->runs);
+    free(options->expected.bytes);
     matrix_free(&options->matrix);
 }

@@ -2,6 +2,7 @@
 #ifndef WHIM_HARNESS_OPTIONS_H
 #define WHIM_HARNESS_OPTIONS_H
 
+#include "harness/capture.h"
 #include "harness/matrix.h"
 #include "launcher/command.h"
 
@@ -13,6 +14,8 @@ typedef struct {
     size_t run_count;
     double deadline; /* seconds for each run */
     OutputRule output_rule;
+    const char *expected_path; /* NULL if not given */
+    Captured expected;         /* what that file holds */
     bool fail_fast;
     const char *junit_path; /* NULL if not given */
     char **command;         /* the program and its arguments, ending in NULL */

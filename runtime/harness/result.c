@@ -70,6 +70,15 @@ static void judge_output(Result *result, const Options *options, Run *run, Refer
     }
 }
 
+static void judge_against_file(Result *result, const Options *options, const Run *run)
+{
+    char *difference = compare_outputs(&options->expected, &run->out, options->output_rule == SAME_LINES);
+    if (difference) {
+        result->reason = text_format("standard output is not what was expected");
+        fail(result, options, difference, NULL);
+    }
+}
+
 Result result_judge(const Options *options, size_t index, Run *run, Reference *reference)
 {
     Result result = {.number = index + 1, .verdict = PASSED, .seconds = run->seconds};
@@ -79,6 +88,8 @@ Result result_judge(const Options *options, size_t index, Run *run, Reference *r
         result.verdict = SKIPPED;
     else if (result.reason)
         fail(&result, options, show_end(&run->leftovers), NULL);
+    else if (options->expected_path)
+        judge_against_file(&result, options, run);
     else if (options->output_rule != ANY_OUTPUT)
         judge_output(&result, options, run, reference);
 

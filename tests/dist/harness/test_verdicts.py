@@ -98,6 +98,21 @@ class Outputs(SuiteTest):
         self.suite(0, *only(threads="1,2"), "--same-lines", *program)
         self.suite(1, *only(threads="1,2"), "--same-output", *program)
 
+    def test_output_is_held_to_a_file(self):
+        (self.folder / "it's expected").write_text("2\nend\n")
+        program = ["--expect", "it's expected", *shell("echo $WHIM_THREADS; echo end")]
+        result = self.suite(1, *only(threads="1,2"), *program)
+        self.assertEqual(verdicts(result), ["not ok 1 - -n 1 -t 1", "ok 2 - -n 1 -t 2"])
+        self.assertIn("#   expected: 2\n#   found:    1\n", result.stdout)
+        self.assertEqual(verdicts(self.rerun_last_failure(result)), ["not ok 1 - -n 1 -t 1"])
+        (self.folder / "it's expected").write_text("end\n2\n")
+        self.suite(1, *only(threads="2"), *program)
+        self.suite(0, *only(threads="2"), "--same-lines", *program)
+
+    def test_a_file_that_cannot_be_compared_is_refused(self):
+        for path, message in {"absent": "No such file", ".": "Is a directory", "/dev/zero": "64 MiB"}.items():
+            self.assert_fails(self.run_job("--expect", path, "true"), 2, message)
+
     def test_same_lines_counts_repeats(self):
         self.suite(1, *only("1,2"), "--same-lines", "echo", "hello")
 

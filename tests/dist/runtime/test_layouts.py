@@ -2,7 +2,7 @@
 
 import unittest
 
-from programs import BUILD_DIR, RuntimeTest, program
+from programs import BUILD_DIR, RuntimeTest, program, scenarios_of
 
 LAYOUTS = [
     "-n 1 -t 1",
@@ -18,35 +18,36 @@ LAYOUTS = [
 
 
 class Layouts(RuntimeTest):
-    def check_everywhere(self, name, scenario_count, other_lines=()):
+    def check_everywhere(self, name, other_lines=()):
+        passes = [f"passed {scenario}" for scenario in scenarios_of(name)]
+        self.assertTrue(passes)
         for layout in LAYOUTS:
-            with self.subTest(layout=layout):
-                lines = self.lines_of(layout, program(name))
-                others = [line for line in lines if not line.startswith("passed ")]
-                self.assertEqual((len(lines) - len(others), others), (scenario_count, list(other_lines)))
+            self.expect_lines(layout, [*passes, *other_lines], program(name))
 
     def test_messages(self):
-        self.check_everywhere("messages", 6)
+        self.check_everywhere("messages")
 
     def test_collections(self):
-        self.check_everywhere("collections", 7, ["a runner ran 20 laps"] * 5)
+        self.check_everywhere("collections", ["a runner ran 20 laps"] * 5)
 
     def test_reductions(self):
-        self.check_everywhere("reductions", 5)
+        self.check_everywhere("reductions")
 
     def test_events(self):
-        self.check_everywhere("events", 6, ["quiescence came after the driver"])
+        self.check_everywhere("events", ["quiescence came after the driver"])
 
     def test_loops(self):
-        self.check_everywhere("loops", 3)
+        self.check_everywhere("loops")
 
     def test_outside_work(self):
-        self.check_everywhere("outside", 8, ["the second hook ran", "the first hook ran"])
+        self.check_everywhere("outside", ["the second hook ran", "the first hook ran"])
 
     def test_order(self):
         for layout in ["-n 1 -t 1", "-n 2 -t 2"]:
-            self.run_scenario(layout, "ordering", "the_lowest_priority_runs_first")
-            self.run_scenario(f"{layout} --chaos 5", "ordering", "chaos_reorders")
+            for chaos, scenario in {"off": "the_lowest_priority_runs_first", "5": "chaos_reorders"}.items():
+                self.expect_lines(
+                    f"{layout} --chaos {chaos}", [f"passed {scenario}"], program("ordering"), scenario
+                )
 
     def test_a_host_with_thousands_of_cpus(self):
         self.assertEqual(
