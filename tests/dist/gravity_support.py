@@ -5,8 +5,11 @@ Each gravity_test_*.py runs by itself, against a build tree or an installed pref
     WHIMGRAV, WHIMRUN   the programs (default: from PATH)
     TEST_DEVICE         cpu (default) or gpu
     SHARED_DIR          the folder with data/teststep, for the King test
+    SHAPE_PARTICLES     the size of the systems in gravity_test_shapes.py and gravity_test_evolved.py
+    SHAPE_SEED          another draw of the latter's
 """
 
+import functools
 import os
 import subprocess
 import sys
@@ -30,6 +33,7 @@ WHIMGRAV, WHIMRUN = program("whimgrav"), program("whimrun")
 DEVICE = os.environ.get("TEST_DEVICE", "cpu")
 DEADLINE_SECONDS = 550
 SKIPPED = 77
+PAIRS_IN_A_CHECK = 15000**2
 
 FAMILY_FIELDS = {
     "gas": ("density", "temperature", "soft", "metals"),
@@ -62,6 +66,13 @@ class Snapshot:
     def __getitem__(self, field: str) -> np.ndarray:
         """A field of all particles, in file order and in double precision."""
         return np.concatenate([records[field] for records in self.families.values()]).astype(float)
+
+    @functools.cached_property
+    def exact(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Some particles, and their accelerations and potentials. A small system gives all of them."""
+        count = len(self["mass"])
+        targets = np.random.default_rng(0).permutation(count)[: max(2000, PAIRS_IN_A_CHECK // count)]
+        return targets, *direct_sum(self, targets)
 
     def to_bytes(self, order: str = ">") -> bytes:
         counts = [len(records) for records in self.families.values()]
@@ -185,15 +196,26 @@ class WhimgravCase(unittest.TestCase):
         acc = read_vectors(self.folder / "forces.000000.acc2", binary=True)
         return acc, read_snapshot(self.folder / "forces.000000")["phi"]
 
+    def forces_after(
+        self, snapshot: Snapshot, steps: int, arguments: str, **layout: Any
+    ) -> tuple[Snapshot, np.ndarray, list[dict[str, float]]]:
+        """Where the particles end, the accelerations in use there, and each step's timings."""
+        self.save(snapshot)
+        fixed = f"-I input -o run -n {steps} -oi 0 -v 1 -binout 1 +dp +overwrite bDoAccOutput=1"
+        output = self.succeed(f"{fixed} {arguments}", **layout)
+        end = read_snapshot(self.folder / f"run.{steps:06}", "positions")
+        return end, read_vectors(self.folder / f"run.{steps:06}.acc2", binary=True), timings(output, "step")
+
+    def assert_small(self, errors: np.ndarray, tolerance: float) -> None:
+        self.assertLessEqual(np.percentile(errors, 99), tolerance, "the 99th percentile")
+        self.assertLessEqual(errors.max(), 10 * tolerance, "the largest error")
+
     def assert_accurate(
         self, snapshot: Snapshot, acc: np.ndarray, phi: np.ndarray, tolerance: float = 1e-3
     ) -> None:
         self.assertTrue(np.isfinite(acc).all() and np.isfinite(phi).all())
-        targets = np.random.default_rng(0).permutation(len(acc))[:1000]
-        exact_acc, exact_phi = direct_sum(snapshot, targets)
-        errors = relative_errors(acc[targets], exact_acc)
-        self.assertLessEqual(np.percentile(errors, 99), tolerance)
-        self.assertLessEqual(errors.max(), 30 * tolerance)
+        targets, exact_acc, exact_phi = snapshot.exact
+        self.assert_small(relative_errors(acc[targets], exact_acc), tolerance)
         self.assertLessEqual(np.percentile(np.abs(phi[targets] / exact_phi - 1), 99), tolerance)
 
 

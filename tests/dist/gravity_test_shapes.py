@@ -5,16 +5,7 @@ from unittest import mock
 
 import numpy as np
 from gravity_shapes import at_rest, hard_shapes
-from gravity_support import (
-    DEVICE,
-    WhimgravCase,
-    cluster,
-    main,
-    make_snapshot,
-    read_snapshot,
-    read_vectors,
-    timings,
-)
+from gravity_support import DEVICE, WhimgravCase, cluster, main, make_snapshot, timings
 
 COUNT = int(os.environ.get("SHAPE_PARTICLES", "12000"))
 
@@ -37,10 +28,9 @@ class Shapes(WhimgravCase):
 
     def test_forces_that_fall_steeply_within_a_step(self) -> None:
         base = cluster(COUNT)
-        self.save(make_snapshot(base["pos"], 100 * base["vel"], base["mass"], 0))
-        self.succeed("-I input -o run -n 1 -dt 1 +dp bDoAccOutput=1", processes=2)
-        snapshot = read_snapshot(self.folder / "run.000001", "positions")
-        self.assert_accurate(snapshot, read_vectors(self.folder / "run.000001.acc2"), snapshot["phi"])
+        start = make_snapshot(base["pos"], 100 * base["vel"], base["mass"], 0)
+        end, acc, _ = self.forces_after(start, 1, "-dt 1", processes=2)
+        self.assert_accurate(end, acc, end["phi"])
 
     def test_a_cluster_too_small_for_single_precision_is_an_error(self) -> None:
         pos = cluster(2000)["pos"]
