@@ -1,33 +1,45 @@
 ## The solver: shared math and kernels, the engine and its back ends.
-noinst_LTLIBRARIES += libsolver.la libsolver_portable.la
+noinst_LTLIBRARIES += libsolver.la libsolver_portable.la libsolver_portable_precise.la
 SOLVER_CFLAGS = $(AM_CFLAGS) -static -fno-math-errno
 libsolver_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsolver_la_CFLAGS = $(SOLVER_CFLAGS)
-libsolver_la_LIBADD = libsolver_portable.la -lm
+libsolver_la_LIBADD = libsolver_portable.la libsolver_portable_precise.la -lm
 libsolver_la_SOURCES = \
-    gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/interact.h gravity/cpu/sort.c gravity/cpu/vector.h \
+    gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/interact.h gravity/cpu/loops.c \
+    gravity/cpu/sort.c gravity/cpu/vector.h \
     gravity/engine/backend.h gravity/engine/domain.c gravity/engine/engine.c gravity/engine/engine.h \
     gravity/engine/evaluate.c gravity/engine/flow.c gravity/engine/memory.c gravity/engine/particles.c \
-    gravity/engine/remote.c gravity/engine/report.h gravity/engine/state.h gravity/kernel/all.h \
-    gravity/kernel/build.h gravity/kernel/integrate.h gravity/kernel/order.h gravity/kernel/prune.h \
-    gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h gravity/kernel/table.h \
-    gravity/kernel/transit.h gravity/math/acceptance.h gravity/math/expansion.h gravity/math/harmonic.h \
-    gravity/math/key.h gravity/math/pair.h gravity/math/particle.h gravity/math/portable.h \
+    gravity/engine/remote.c gravity/engine/report.h gravity/engine/state.h gravity/engine/tree.c \
+    gravity/kernel/all.h gravity/kernel/build.h gravity/kernel/integrate.h gravity/kernel/order.h \
+    gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \
+    gravity/kernel/table.h gravity/kernel/transit.h \
+    gravity/math/acceptance.h gravity/math/expansion.h gravity/math/grade.h gravity/math/harmonic.h \
+    gravity/math/key.h gravity/math/moments.h gravity/math/pair.h gravity/math/particle.h gravity/math/portable.h \
     gravity/math/power.c gravity/math/power.h gravity/math/real.h gravity/math/tally.h \
     gravity/math/timestep.h gravity/math/tree.h
 
-## Compiled once for each vector width; cpu/backend.c picks one at run time.
-VECTOR_FILES = gravity/cpu/far.c gravity/cpu/loops.c gravity/cpu/near.c gravity/cpu/walk.c
+## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
+GRADED_FILES = gravity/cpu/far.c gravity/cpu/near.c gravity/cpu/physics.c gravity/cpu/summarise.c
+VECTOR_FILES = $(GRADED_FILES) gravity/cpu/walk.c
+## Tracking variables through thousands of unrolled terms would take most of the compile time. The wide vectors
+## only pass between inlined functions, so their ABI does not matter.
+PRECISE_CFLAGS = -fno-var-tracking-assignments -Wno-psabi
 libsolver_portable_la_SOURCES = $(VECTOR_FILES)
 libsolver_portable_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsolver_portable_la_CFLAGS = $(SOLVER_CFLAGS)
+libsolver_portable_precise_la_SOURCES = $(GRADED_FILES)
+libsolver_portable_precise_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DPRECISE
+libsolver_portable_precise_la_CFLAGS = $(SOLVER_CFLAGS) $(PRECISE_CFLAGS)
 
 if HOST_X86_64
-noinst_LTLIBRARIES += libsolver_avx2.la libsolver_avx512.la
-libsolver_la_LIBADD += libsolver_avx2.la libsolver_avx512.la
+noinst_LTLIBRARIES += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
+libsolver_la_LIBADD += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
 libsolver_avx2_la_SOURCES = $(VECTOR_FILES)
 libsolver_avx2_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DVECTORS_AVX2
 libsolver_avx2_la_CFLAGS = $(SOLVER_CFLAGS) -mavx2 -mfma -mbmi2
+libsolver_avx2_precise_la_SOURCES = $(GRADED_FILES)
+libsolver_avx2_precise_la_CPPFLAGS = $(libsolver_avx2_la_CPPFLAGS) -DPRECISE
+libsolver_avx2_precise_la_CFLAGS = $(libsolver_avx2_la_CFLAGS) $(PRECISE_CFLAGS)
 libsolver_avx512_la_SOURCES = $(VECTOR_FILES)
 libsolver_avx512_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DVECTORS_AVX512
 libsolver_avx512_la_CFLAGS = $(libsolver_avx2_la_CFLAGS) -mavx512f -mavx512dq -mavx512vl
@@ -39,8 +51,17 @@ libsolver_la_CPPFLAGS += $(CUDA_CPPFLAGS)
 ## CUB includes <iostream>, whose initialiser is in the C++ library.
 libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
-    gravity/cuda/backend.c gravity/cuda/far.cu gravity/cuda/grid.cuh gravity/cuda/launch.h \
-    gravity/cuda/loops.cu gravity/cuda/near.cu gravity/cuda/sort.cu gravity/cuda/walk.cu
+    gravity/cuda/backend.c gravity/cuda/grid.cuh gravity/cuda/launch.h gravity/cuda/lists.cuh gravity/cuda/loops.cu \
+    gravity/cuda/sort.cu gravity/cuda/walk.cu \
+    gravity/cuda/far.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
+
+## The last four are compiled again for the precise grade.
+PRECISE_KERNELS = gravity/cuda/far-precise.lo gravity/cuda/near-precise.lo \
+    gravity/cuda/summarise-precise.lo gravity/cuda/wide-precise.lo
+libsolver_la_LIBADD += $(PRECISE_KERNELS)
+gravity/cuda/%-precise.lo: gravity/cuda/%.cu
+	@$(MKDIR_P) $(NVCC_DEPDIR) $(@D)
+	$(AM_V_NVCC)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC_COMPILE) -DPRECISE -c -o $@ $<
 else
 libsolver_la_SOURCES += gravity/cuda/absent.c
 endif

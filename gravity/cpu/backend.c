@@ -7,18 +7,19 @@
 #include <sys/mman.h>
 
 typedef struct {
+    const char *key, *name;
+    bool usable;
+    CpuGravity *gravity;
+    const Physics *physics[GRADE_COUNT];
+} Width;
+
+typedef struct {
     Backend base;
+    Width width;
     Status status;
     Phase phase; /* PHASE_COUNT between phases */
     double since, seconds[PHASE_COUNT];
 } CpuBackend;
-
-typedef struct {
-    const char *key, *name;
-    bool usable;
-    CpuRun *run;
-    CpuGravity *gravity;
-} Width;
 
 #ifdef HOST_X86_64
 #include <xmmintrin.h>
@@ -26,9 +27,17 @@ typedef struct {
 #define HAS __builtin_cpu_supports
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi2"))
 #define HAS_AVX512 (HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl"))
-#define WIDE_VECTORS                                                                  \
-    {"avx512", "AVX-512, 16 floats", HAS_AVX512, cpu_run_avx512, cpu_gravity_avx512}, \
-        {"avx2", "AVX2, 8 floats", HAS_AVX2, cpu_run_avx2, cpu_gravity_avx2},
+#define WIDE_VECTORS                                             \
+    {"avx512",                                                   \
+     "AVX-512, 16 floats",                                       \
+     HAS_AVX512,                                                 \
+     cpu_gravity_avx512,                                         \
+     {&cpu_physics_avx512_standard, &cpu_physics_avx2_precise}}, \
+        {"avx2",                                                 \
+         "AVX2, 8 floats",                                       \
+         HAS_AVX2,                                               \
+         cpu_gravity_avx2,                                       \
+         {&cpu_physics_avx2_standard, &cpu_physics_avx2_precise}},
 
 /* High orders of distant cells underflow all the time, and x86 takes a hundred cycles over each denormal. */
 static unsigned flush_denormals(void)
@@ -113,6 +122,14 @@ static void begin_phase(Backend *base, Phase phase)
     self->since = now;
 }
 
+static void gravity(Backend *base, const Scene *scene)
+{
+    const Width *width = &((CpuBackend *)base)->width;
+    begin_phase(base, PHASE_NEAR);
+    if (tree_is_fit(scene, scene->status))
+        width->gravity(scene, width->physics[scene->grade]);
+}
+
 static void notify(Backend *self, WhimCallback done)
 {
     begin_phase(self, PHASE_COUNT);
@@ -133,19 +150,22 @@ static void destroy(Backend *self)
     free(self);
 }
 
-static Backend *create_with(const Width *width)
+static Backend *create_with(const Width *width, Grade grade)
 {
     CpuBackend *self = cpu_allocate(sizeof *self);
-    *self = (CpuBackend){.phase = PHASE_COUNT,
+    *self = (CpuBackend){.width = *width,
+                         .phase = PHASE_COUNT,
                          .base = {.status = &self->status,
                                   .destroy = destroy,
                                   .allocate = allocate,
                                   .release = release,
                                   .copy = copy,
                                   .zero = zero,
-                                  .run = width->run,
+                                  .run = cpu_run,
                                   .sort = cpu_sort,
-                                  .gravity = width->gravity,
+                                  .select = cpu_select,
+                                  .summarise = width->physics[grade]->summarise,
+                                  .gravity = gravity,
                                   .begin_phase = begin_phase,
                                   .notify = notify,
                                   .collect_times = collect_times}};
@@ -153,17 +173,20 @@ static Backend *create_with(const Width *width)
     return &self->base;
 }
 
-Backend *cpu_backend_create(const char **why_not)
+Backend *cpu_backend_create(Grade grade, const char **why_not)
 {
-    const Width widths[] = {
-        WIDE_VECTORS{"portable", "portable, 4 floats", true, cpu_run_portable, cpu_gravity_portable}};
+    const Width widths[] = {WIDE_VECTORS{"portable",
+                                         "portable, 4 floats",
+                                         true,
+                                         cpu_gravity_portable,
+                                         {&cpu_physics_portable_standard, &cpu_physics_portable_precise}}};
     const char *wanted = getenv("WHIMGRAV_VECTORS");
     *why_not = "WHIMGRAV_VECTORS must be avx512, avx2 or portable";
     for (size_t index = 0; index < sizeof widths / sizeof *widths; index++) {
         if (wanted && *wanted && strcasecmp(wanted, widths[index].key) != 0)
             continue;
         if (widths[index].usable)
-            return create_with(&widths[index]);
+            return create_with(&widths[index], grade);
         *why_not = "this processor lacks the vectors that WHIMGRAV_VECTORS names";
     }
     return NULL;

@@ -1,5 +1,5 @@
-/* What the CPU back end's files share. loops.c, walk.c, far.c and near.c are compiled once for each vector
- * width, and their functions carry the width's name. */
+/* What the CPU back end's files share. Those that use vectors are compiled once for each width, and their
+ * functions carry its name; some also once for each grade. */
 #ifndef GRAVITY_CPU_CPU_H
 #define GRAVITY_CPU_CPU_H
 
@@ -13,12 +13,34 @@
 #define FOR_WIDTH(name) name##_portable
 #endif
 
-typedef void CpuRun(Backend *backend, Kernel kernel, const Scene *scene, uint32_t count);
-typedef void CpuGravity(Backend *backend, const Scene *scene);
-CpuRun cpu_run_avx512, cpu_run_avx2, cpu_run_portable;
+#define FOR_GRADE_OF(expanded) FOR_GRADE(expanded)
+#define FOR_VARIANT(name) FOR_GRADE_OF(FOR_WIDTH(name))
+
+/* Cells of the scene's sources. */
+typedef struct {
+    uint32_t *items;
+    size_t count, capacity;
+} List;
+
+/* What depends on the grade. Locals are that grade's. */
+typedef struct {
+    void (*summarise)(Backend *backend, const Scene *scene);
+    /* The parent's local expansion, if there is a parent, plus the sources'. */
+    void (*expand)(const Scene *scene, uint32_t cell, const void *parent, const List *sources, void *local);
+    /* Stores the forces on a leaf's particles, and counts their interactions. */
+    void (*finish_leaf)(const Scene *scene, const Cell *leaf, const void *local, const List *multipoles,
+                        const List *leaves, Interactions *counts);
+} Physics;
+
+extern const Physics cpu_physics_avx512_standard, cpu_physics_avx2_standard, cpu_physics_portable_standard;
+extern const Physics cpu_physics_avx2_precise, cpu_physics_portable_precise;
+
+typedef void CpuGravity(const Scene *scene, const Physics *physics);
 CpuGravity cpu_gravity_avx512, cpu_gravity_avx2, cpu_gravity_portable;
 
-void cpu_sort(Backend *backend, const Scene *scene);
+void cpu_run(Backend *backend, Kernel kernel, const Scene *scene, uint32_t count);
+void cpu_select(Backend *backend, const Scene *scene);
+uint32_t cpu_sort(Backend *backend, const Scene *scene, uint32_t needless_bits);
 
 /* Never NULL; release it with free. */
 void *cpu_allocate(size_t size);

@@ -23,23 +23,23 @@ static void add_sources(Real sums[TERMS], const Forest *forest, const Cell *targ
     const void *cells[LANES], *records[LANES];
     for (size_t lane = 0; lane < LANES; lane++) {
         cells[lane] = &forest->cells[sources[lane < count ? lane : 0]];
-        records[lane] = lane < count ? &forest->moments[sources[lane]] : &no_moments;
+        records[lane] = lane < count ? moments_in(forest, sources[lane]) : &no_moments;
     }
-    Real offset[3], moments[MOMENT_FLOATS];
+    Real offset[3], moments[MOMENT_SLOTS];
     offsets_from_cells(cells, target->centre, offset);
-    gather_floats(records, MOMENT_FLOATS, moments);
+    gather_scalars(records, MOMENT_SLOTS, moments);
     add_multipole_to_local(sums, ORDER, real_from(target->radius), offset, moments,
                            (Real){EACH_LANE(RADIUS_IN_LANE, cells)});
 }
 
-void FOR_WIDTH(cpu_expand)(const Scene *scene, uint32_t cell, const Local *parent, const List *sources,
-                           Local *local)
+void FOR_VARIANT(cpu_expand)(const Scene *scene, uint32_t cell, const void *parent, const List *sources,
+                             void *local)
 {
     const Cell *target = &scene->tree.cells[cell];
     Real sums[PADDED_TERMS] = {0}, totals[PADDED_TERMS / LANES];
     for (size_t index = 0; index < sources->count; index++)
-        for (int slot = 0; slot < MOMENT_FLOATS; slot += 16)
-            __builtin_prefetch(&scene->sources.moments[sources->items[index]].value[slot]);
+        for (int slot = 0; slot < MOMENT_SLOTS; slot += 64 / sizeof(Scalar))
+            __builtin_prefetch(&moments_in(&scene->sources, sources->items[index])->value[slot]);
     Real inherited[TERMS];
     clear_terms(inherited);
     if (parent) {
@@ -52,7 +52,7 @@ void FOR_WIDTH(cpu_expand)(const Scene *scene, uint32_t cell, const Local *paren
     for (int index = 0; index < PADDED_TERMS; index += LANES)
         totals[index / LANES] = sum_rows(&sums[index]);
     for (int index = 0; index < TERMS; index++)
-        local->terms[index] = inherited[index][0] + totals[index / LANES][index % LANES];
+        ((Local *)local)->terms[index] = inherited[index][0] + totals[index / LANES][index % LANES];
 }
 
 static void add_multipoles(Pull *pull, const Scene *scene, const uint32_t *particles, uint32_t count,
@@ -67,12 +67,12 @@ static void add_multipoles(Pull *pull, const Scene *scene, const uint32_t *parti
         Real offset[3];
         for (int axis = 0; axis < 3; axis++)
             for (int lane = 0; lane < LANES; lane++)
-                offset[axis][lane] = (float)(position[axis][lane] - source->centre[axis]);
-        add_multipole_pull(pull, offset, &scene->sources.moments[sources->items[item]], source->radius);
+                offset[axis][lane] = (Scalar)(position[axis][lane] - source->centre[axis]);
+        add_multipole_pull(pull, offset, moments_in(&scene->sources, sources->items[item]), source->radius);
     }
 }
 
-void FOR_WIDTH(cpu_pull_far)(const Scene *scene, Targets *targets, const Local *local, const List *sources)
+void FOR_VARIANT(cpu_pull_far)(const Scene *scene, Targets *targets, const Local *local, const List *sources)
 {
     Real terms[TERMS];
     spread(local, terms);

@@ -8,14 +8,14 @@
 
 typedef double Doubles __attribute__((vector_size(8 * LANES)));
 
-/* Field i of the result holds float i of each record; `count` is a multiple of LANES. */
-SHARED void gather_floats(const void *const records[LANES], int count, Real *fields)
+/* Field i of the result holds Scalar i of each record; `count` is a multiple of LANES. */
+SHARED void gather_scalars(const void *const records[LANES], int count, Real *fields)
 {
     UNROLL
     for (int field = 0; field < count; field += LANES) {
         UNROLL
         for (int lane = 0; lane < LANES; lane++)
-            fields[field + lane] = real_load((const float *)records[lane] + field);
+            fields[field + lane] = real_load((const Scalar *)records[lane] + field);
         transpose(&fields[field]);
     }
 }

@@ -4,12 +4,12 @@
 #include "kernel/all.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { ITEMS_PER_CHUNK = 2048, CELLS_PER_CHUNK = 256 };
+enum { ITEMS_PER_CHUNK = 2048 };
 
 typedef struct {
     const Scene *scene;
-    Level level;
     Tally *tallies;
 } Loop;
 
@@ -24,10 +24,6 @@ typedef void ChunkBody(void *context, Chunk chunk);
     for (uint32_t index = chunk.begin; index < chunk.end; index++) \
         function(&scene, index, &tally);                           \
     loop->tallies[chunk.number] = tally;
-#define CHUNK_DOWN(function)                                       \
-    for (uint32_t index = chunk.begin; index < chunk.end; index++) \
-        function(&scene, loop->level.begin + index, loop->level);
-#define CHUNK_UP CHUNK_DOWN
 
 #define DEFINE_CHUNK_BODY(kind, function, phase)             \
     static void function##_chunk(void *context, Chunk chunk) \
@@ -55,27 +51,52 @@ static void loop_TALLY(Loop *loop, ChunkBody *body, uint32_t count)
     free(loop->tallies);
 }
 
-static void loop_DOWN(Loop *loop, ChunkBody *body, WHIM_UNUSED uint32_t count)
-{
-    for (loop->level = top_level(loop->scene->status); loop->level.begin < loop->level.end;
-         loop->level = level_below(loop->scene, loop->level))
-        cpu_for_chunks(loop->level.end - loop->level.begin, CELLS_PER_CHUNK, body, loop);
-}
-
-static void loop_UP(Loop *loop, ChunkBody *body, WHIM_UNUSED uint32_t count)
-{
-    for (loop->level = bottom_level(loop->scene); loop->level.begin < loop->level.end;
-         loop->level = level_above(loop->scene, loop->level))
-        cpu_for_chunks(loop->level.end - loop->level.begin, CELLS_PER_CHUNK, body, loop);
-}
-
 #define TABLE_ROW(kind, function, phase) {loop_##kind, function##_chunk},
 
-void FOR_WIDTH(cpu_run)(WHIM_UNUSED Backend *backend, Kernel kernel, const Scene *scene, uint32_t count)
+void cpu_run(WHIM_UNUSED Backend *backend, Kernel kernel, const Scene *scene, uint32_t count)
 {
     static const struct {
         void (*loop)(Loop *loop, ChunkBody *body, uint32_t count);
         ChunkBody *body;
     } table[KERNEL_COUNT] = {FOR_EACH_KERNEL(TABLE_ROW)};
     table[kernel].loop(&(Loop){.scene = scene}, table[kernel].body, count);
+}
+
+typedef struct {
+    const Scene *scene;
+    uint32_t *starts; /* for each chunk: first its count of marks, then where they go */
+} Selection;
+
+static void count_marks(void *context, Chunk chunk)
+{
+    const Selection *selection = context;
+    uint32_t count = 0;
+    for (uint32_t place = chunk.begin; place < chunk.end; place++)
+        count += selection->scene->marks[place];
+    selection->starts[chunk.number] = count;
+}
+
+static void list_marks(void *context, Chunk chunk)
+{
+    const Selection *selection = context;
+    const uint8_t *marks = selection->scene->marks, *end = marks + chunk.end;
+    uint32_t *next = selection->scene->order + selection->starts[chunk.number];
+    for (const uint8_t *mark = marks + chunk.begin; (mark = memchr(mark, 1, (size_t)(end - mark))); mark++)
+        *next++ = (uint32_t)(mark - marks);
+}
+
+void cpu_select(WHIM_UNUSED Backend *backend, const Scene *scene)
+{
+    enum { MARKS_PER_CHUNK = 1 << 15 };
+    uint32_t chunks = chunk_count(scene->count, MARKS_PER_CHUNK), total = 0;
+    Selection selection = {scene, cpu_allocate(chunks * sizeof(uint32_t))};
+    cpu_for_chunks(scene->count, MARKS_PER_CHUNK, count_marks, &selection);
+    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
+        uint32_t count = selection.starts[chunk];
+        selection.starts[chunk] = total;
+        total += count;
+    }
+    cpu_for_chunks(scene->count, MARKS_PER_CHUNK, list_marks, &selection);
+    scene->status->fork_count = total;
+    free(selection.starts);
 }

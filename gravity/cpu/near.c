@@ -9,13 +9,13 @@ enum { TILE = 1024, PADDING = 3 * LANES, TILE_ROOM = TILE + LEAF_CAPACITY + PADD
 
 /* Sources as offsets from the target leaf's centre; a tile fits the first-level cache. */
 typedef struct __attribute__((aligned(64))) {
-    float offset[3][TILE_ROOM], mass[TILE_ROOM], softening[TILE_ROOM];
-    float close2[TILE_ROOM]; /* a pair within this squared distance may be softened or blurred */
+    Scalar offset[3][TILE_ROOM], mass[TILE_ROOM], softening[TILE_ROOM];
+    Scalar close2[TILE_ROOM]; /* a pair within this squared distance may be softened or blurred */
     uint32_t body[TILE_ROOM];
     uint32_t count;
 } Tile;
 
-typedef float Float4 __attribute__((vector_size(16)));
+typedef Scalar Scalar4 __attribute__((vector_size(4 * sizeof(Scalar))));
 typedef double Double4 __attribute__((vector_size(32)));
 typedef uint32_t Index4 __attribute__((vector_size(16)));
 
@@ -29,11 +29,11 @@ static void stage_leaf(Tile *tile, const Body *bodies, const Cell *source, const
         UNROLL
         for (int axis = 0; axis < 3; axis++) {
             Double4 position = {a->position[axis], b->position[axis], c->position[axis], d->position[axis]};
-            Float4 offset = __builtin_convertvector(position - centre[axis], Float4);
+            Scalar4 offset = __builtin_convertvector(position - centre[axis], Scalar4);
             memcpy(&tile->offset[axis][place], &offset, sizeof offset);
         }
-        Float4 mass = {a->mass, b->mass, c->mass, d->mass};
-        Float4 softening = {a->softening, b->softening, c->softening, d->softening};
+        Scalar4 mass = {a->mass, b->mass, c->mass, d->mass};
+        Scalar4 softening = {a->softening, b->softening, c->softening, d->softening};
         Index4 index = (Index4){0, 1, 2, 3} + body;
         memcpy(&tile->mass[place], &mass, sizeof mass);
         memcpy(&tile->softening[place], &softening, sizeof softening);
@@ -44,13 +44,14 @@ static void stage_leaf(Tile *tile, const Body *bodies, const Cell *source, const
 
 static void seal_tile(Tile *tile, const Cell *leaf)
 {
-    const float far_away = 1e15F;
+    const Scalar far_away = 1e15F;
     for (uint32_t place = tile->count; place < tile->count + PADDING; place++) {
         tile->offset[0][place] = tile->offset[1][place] = tile->offset[2][place] = far_away;
         tile->mass[place] = tile->softening[place] = 0;
     }
     for (uint32_t place = 0; place < tile->count + PADDING - LANES; place += LANES) {
-        Real close2 = close_distance2(real_load(&tile->softening[place]), leaf->softening, leaf->radius);
+        Real close = close_distance(real_load(&tile->softening[place]), leaf->softening, leaf->radius);
+        Real close2 = close * close;
         memcpy(&tile->close2[place], &close2, sizeof close2);
     }
 }
@@ -58,7 +59,7 @@ static void seal_tile(Tile *tile, const Cell *leaf)
 SHARED void sharpen(Real offset[3], unsigned lanes, const Body *target, const Body *bodies,
                     const uint32_t *body_of_lane)
 {
-    float sharp[3][LANES];
+    Scalar sharp[3][LANES];
     memcpy(sharp, offset, sizeof sharp);
     bool changed = false;
     for (; lanes; lanes &= lanes - 1) {
@@ -66,7 +67,7 @@ SHARED void sharpen(Real offset[3], unsigned lanes, const Body *target, const Bo
         const Body *source = &bodies[body_of_lane[lane]];
         if (source == target)
             continue;
-        float exact[3];
+        Scalar exact[3];
         offset_between(target->position, source->position, exact);
         for (int axis = 0; axis < 3; axis++)
             sharp[axis][lane] = exact[axis];
@@ -76,14 +77,14 @@ SHARED void sharpen(Real offset[3], unsigned lanes, const Body *target, const Bo
         memcpy(offset, sharp, sizeof sharp);
 }
 
-SHARED void offsets_at(const Tile *tile, size_t place, const float from[3], Real offset[3])
+SHARED void offsets_at(const Tile *tile, size_t place, const Scalar from[3], Real offset[3])
 {
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         offset[axis] = real_load(&tile->offset[axis][place]) - from[axis];
 }
 
-SHARED Real distance2_at(const Tile *tile, size_t place, const float from[3])
+SHARED Real distance2_at(const Tile *tile, size_t place, const Scalar from[3])
 {
     Real offset[3];
     offsets_at(tile, place, from, offset);
@@ -92,9 +93,9 @@ SHARED Real distance2_at(const Tile *tile, size_t place, const float from[3])
 
 /* Adds the plain pairs, and notes which vectors hold others; returns how many do. A pair's arithmetic is one
  * long chain, so each turn works on three vectors at different stages of it. */
-static size_t add_distant(Pull *total, const Tile *tile, const float from[3], uint32_t *close_places)
+static size_t add_distant(Pull *total, const Tile *tile, const Scalar from[3], uint32_t *close_places)
 {
-    const float target[3] = {from[0], from[1], from[2]};
+    const Scalar target[3] = {from[0], from[1], from[2]};
     size_t close_count = 0;
     Pull pull = pull_none();
     Real ahead2 = distance2_at(tile, 0, target), inverse = real_rsqrt(ahead2);
@@ -118,14 +119,14 @@ static size_t add_distant(Pull *total, const Tile *tile, const float from[3], ui
 
 static Pull pull_of_tile(const Scene *scene, const Tile *tile, const Targets *targets, uint32_t target)
 {
-    const float from[3] = {targets->offset[0][target], targets->offset[1][target],
-                           targets->offset[2][target]};
+    const Scalar from[3] = {targets->offset[0][target], targets->offset[1][target],
+                            targets->offset[2][target]};
     uint32_t close_places[TILE_ROOM / LANES];
     Pull pull;
     size_t close_count = add_distant(&pull, tile, from, close_places);
 
     const Body *body = &scene->now.bodies[targets->index[target]];
-    float blur = blur_distance(targets->leaf->radius);
+    Scalar blur = blur_distance(targets->leaf->radius);
     for (size_t note = 0; note < close_count; note++) {
         size_t place = close_places[note];
         Real offset[3];
@@ -155,7 +156,7 @@ static void apply_tile(const Scene *scene, const Tile *tile, Targets *targets)
     }
 }
 
-uint64_t FOR_WIDTH(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources)
+uint64_t FOR_VARIANT(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources)
 {
     const Cell leaf = *targets->leaf;
     uint64_t bodies = 0;

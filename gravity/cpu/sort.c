@@ -128,7 +128,7 @@ static void choose_floors(Sort *sort, uint32_t count)
     sort->floors[sort->buckets] = UINT64_MAX;
 }
 
-void cpu_sort(WHIM_UNUSED Backend *backend, const Scene *scene)
+uint32_t cpu_sort(WHIM_UNUSED Backend *backend, const Scene *scene, WHIM_UNUSED uint32_t needless_bits)
 {
     uint32_t count = scene->count, buckets = LESSER(count / KEYS_PER_BUCKET + 1, MOST_BUCKETS);
     uint32_t chunk_size = count / MOST_CHUNKS + KEYS_PER_BUCKET, chunks = chunk_count(count, chunk_size);
@@ -155,4 +155,5 @@ void cpu_sort(WHIM_UNUSED Backend *backend, const Scene *scene)
     cpu_for_chunks(count, chunk_size, scatter_chunk, &sort);
     cpu_for_chunks(buckets, 1, sort_bucket, &sort);
     free(sort.places);
+    return 0;
 }

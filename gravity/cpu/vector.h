@@ -6,7 +6,10 @@
 
 #include <string.h>
 
-#if defined(VECTORS_AVX512)
+#if defined(PRECISE)
+#define LANES 4
+#define EACH_LANE(f, s) FOUR_LANES(f, s, 0)
+#elif defined(VECTORS_AVX512)
 #define LANES 16
 #define EACH_LANE(f, s) EIGHT_LANES(f, s, 0), EIGHT_LANES(f, s, 8)
 #elif defined(VECTORS_AVX2)
@@ -19,17 +22,18 @@
 #define FOUR_LANES(f, s, at) f(s, (at)), f(s, (at) + 1), f(s, (at) + 2), f(s, (at) + 3)
 #define EIGHT_LANES(f, s, at) FOUR_LANES(f, s, at), FOUR_LANES(f, s, (at) + 4)
 
-typedef float Real __attribute__((vector_size(4 * LANES)));
-typedef int32_t Mask __attribute__((vector_size(4 * LANES)));
+typedef Scalar Real __attribute__((vector_size(sizeof(Scalar) * LANES)));
+typedef ScalarMask Mask __attribute__((vector_size(sizeof(Real))));
+typedef ScalarBits RealBits __attribute__((vector_size(sizeof(Real))));
 typedef uint32_t Indices __attribute__((vector_size(4 * LANES)));
 
 #define SAME_IN_LANE(value, lane) (value)
-SHARED Real real_from(float value)
+SHARED Real real_from(Scalar value)
 {
     return (Real){EACH_LANE(SAME_IN_LANE, value)};
 }
 
-SHARED Real real_load(const float *values)
+SHARED Real real_load(const Scalar *values)
 {
     Real real;
     memcpy(&real, values, sizeof real);
@@ -46,7 +50,7 @@ SHARED Real refine_rsqrt(Real value, Real estimate)
     return estimate * (1.5F - (0.5F * value * estimate) * estimate);
 }
 
-#if defined(VECTORS_AVX512)
+#if LANES == 16
 #include <immintrin.h>
 
 SHARED Real real_rsqrt(Real value)
@@ -70,7 +74,7 @@ SHARED Indices compress(Indices values, unsigned lanes)
 {
     return (Indices)_mm512_maskz_compress_epi32((__mmask16)lanes, (__m512i)values);
 }
-#elif defined(VECTORS_AVX2)
+#elif LANES == 8
 #include <immintrin.h>
 
 SHARED Real real_rsqrt(Real value)
@@ -98,7 +102,7 @@ SHARED Indices compress(Indices values, unsigned lanes)
 SHARED Real real_rsqrt(Real value)
 {
     for (int lane = 0; lane < LANES; lane++)
-        value[lane] = sqrtf(value[lane]);
+        value[lane] = square_root(value[lane]);
     return 1 / value;
 }
 

@@ -3,7 +3,7 @@
  * size cannot change a result. */
 #include "cpu/gather.h"
 
-#include "cpu/interact.h"
+#include "cpu/cpu.h"
 #include "kernel/request.h"
 
 #include <stdlib.h>
@@ -12,6 +12,7 @@ enum { TASKS_PER_WORKER = 48, LEAST_TASK = 512, VERDICTS = OPEN_SOURCE + 1 };
 
 typedef struct {
     const Scene *scene;
+    const Physics *physics;
     Chunk particles;
     /* By verdict. SPLIT_TARGET is a stack with a run for each ancestor; OPEN_SOURCE is the queue to judge. */
     List lists[VERDICTS];
@@ -45,7 +46,7 @@ SHARED void append(List *list, Indices items, unsigned lanes)
 SHARED Source gather_sources(const void *const cells[LANES], Indices *links)
 {
     Real fields[sizeof(Cell) / sizeof(float)];
-    gather_floats(cells, sizeof(Cell) / sizeof(float), fields);
+    gather_scalars(cells, sizeof(Cell) / sizeof(float), fields);
     *links = (Indices)FIELD(link);
     Source source = {.radius = FIELD(radius),
                      .softening = FIELD(softening),
@@ -69,7 +70,7 @@ SHARED void judge_sources(Walk *walk, const Cell *target, float allowance, size_
     Real offset[3];
     offsets_from_cells(cells, target->centre, offset);
     Source source = gather_sources(cells, &links);
-    Real verdict = judge(target, allowance, &source, real_norm2(offset));
+    Real verdict = judge(scene->grade, target, allowance, &source, real_norm2(offset));
 
     unsigned used = (1U << count) - 1, asking = lanes_equal(verdict, ASK_PARTICLES) & used;
     if (asking) {
@@ -79,7 +80,8 @@ SHARED void judge_sources(Walk *walk, const Cell *target, float allowance, size_
             nearest2[__builtin_ctz(asking)] = nearest_particle2(target, scene->tree.bodies, cell->centre);
         }
         verdict = real_choose(verdict == (float)ASK_PARTICLES,
-                              judge_particles(target, allowance, &source, real_load(nearest2)), verdict);
+                              judge_particles(scene->grade, target, allowance, &source, real_load(nearest2)),
+                              verdict);
         append(&walk->lists[CELL_PARTICLE], items, lanes_equal(verdict, CELL_PARTICLE) & used);
         if (lanes_equal(verdict, WRONGLY_PRUNED) & used)
             raise_flag(&scene->status->flags, FLAG_WRONGLY_PRUNED);
@@ -113,30 +115,7 @@ static void make_lists(Walk *walk, uint32_t cell, size_t inherited)
     }
 }
 
-static void finish_leaf(Walk *walk, const Cell *leaf, const Local *local)
-{
-    const Scene *scene = walk->scene;
-    Targets targets = {.leaf = leaf};
-    for (uint32_t index = leaf->link; index < leaf->link + leaf->count; index++) {
-        if (!is_active(&scene->now.motions[index], &scene->kick))
-            continue;
-        float offset[3];
-        offset_between(leaf->centre, scene->now.bodies[index].position, offset);
-        for (int axis = 0; axis < 3; axis++)
-            targets.offset[axis][targets.count] = offset[axis];
-        targets.index[targets.count++] = index;
-    }
-    FOR_WIDTH(cpu_pull_far)(scene, &targets, local, &walk->lists[CELL_PARTICLE]);
-    walk->counts.pairs += targets.count * FOR_WIDTH(cpu_pull_near)(scene, &targets, &walk->lists[PAIRS]);
-    walk->counts.cell_particle += targets.count * walk->lists[CELL_PARTICLE].count;
-    for (uint32_t target = 0; target < targets.count; target++) {
-        uint32_t index = targets.index[target];
-        if (is_requested(scene, index, index))
-            store_force(scene, index, targets.sum[target], targets.sum[target][3], scene->adds_forces);
-    }
-}
-
-static void descend(Walk *walk, uint32_t index, const Local *parent, size_t inherited)
+static void descend(Walk *walk, uint32_t index, const void *parent, size_t inherited)
 {
     const Scene *scene = walk->scene;
     const Cell *cell = &scene->tree.cells[index];
@@ -146,30 +125,37 @@ static void descend(Walk *walk, uint32_t index, const Local *parent, size_t inhe
         !cell_wants_forces(scene, index))
         return;
 
+    if (is_in_crown(cell, index)) {
+        descend(walk, cell->link, NULL, inherited);
+        descend(walk, cell->link + 1, NULL, inherited);
+        return;
+    }
     size_t own = walk->lists[SPLIT_TARGET].count;
     make_lists(walk, index, inherited);
-    Local local;
-    FOR_WIDTH(cpu_expand)(scene, index, parent, &walk->lists[CELL_CELL], &local);
+    _Alignas(Local) char local[LOCAL_SIZE(GRADE_PRECISE)];
+    walk->physics->expand(scene, index, parent, &walk->lists[CELL_CELL], local);
     if (first >= walk->particles.begin)
         walk->counts.cell_cell += walk->lists[CELL_CELL].count;
     if (is_leaf(cell)) {
-        finish_leaf(walk, cell, &local);
+        walk->physics->finish_leaf(scene, cell, local, &walk->lists[CELL_PARTICLE], &walk->lists[PAIRS],
+                                   &walk->counts);
         return;
     }
-    descend(walk, cell->link, &local, own);
-    descend(walk, cell->link + 1, &local, own);
+    descend(walk, cell->link, local, own);
+    descend(walk, cell->link + 1, local, own);
     walk->lists[SPLIT_TARGET].count = own;
 }
 
 typedef struct {
     const Scene *scene;
+    const Physics *physics;
     Interactions *counts; /* of each task */
 } Tasks;
 
 static void walk_task(void *context, Chunk particles)
 {
     const Tasks *tasks = context;
-    Walk walk = {.scene = tasks->scene, .particles = particles};
+    Walk walk = {.scene = tasks->scene, .physics = tasks->physics, .particles = particles};
     List *stack = &walk.lists[SPLIT_TARGET];
     make_room(stack, walk.scene->sources.root_count);
     for (uint32_t root = 0; root < walk.scene->sources.root_count; root++)
@@ -180,12 +166,11 @@ static void walk_task(void *context, Chunk particles)
     tasks->counts[particles.number] = walk.counts;
 }
 
-void FOR_WIDTH(cpu_gravity)(Backend *backend, const Scene *scene)
+void FOR_WIDTH(cpu_gravity)(const Scene *scene, const Physics *physics)
 {
-    backend->begin_phase(backend, PHASE_NEAR);
     uint32_t size = scene->count / (uint32_t)(TASKS_PER_WORKER * whim_worker_count()) + LEAST_TASK;
     uint32_t count = chunk_count(scene->count, size);
-    Tasks tasks = {scene, cpu_allocate(count * sizeof(Interactions))};
+    Tasks tasks = {scene, physics, cpu_allocate(count * sizeof(Interactions))};
     cpu_for_chunks(scene->count, size, walk_task, &tasks);
     for (uint32_t task = 0; task < count; task++)
         interactions_add(&scene->status->interactions, &tasks.counts[task]);

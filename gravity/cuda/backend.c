@@ -9,6 +9,18 @@
 enum { MOST_MARKS = 16 };
 
 typedef struct {
+    SummariseLaunch *summarise;
+    PassLaunch *far, *near, *wide;
+} Launches;
+
+static const Launches launches_of[GRADE_COUNT] = {
+    {cuda_launch_summarise_standard, cuda_launch_far_standard, cuda_launch_near_standard,
+     cuda_launch_wide_standard},
+    {cuda_launch_summarise_precise, cuda_launch_far_precise, cuda_launch_near_precise,
+     cuda_launch_wide_precise},
+};
+
+typedef struct {
     Backend base;
     WhimStream *stream;
     /* Each event opens a phase and closes the one before. */
@@ -81,52 +93,87 @@ static void run(Backend *self, Kernel kernel, const Scene *scene, uint32_t count
     cuda_launch_kernel(stream_of(self), kernel, scene, count);
 }
 
-static void sort(Backend *self, const Scene *scene)
+static uint32_t sort(Backend *self, const Scene *scene, uint32_t needless_bits)
 {
-    cuda_launch_sort(stream_of(self), scene);
+    cuda_launch_sort(stream_of(self), scene, needless_bits);
+    return needless_bits;
 }
 
-/* Room for the lists of usual systems, and for each resident warp's reserve. */
-static uint32_t block_capacity(const Scene *scene)
+static void select_marked(Backend *self, const Scene *scene)
 {
-    const uint64_t blocks_per_cell = 8, reserves = 1 << 16;
-    uint64_t blocks = (blocks_per_cell * scene->cell_count + reserves) << scene->list_doublings;
-    if (blocks > UINT32_MAX / 4)
-        whim_abort("the interaction lists outgrew the GPU: the softening lengths overlap too many particles");
-    return (uint32_t)blocks;
+    cuda_launch_select(stream_of(self), scene);
 }
 
-static void *carve(char **block, size_t size)
+static void summarise(Backend *self, const Scene *scene)
 {
-    void *part = *block;
-    *block += (size + 127) / 128 * 128;
-    return part;
+    launches_of[scene->grade].summarise(stream_of(self), scene);
+}
+
+/* Enough for the lists of usual systems, and for the regions that the walkers leave unfinished. */
+static size_t likely_items(const Scene *scene)
+{
+    const size_t items_per_cell = scene->grade == GRADE_PRECISE ? 400 : 64;
+    size_t cells = CELL_ROOM(scene), walkers = LESSER(scene->count / (BRANCH_CAPACITY / 4) + 8, MOST_WALKERS);
+    size_t items = (items_per_cell * cells + walkers * 2 * LISTS * REGION_ITEMS) << scene->list_doublings;
+    if (items / 2 > UINT32_MAX)
+        whim_abort("the interaction lists outgrew the GPU: raise dForceTolerance, lower the softening or use "
+                   "more processes");
+    return LESSER(items, UINT32_MAX);
+}
+
+/* Takes from the room what fits there, and the rest from the stream's scratch. */
+static void find_memory(WhimStream *stream, Room *room, const size_t *sizes, void **blocks, int count)
+{
+    Room scratch = {0};
+    for (int part = 0; part < count; part++)
+        if (!(blocks[part] = room_take(room, sizes[part])))
+            scratch.size += WHOLE_LINES(sizes[part]);
+    scratch.start = whim_stream_scratch(stream, scratch.size);
+    for (int part = 0; part < count; part++)
+        if (!blocks[part])
+            blocks[part] = room_take(&scratch, sizes[part]);
+}
+
+static Pass prepare_pass(WhimStream *stream, const Scene *scene)
+{
+    enum { QUEUED, LISTED, LOCALS, ITEMS, PARTS };
+    size_t cells = CELL_ROOM(scene), queue_length = LEAF_ROOM(scene), items = likely_items(scene);
+    size_t zeroed = sizeof(Counters) + (queue_length + MOST_WALKERS) * sizeof(uint32_t);
+    size_t sizes[PARTS] = {[QUEUED] = zeroed + (QUEUES - 1) * queue_length * sizeof(uint32_t),
+                           [LISTED] = cells * sizeof(Lists),
+                           [LOCALS] = cells * LOCAL_SIZE(scene->grade),
+                           [ITEMS] = items * sizeof(uint32_t)};
+    void *blocks[PARTS];
+    Room room = scene->room;
+    find_memory(stream, &room, sizes, blocks, PARTS);
+    if ((char *)blocks[ITEMS] + WHOLE_LINES(sizes[ITEMS]) == room.start)
+        items = LESSER(items + room.size / sizeof(uint32_t), UINT32_MAX);
+
+    Pass pass = {.counters = blocks[QUEUED],
+                 .lists = blocks[LISTED],
+                 .locals = blocks[LOCALS],
+                 .items = blocks[ITEMS],
+                 .item_capacity = (uint32_t)items};
+    pass.queues[QUEUE_TRUNK] = (uint32_t *)(pass.counters + 1);
+    for (int queue = QUEUE_TRUNK + 1; queue < QUEUES; queue++)
+        pass.queues[queue] = pass.queues[QUEUE_TRUNK] + MOST_WALKERS + (size_t)queue * queue_length;
+    whim_stream_zero(stream, pass.counters, zeroed);
+    return pass;
 }
 
 static void gravity(Backend *self, const Scene *scene)
 {
-    const size_t padding = sizeof(Counters) + 1024;
     WhimStream *stream = stream_of(self);
-    Pass pass = {.block_capacity = block_capacity(scene)};
-    size_t cells = scene->cell_count, blocks = (size_t)pass.block_capacity + SPARE_BLOCKS;
-    char *block =
-        whim_stream_scratch(stream, cells * (sizeof(Chains) + sizeof(Local) + 2 * sizeof(uint32_t)) +
-                                        blocks * (WARP + 1) * sizeof(uint32_t) + padding);
-    pass.counters = carve(&block, sizeof(Counters));
-    pass.walked = carve(&block, cells * sizeof(uint32_t));
-    pass.chains = carve(&block, cells * sizeof(Chains));
-    whim_stream_zero(stream, pass.counters, (size_t)(block - (char *)pass.counters));
-    pass.locals = carve(&block, cells * sizeof(Local));
-    pass.leaves = carve(&block, cells * sizeof(uint32_t));
-    pass.items = carve(&block, blocks * WARP * sizeof(uint32_t));
-    pass.next_block = carve(&block, blocks * sizeof(uint32_t));
-
+    const Launches *launches = &launches_of[scene->grade];
     begin_phase(self, PHASE_WALK);
+    Pass pass = prepare_pass(stream, scene);
     cuda_launch_walk(stream, scene, &pass);
     begin_phase(self, PHASE_FAR);
-    cuda_launch_far(stream, scene, &pass);
+    launches->far(stream, scene, &pass);
     begin_phase(self, PHASE_NEAR);
-    cuda_launch_near(stream, scene, &pass);
+    launches->near(stream, scene, &pass);
+    begin_phase(self, PHASE_FAR);
+    launches->wide(stream, scene, &pass);
 }
 
 static void destroy(Backend *base)
@@ -139,7 +186,7 @@ static void destroy(Backend *base)
     free(self);
 }
 
-Backend *cuda_backend_create(const char **why_not)
+Backend *cuda_backend_create(WHIM_UNUSED Grade grade, const char **why_not)
 {
     WhimDevice *device = whim_device(why_not);
     if (!device)
@@ -162,6 +209,8 @@ Backend *cuda_backend_create(const char **why_not)
                                    .zero = zero,
                                    .run = run,
                                    .sort = sort,
+                                   .select = select_marked,
+                                   .summarise = summarise,
                                    .gravity = gravity,
                                    .begin_phase = begin_phase,
                                    .notify = notify,

@@ -1,156 +1,193 @@
-/* Expansions on the device: multipoles to local expansions, those down the tree, and both to particles. */
+/* Local expansions on the device: from the sources' multipoles, and then down to the leaves. */
 #include "cuda/grid.cuh"
 #include "kernel/request.h"
 #include "math/expansion.h"
 
-/* A row is read by 16-byte words; this length keeps the rows of eight lanes in different banks. */
-enum { ROW = WARP + 4 };
+#include <initializer_list>
 
-SHARED void store_lane_sums(Local *local, float rows[TERMS][ROW], const float sums[TERMS])
+/* A team of lanes shares a target's list. A long list gets the whole warp. */
+enum { LONG_LIST = 160, HEAVY_LIST = 200 };
+
+/* Halves the terms that each lane holds, trading the other half with a neighbour. */
+template <int distance, int kept> SHARED void fold_team(Scalar *sums)
 {
-    __syncwarp();
+    if constexpr (distance > 0) {
+        bool upper = lane_number() & distance;
+        UNROLL
+        for (int index = 0; index < kept; index++) {
+            Scalar low = sums[index], high = sums[kept + index];
+            sums[index] = (upper ? high : low) + __shfl_xor_sync(ALL_LANES, upper ? low : high, distance);
+        }
+        fold_team<distance / 2, kept / 2>(sums);
+    }
+}
+
+/* `cell` and `list` are the same throughout a team; a team without work has NOWHERE. */
+template <int TEAM>
+SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List list, uint32_t team)
+{
+    enum { SHARE = (TERMS + TEAM - 1) / TEAM };
+    Scalar sums[SHARE * TEAM] = {};
+    const Cell *target = &scene.tree.cells[cell == NOWHERE ? 0 : cell];
+    uint32_t member = lane_number() % team;
+    uint32_t ahead = member < list.count ? pass.items[list.first + member] : 0;
+    for (uint32_t item = member; item < list.count; item += team) {
+        const Moments moments = *moments_in(&scene.sources, ahead);
+        const Cell source = scene.sources.cells[ahead];
+        if (item + team < list.count)
+            ahead = pass.items[list.first + item + team];
+        Scalar offset[3];
+        offset_between(source.centre, target->centre, offset);
+        add_multipole_to_local(sums, ORDER, target->radius, offset, moments.value, source.radius);
+    }
+    fold_team<TEAM / 2, SHARE * TEAM / 2>(sums);
+    for (uint32_t distance = TEAM; distance < team; distance *= 2) {
+        UNROLL
+        for (int index = 0; index < SHARE; index++)
+            sums[index] += __shfl_xor_sync(ALL_LANES, sums[index], (int)distance);
+    }
     UNROLL
-    for (int index = 0; index < TERMS; index++)
-        rows[index][lane_number()] = sums[index];
+    for (uint32_t index = 0; index < SHARE; index++)
+        if (cell != NOWHERE && member * SHARE + index < sizeof(Local) / sizeof(Scalar))
+            local_of(pass, cell)->terms[member * SHARE + index] = sums[index];
+}
+
+/* Takes consecutive cells by falling length of list, so that the teams of a warp finish together. Returns the
+ * number of interactions in this lane's cell. */
+template <int TEAM, int CELLS>
+SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_length, uint32_t first,
+                           uint32_t end)
+{
+    uint32_t lane = lane_number(), rank = 0;
+    bool wants = lane < CELLS && first + lane < end && tier_of(scene, first + lane) != TIER_CROWN &&
+                 cell_wants_forces(&scene, first + lane);
+    uint32_t count = __popc(__ballot_sync(ALL_LANES, wants));
+    if (count == 0)
+        return 0;
+    List own = wants ? pass.lists[first + lane].by_verdict[CELL_CELL] : List{0, 0};
+    uint32_t length = wants ? own.count + 1 : 0;
+    UNROLL
+    for (uint32_t other = 0; other < CELLS; other++) {
+        uint32_t rival = __shfl_sync(ALL_LANES, length, (int)other);
+        rank += rival > length || (rival == length && other < lane);
+    }
     __syncwarp();
-    for (uint32_t index = lane_number(); index < sizeof(Local) / sizeof(float); index += WARP) {
-        float total = 0;
-        if (index < TERMS) {
-            UNROLL
-            for (int word = 0; word < WARP / 4; word++) {
-                float4 four = ((const float4 *)rows[index])[word];
-                total += (four.x + four.y) + (four.z + four.w);
-            }
-        }
-        local->terms[index] = total;
+    if (wants)
+        by_length[rank] = lane;
+    __syncwarp();
+    uint32_t long_lists = __popc(__ballot_sync(ALL_LANES, own.count > LONG_LIST));
+    for (uint32_t done = 0, team; done < count; done += WARP / team) {
+        team = done < long_lists ? WARP : TEAM;
+        uint32_t place = done + lane / team, owner = place < count ? by_length[place] : 0;
+        List list = {__shfl_sync(ALL_LANES, own.first, (int)owner),
+                     __shfl_sync(ALL_LANES, own.count, (int)owner)};
+        expand<TEAM>(scene, pass, place < count ? first + owner : NOWHERE, place < count ? list : List{0, 0},
+                     team);
     }
+    return own.count;
 }
 
-/* Loaded a turn ahead, so that its wait for memory overlaps the arithmetic. */
-struct Work {
-    uint32_t walked;
-    Chain chain;
-};
-
-SHARED Work work_at(const Scene &scene, const Pass &pass, uint32_t cell)
+/* A block's warps take neighbouring runs of cells, whose lists name many of the same sources. */
+template <int BLOCK, int TEAM, int CELLS>
+static __global__ __launch_bounds__(BLOCK,
+                                    BLOCKS_AT_ONCE(BLOCK == 128 ? 3 : 1)) void cell_cell(BY_VALUE Scene scene,
+                                                                                         BY_VALUE Pass pass)
 {
-    if (cell >= scene.cell_count)
-        return {};
-    return {pass.walked[cell], pass.chains[cell].by_verdict[CELL_CELL]};
-}
-
-/* A warp to a target cell, a source to a lane. */
-static __global__ __launch_bounds__(THREADS, 3) void cell_cell(BY_VALUE Scene scene, BY_VALUE Pass pass)
-{
-    __shared__ __align__(16) float rows[WARPS][TERMS][ROW];
-    if (lists_are_full(scene))
-        return;
+    enum { RUNS = BLOCK / WARP };
+    __shared__ uint32_t by_length[RUNS][CELLS], tickets;
+    if (threadIdx.x == 0)
+        tickets = 0;
+    __syncthreads();
+    uint32_t cells = walk_is_complete(scene) ? cell_count(&scene) : 0;
     uint64_t count = 0;
-    uint32_t warps = thread_total() / WARP;
-    Work next = work_at(scene, pass, thread_number() / WARP);
-    for (uint32_t index = thread_number() / WARP; index < scene.cell_count; index += warps) {
-        Work work = next;
-        next = work_at(scene, pass, index + warps);
-        if (!work.walked)
-            continue;
-        const Cell *target = &scene.tree.cells[index];
-        Chain chain = work.chain;
-        count += chain.count;
-        float sums[TERMS];
-        clear_terms(sums);
-        while (chain.count > 0) {
-            uint32_t source = take_block(pass, &chain);
-            if (source == NOWHERE)
-                continue;
-            const Moments moments = scene.sources.moments[source];
-            const Cell cell = scene.sources.cells[source];
-            float offset[3];
-            offset_between(cell.centre, target->centre, offset);
-            add_multipole_to_local(sums, ORDER, target->radius, offset, moments.value, cell.radius);
-        }
-        store_lane_sums(&pass.locals[index], rows[threadIdx.x / WARP], sums);
+    for (;;) {
+        uint32_t ticket = reserve_for_warp(&tickets, 1);
+        uint32_t first = ((ticket / RUNS * gridDim.x + blockIdx.x) * RUNS + ticket % RUNS) * CELLS;
+        if (first >= cells)
+            break;
+        count += expand_run<TEAM, CELLS>(scene, pass, by_length[threadIdx.x / WARP], first, cells);
     }
+    for (int distance = 1; distance < WARP; distance *= 2)
+        count += __shfl_xor_sync(ALL_LANES, count, distance);
     add_count(&scene.status->interactions.cell_cell, count);
 }
 
-SHARED void inherit(const Scene &scene, const Pass &pass, uint32_t cell)
+/* Adds the expansions of the ancestors in its parent's tier straight to a cell's own. That repeats some
+ * arithmetic, but no thread waits for another. */
+SHARED void inherit(const Scene &scene, const Pass &pass, uint32_t index)
 {
-    if (!pass.walked[cell])
+    uint32_t above = scene.nodes[index].parent;
+    Tier tier = tier_of(scene, above);
+    if (tier == TIER_CROWN)
         return;
-    uint32_t parent = scene.nodes[cell].parent;
-    Local local = pass.locals[cell];
-    const Local above = pass.locals[parent];
-    inherit_local(local.terms, &scene.tree.cells[cell], above.terms, &scene.tree.cells[parent]);
-    pass.locals[cell] = local;
+    const Cell cell = scene.tree.cells[index];
+    Local local = *local_of(pass, index);
+    do {
+        const Local inherited = *local_of(pass, above);
+        const Cell ancestor = scene.tree.cells[above];
+        above = scene.nodes[above].parent;
+        inherit_local(local.terms, &cell, inherited.terms, &ancestor);
+    } while (tier_of(scene, above) == tier);
+    *local_of(pass, index) = local;
 }
 
-static __global__ __launch_bounds__(LEVEL_THREADS) void pass_down(BY_VALUE Scene scene, BY_VALUE Pass pass)
+/* Runs twice: for the branches, and then for the leaves, which it also queues in the order of the curve. */
+static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_VALUE Scene scene,
+                                                                             BY_VALUE Pass pass,
+                                                                             bool to_branches)
 {
-    if (lists_are_full(scene))
+    if (!walk_is_complete(scene))
         return;
-    for (Level level = level_below(&scene, top_level(scene.status)); level.begin < level.end;
-         level = level_below(&scene, level))
-        for_cells_of(level, [&](uint32_t cell) { inherit(scene, pass, cell); });
-}
-
-struct Multipole {
-    Moments moments;
-    double centre[3];
-    float radius;
-};
-
-/* Each lane fetches a source and all lanes then use each, so a long list waits for memory once a block. */
-SHARED void add_multipoles(Pull *pull, const Scene &scene, const Pass &pass, Chain chain, Multipole *staged,
-                           const Body &body)
-{
-    while (chain.count > 0) {
-        uint32_t count = LESSER(chain.count, (uint32_t)WARP), source = take_block(pass, &chain);
-        __syncwarp();
-        if (source != NOWHERE) {
-            const Cell *cell = &scene.sources.cells[source];
-            staged[lane_number()] = {scene.sources.moments[source],
-                                     {cell->centre[0], cell->centre[1], cell->centre[2]},
-                                     cell->radius};
-        }
-        __syncwarp();
-        for (uint32_t item = 0; item < count; item++) {
-            float offset[3];
-            offset_between(staged[item].centre, body.position, offset);
-            add_multipole_pull(pull, offset, &staged[item].moments, staged[item].radius);
-        }
+    uint32_t number = thread_number(), index = NOWHERE;
+    if (to_branches && number < pass.counters->added[QUEUE_BRANCHES].value)
+        index = scene.nodes[pass.queues[QUEUE_BRANCHES][number]].parent;
+    if (!to_branches && number < leaf_count(&scene))
+        index = cell_over(&scene, number, number);
+    bool wants = index != NOWHERE && cell_wants_forces(&scene, index);
+    if (!to_branches) {
+        Lists lists = wants ? pass.lists[index] : Lists{};
+        bool heavy = lists.by_verdict[PAIRS].count > HEAVY_LIST;
+        enqueue(pass, QUEUE_HEAVY_LEAVES, heavy, index);
+        enqueue(pass, QUEUE_LIGHT_LEAVES, wants && !heavy, index);
+        enqueue(pass, QUEUE_WIDE_LEAVES, lists.by_verdict[CELL_PARTICLE].count > 0, index);
     }
-}
-
-/* A warp to a leaf, a particle to a lane. */
-static __global__ __launch_bounds__(THREADS, 4) void cell_particle(BY_VALUE Scene scene, BY_VALUE Pass pass)
-{
-    __shared__ Multipole staged[WARPS][WARP];
-    uint32_t place = thread_number() / WARP;
-    if (lists_are_full(scene) || place >= pass.counters->leaves)
-        return;
-    uint32_t index = pass.leaves[place];
-    const Cell leaf = scene.tree.cells[index];
-    Chain chain = pass.chains[index].by_verdict[CELL_PARTICLE];
-    uint32_t particle = leaf.link + LESSER(lane_number(), leaf.count - 1);
-    bool wants = lane_number() < leaf.count && particle_wants_forces(&scene, particle);
-    const Body body = scene.now.bodies[particle];
-
-    Pull pull = pull_none();
-    add_multipoles(&pull, scene, pass, chain, staged[threadIdx.x / WARP], body);
-    add_count(&scene.status->interactions.cell_particle,
-              (uint64_t)chain.count * __popc(__ballot_sync(ALL_LANES, wants)));
-    const Local local = pass.locals[index];
-    float offset[3];
-    offset_between(leaf.centre, body.position, offset);
-    add_local_pull(&pull, offset, local.terms, leaf.radius);
     if (wants)
-        store_force(&scene, particle, pull.along, pull.depth, scene.adds_forces);
+        inherit(scene, pass, index);
 }
 
-void cuda_launch_far(WhimStream *stream, const Scene *scene, const Pass *pass)
+template <int BLOCK, int TEAM, int CELLS>
+static void launch_cell_cell(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    size_t cells = scene->cell_count, leaves = (cells + 1) / 2;
-    launch<cell_cell>(stream, "cell_cell", resident_blocks<cell_cell>(stream, cells * WARP), *scene, *pass);
-    launch_over_levels<pass_down>(stream, "pass_down", cells, *scene, *pass);
-    launch<cell_particle>(stream, "cell_particle", blocks_for(leaves * WARP), *scene, *pass);
+    constexpr auto kernel = cell_cell<BLOCK, TEAM, CELLS>;
+    launch<kernel, BLOCK>(stream, "cell_cell",
+                          resident_blocks<kernel>(stream, (size_t)CELL_ROOM(scene) * WARP / CELLS, BLOCK),
+                          *scene, *pass);
+}
+
+void FOR_GRADE(cuda_launch_far)(WhimStream *stream, const Scene *scene, const Pass *pass)
+{
+#ifndef PRECISE
+    switch (TUNE(FAR)) {
+    case 0:
+        launch_cell_cell<384, 8, 16>(stream, scene, pass);
+        break;
+    case 1:
+        launch_cell_cell<384, 8, 32>(stream, scene, pass);
+        break;
+    case 2:
+        launch_cell_cell<128, 8, 16>(stream, scene, pass);
+        break;
+    case 3:
+        launch_cell_cell<512, 8, 16>(stream, scene, pass);
+        break;
+    case 4:
+        launch_cell_cell<384, 16, 8>(stream, scene, pass);
+        break;
+    }
+#else
+    launch_cell_cell<THREADS, 8, 8>(stream, scene, pass);
+#endif
+    for (bool to_branches : {true, false})
+        launch<pass_down, WARP>(stream, "pass_down", blocks_for(LEAF_ROOM(scene), WARP), *scene, *pass,
+                                to_branches);
 }

@@ -3,8 +3,10 @@
 #define GRAVITY_CUDA_GRID_CUH
 
 #include "cuda/launch.h"
+#include "kernel/request.h"
 
-#include <cooperative_groups.h>
+#include <stdlib.h>
+#define TUNE(name) (getenv(#name) ? atoi(getenv(#name)) : 0)
 
 #define ALL_LANES 0xffffffffU
 #define BY_VALUE const __grid_constant__
@@ -31,10 +33,21 @@ SHARED uint32_t lanes_before(unsigned ballot)
     return __popc(ballot & ((1U << lane_number()) - 1));
 }
 
+SHARED unsigned union_of_lanes(unsigned bits)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(ALL_LANES, bits);
+#else
+    for (int distance = 1; distance < WARP; distance *= 2)
+        bits |= __shfl_xor_sync(ALL_LANES, bits, distance);
+    return bits;
+#endif
+}
+
 SHARED void add_count(uint64_t *total, uint64_t count)
 {
     if (lane_number() == 0 && count > 0)
-        atomicAdd((unsigned long long *)total, (unsigned long long)count);
+        add_to_total(total, count);
 }
 
 /* The whole warp gets the same `count` slots. */
@@ -43,21 +56,60 @@ SHARED uint32_t reserve_for_warp(uint32_t *counter, uint32_t count)
     return __shfl_sync(ALL_LANES, lane_number() == 0 ? reserve(counter, count) : 0, 0);
 }
 
-/* Takes a chain's next block: this lane's item, or NOWHERE past the end. */
-SHARED uint32_t take_block(const Pass &pass, Chain *chain)
+/* The lanes that join get consecutive places. */
+SHARED void enqueue(const Pass &pass, Queue queue, bool joins, uint32_t cell)
 {
-    uint32_t item =
-        lane_number() < chain->count ? pass.items[(size_t)chain->head * WARP + lane_number()] : NOWHERE;
-    if (chain->count > WARP)
-        chain->head = pass.next_block[chain->head];
-    chain->count -= LESSER(chain->count, (uint32_t)WARP);
-    return item;
+    unsigned ballot = __ballot_sync(ALL_LANES, joins);
+    if (ballot == 0)
+        return;
+    uint32_t first = reserve_for_warp(&pass.counters->added[queue].value, __popc(ballot));
+    if (joins)
+        pass.queues[queue][first + lanes_before(ballot)] = cell;
 }
 
-SHARED bool lists_are_full(const Scene &scene)
+/* For a queue that an earlier kernel has filled. The whole warp gets the same cell, or NOWHERE at the end. */
+SHARED uint32_t dequeue(const Pass &pass, Queue queue)
 {
-    return __ldcg(&scene.status->flags) & FLAG_LISTS_FULL;
+    uint32_t place = reserve_for_warp(&pass.counters->taken[queue].value, 1);
+    return place < pass.counters->added[queue].value ? pass.queues[queue][place] : NOWHERE;
 }
+
+/* For kernels after the walk. */
+SHARED bool walk_is_complete(const Scene &scene)
+{
+    return cell_count(&scene) > 0 && !(scene.status->flags & FLAG_LISTS_FULL);
+}
+
+typedef enum { TIER_CROWN, TIER_TRUNK, TIER_BRANCH } Tier;
+
+/* What lies above the root counts as crown. */
+SHARED Tier tier_of(const Scene &scene, uint32_t index)
+{
+    if (index == NOWHERE || is_in_crown(&scene.tree.cells[index], index))
+        return TIER_CROWN;
+    return scene.tree.cells[index].count > BRANCH_CAPACITY ? TIER_TRUNK : TIER_BRANCH;
+}
+
+SHARED Local *local_of(const Pass &pass, uint32_t cell)
+{
+    return (Local *)pass.locals + cell;
+}
+
+SHARED Pull pull_of_parts(const Pull *parts, uint32_t count, uint32_t stride)
+{
+    Pull total = pull_none();
+    for (uint32_t part = 0; part < count; part++) {
+        Pull pull = parts[part * stride];
+        total = {
+            {total.along[0] + pull.along[0], total.along[1] + pull.along[1], total.along[2] + pull.along[2]},
+            total.depth + pull.depth};
+    }
+    return total;
+}
+
+/* The blocks that a processor must hold at once: in the precise grade, one with all the registers it wants.
+ */
+#define BLOCKS_AT_ONCE(standard) (sizeof(Scalar) == sizeof(float) ? (standard) : 1)
 
 static inline uint32_t blocks_for(size_t threads, uint32_t block_size = THREADS)
 {
@@ -82,36 +134,11 @@ static uint32_t resident_blocks(WhimStream *stream, size_t threads, int block_si
     return LESSER(most, GREATER(blocks_for(threads, block_size), 1U));
 }
 
-template <auto kernel, typename... Arguments>
+template <auto kernel, int block_size = THREADS, typename... Arguments>
 static void launch(WhimStream *stream, const char *name, uint32_t blocks, const Arguments &...arguments)
 {
-    kernel<<<blocks, THREADS, 0, (cudaStream_t)whim_stream_native(stream)>>>(arguments...);
+    kernel<<<blocks, block_size, 0, (cudaStream_t)whim_stream_native(stream)>>>(arguments...);
     whim_stream_launched(stream, name, cudaGetLastError());
-}
-
-enum { LEVEL_THREADS = 256, MOST_LEVEL_BLOCKS = 256, CELLS_PER_LEVEL_THREAD = 4 };
-
-/* For a kernel that goes through the tree's levels, with a barrier over the grid after each. Few blocks make
- * the barrier cheap. */
-template <auto kernel, typename... Arguments>
-static void launch_over_levels(WhimStream *stream, const char *name, size_t cells,
-                               const Arguments &...arguments)
-{
-    void *pointers[] = {(void *)&arguments...};
-    size_t threads = LESSER(cells / CELLS_PER_LEVEL_THREAD, (size_t)MOST_LEVEL_BLOCKS * LEVEL_THREADS);
-    whim_stream_launched(stream, name,
-                         cudaLaunchCooperativeKernel(
-                             (const void *)kernel, resident_blocks<kernel>(stream, threads, LEVEL_THREADS),
-                             LEVEL_THREADS, pointers, 0, (cudaStream_t)whim_stream_native(stream)));
-}
-
-/* Deals a level's cells out by warps across the blocks, so that a small level still uses many processors. */
-template <typename Body> SHARED void for_cells_of(Level level, Body body)
-{
-    uint32_t first = (threadIdx.x / WARP * gridDim.x + blockIdx.x) * WARP + lane_number();
-    for (uint32_t cell = level.begin + first; cell < level.end; cell += thread_total())
-        body(cell);
-    cooperative_groups::this_grid().sync();
 }
 
 #endif

@@ -13,50 +13,70 @@ extern "C" {
 
 enum { WARP = 32 };
 
-/* A list of source cells, in chained blocks of WARP. */
+/* Below the crown (kernel/request.h) comes the trunk, and then the branches: cells of at most this many
+ * particles. */
+#ifndef BRANCH
+#define BRANCH 256
+#endif
+enum { BRANCH_CAPACITY = BRANCH };
+
+/* Source cells, as a run of a pass's items. */
 typedef struct {
-    uint32_t head, count;
-} Chain;
+    uint32_t first, count;
+} List;
 
-/* What the walk leaves for each target cell: a chain for each of the first verdicts. */
-enum { CHAINS = CELL_PARTICLE + 1 };
+/* What the walk leaves for each target cell: a list for each of the first verdicts. */
+enum { LISTS = CELL_PARTICLE + 1 };
 typedef struct __attribute__((aligned(16))) {
-    Chain by_verdict[CHAINS];
-} Chains;
-
-typedef struct __attribute__((aligned(16))) {
-    float terms[(TERMS + 3) / 4 * 4];
-} Local;
+    List by_verdict[LISTS];
+} Lists;
 
 /* Each has a cache line of its own, because all warps add to them at once. */
+typedef struct __attribute__((aligned(128))) {
+    uint32_t value;
+} Counter;
+
+/* Cells that wait for a kernel. In the first two a cell stands for itself and its elder sibling. */
+typedef enum {
+    QUEUE_TRUNK, /* zeroed; siblings appear once their parent is walked */
+    QUEUE_BRANCHES,
+    QUEUE_HEAVY_LEAVES, /* with so many pairs that they must start first */
+    QUEUE_LIGHT_LEAVES,
+    QUEUE_WIDE_LEAVES, /* with a list of multipoles for their particles; also in one of the two above */
+    QUEUES
+} Queue;
+
 typedef struct {
-    uint32_t blocks __attribute__((aligned(128)));
-    uint32_t leaves __attribute__((aligned(128)));
-    uint32_t next_siblings __attribute__((aligned(128)));
-    uint32_t next_leaf __attribute__((aligned(128)));
+    Counter added[QUEUES], taken[QUEUES];
+    Counter walked; /* of QUEUE_TRUNK */
+    uint64_t items __attribute__((aligned(128)));
 } Counters;
 
-/* Device memory for one pass of gravity. */
+/* Device memory for one pass of gravity. Cells that want no forces have no lists and no local expansion. */
 typedef struct {
     Counters *counters; /* zeroed */
-    uint32_t *walked;   /* zeroed; set once a cell that wants forces has its chains */
-    Chains *chains;     /* zeroed */
-    Local *locals;
-    uint32_t *leaves; /* those that want forces, the shallow and costly ones first */
-    uint32_t *items, *next_block;
-    uint32_t block_capacity; /* SPARE_BLOCKS more take what is written once the rest are full */
+    uint32_t *queues[QUEUES];
+    Lists *lists;
+    void *locals;
+    uint32_t *items, item_capacity;
 } Pass;
 
-/* A warp reserves this many blocks at a time. */
-enum { SPARE_BLOCKS = 8 };
+/* The walk's warps take room for their lists in regions of at least this many items. */
+enum { REGION_ITEMS = 512, MOST_WALKERS = 8192 };
 
 /* Returns NULL, or why the kernels cannot run on this device. */
 const char *cuda_check_kernels(WhimStream *stream);
 void cuda_launch_kernel(WhimStream *stream, Kernel kernel, const Scene *scene, uint32_t count);
-void cuda_launch_sort(WhimStream *stream, const Scene *scene);
+void cuda_launch_sort(WhimStream *stream, const Scene *scene, uint32_t needless_bits);
+void cuda_launch_select(WhimStream *stream, const Scene *scene);
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass);
-void cuda_launch_far(WhimStream *stream, const Scene *scene, const Pass *pass);
-void cuda_launch_near(WhimStream *stream, const Scene *scene, const Pass *pass);
+
+typedef void SummariseLaunch(WhimStream *stream, const Scene *scene);
+typedef void PassLaunch(WhimStream *stream, const Scene *scene, const Pass *pass);
+SummariseLaunch cuda_launch_summarise_standard, cuda_launch_summarise_precise;
+PassLaunch cuda_launch_far_standard, cuda_launch_far_precise;
+PassLaunch cuda_launch_near_standard, cuda_launch_near_precise;
+PassLaunch cuda_launch_wide_standard, cuda_launch_wide_precise;
 
 #ifdef __cplusplus
 }

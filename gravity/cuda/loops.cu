@@ -48,15 +48,6 @@ static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t 
         store_block_tally(&parts[blockIdx.x], tally);                                            \
     }
 
-#define DEFINE_LEVELS(function, first_level, next_level)                                            \
-    static __global__ __launch_bounds__(LEVEL_THREADS) void function##_kernel(BY_VALUE Scene scene) \
-    {                                                                                               \
-        for (Level level = first_level; level.begin < level.end; level = next_level(&scene, level)) \
-            for_cells_of(level, [&](uint32_t cell) { function(&scene, cell, level); });             \
-    }
-#define DEFINE_DOWN(function) DEFINE_LEVELS(function, top_level(scene.status), level_below)
-#define DEFINE_UP(function) DEFINE_LEVELS(function, bottom_level(&scene), level_above)
-
 #define DEFINE_KERNEL(kind, function, phase) DEFINE_##kind(function)
 FOR_EACH_KERNEL(DEFINE_KERNEL)
 
@@ -75,13 +66,6 @@ static void loop_TALLY(WhimStream *stream, const char *name, const Scene *scene,
     launch<kernel>(stream, name, blocks, *scene, count, parts);
     launch<merge_tallies>(stream, "merge_tallies", 1, &scene->status->tally, parts, blocks);
 }
-
-template <auto kernel>
-static void loop_DOWN(WhimStream *stream, const char *name, const Scene *scene, uint32_t)
-{
-    launch_over_levels<kernel>(stream, name, scene->cell_capacity, *scene);
-}
-#define loop_UP loop_DOWN
 
 #define LAUNCH_CASE(kind, function, phase)                               \
     case KERNEL_##function:                                              \

@@ -1,204 +1,346 @@
 /* Pairs on the device. A warp takes a leaf. Each lane holds a group of its active particles in registers and
- * takes a slice of the sources, so the lanes stay full whatever the leaf holds. */
+ * takes a slice of the sources, so the lanes stay full whatever the leaf holds. At the end the leaf's local
+ * expansion joins the sums. */
 #include "cuda/grid.cuh"
 #include "kernel/request.h"
+#include "math/expansion.h"
 #include "math/pair.h"
 
-enum { GROUP = 4, TILE = 128 };
-
-/* Sources as offsets from the leaf's centre. Before and after, its memory passes targets and sums around. */
-struct Tile {
-    float4 offset_and_mass[TILE];
-    float close2[TILE], softening[TILE];
-    uint32_t body[TILE];
+struct __align__(16) Point
+{
+    Scalar offset[3], mass;
 };
 
-struct Target {
-    float offset[3], softening;
-    uint32_t particle;
-    Pull pull;
-};
+/* Stands in a tile for no source, or for one that is summed apart. */
+#define NO_POINT (Point{{1e15F, 1e15F, 1e15F}, 0})
 
-/* The bodies of the source leaves in one block of a chain, numbered through. */
-struct Span {
-    uint32_t end;     /* of this lane's leaf */
-    uint32_t to_body; /* turns a number in that leaf into a body's index */
-    uint32_t total;
-};
+template <int MOST_MEMBERS, int TILE> struct Near {
 
-SHARED Span span_of(const Scene &scene, uint32_t source)
-{
-    uint32_t first = 0, count = 0;
-    if (source != NOWHERE) {
-        first = scene.sources.cells[source].link;
-        count = scene.sources.cells[source].count;
-    }
-    uint32_t end = count;
-    UNROLL
-    for (int step = 1; step < WARP; step *= 2) {
-        uint32_t before = __shfl_up_sync(ALL_LANES, end, step);
-        end += lane_number() >= step ? before : 0;
-    }
-    return {end, first - (end - count), __shfl_sync(ALL_LANES, end, WARP - 1)};
-}
+    struct Tile {
+        union {
+            Point points[TILE + 2 * WARP]; /* a slice may run past the last, and loads further ahead */
+            Pull pulls[WARP * MOST_MEMBERS];
+        };
+        uint32_t close[TILE];              /* the bodies that may be softened or blurred for some target */
+        Body targets[WARP + MOST_MEMBERS]; /* the active particles, then stand-ins that fill the last group */
+    };
 
-SHARED uint32_t body_at(const Span &span, uint32_t number)
-{
-    uint32_t owner = 0;
-    UNROLL
-    for (int step = WARP / 2; step > 0; step /= 2)
-        owner += __shfl_sync(ALL_LANES, span.end, owner + step - 1) <= number ? step : 0;
-    return number + __shfl_sync(ALL_LANES, span.to_body, owner);
-}
+    /* How the lanes share a leaf's work. */
+    struct Shares {
+        uint32_t count, members, groups, slices;
+        uint32_t first, slice; /* this lane's first target, and its slice; a spare lane's slice is `slices` */
+    };
 
-SHARED void stage(Tile *tile, const Scene &scene, const Cell &leaf, const Span &span, uint32_t first)
-{
-    __syncwarp();
-    UNROLL
-    for (uint32_t row = 0; row < TILE; row += WARP) {
-        uint32_t place = row + lane_number(), index = body_at(span, LESSER(first + place, span.total - 1));
-        const Body body = scene.sources.bodies[index];
-        float offset[3];
-        offset_between(leaf.centre, body.position, offset);
-        tile->offset_and_mass[place] = {offset[0], offset[1], offset[2], body.mass};
-        tile->close2[place] = close_distance2(body.softening, leaf.softening, leaf.radius);
-        tile->softening[place] = body.softening;
-        tile->body[place] = index;
-    }
-    __syncwarp();
-}
+    struct Group {
+        Scalar offset[MOST_MEMBERS][3];
+        Pull pull[MOST_MEMBERS];
+    };
 
-SHARED void offset_to(const float4 &source, const Target &target, float offset[3])
-{
-    offset[0] = source.x - target.offset[0];
-    offset[1] = source.y - target.offset[1];
-    offset[2] = source.z - target.offset[2];
-}
+    /* The leaf's bounds. Offsets are from their middle. */
+    struct Frame {
+        double origin[3];
+        Scalar half_side[3];
+        float softening, radius;
+    };
 
-/* Adds nothing and returns false if the source is close to any of the group. */
-SHARED bool add_if_distant(Target targets[GROUP], const Tile *tile, uint32_t place)
-{
-    float4 source = tile->offset_and_mass[place];
-    float offset[GROUP][3], distance2[GROUP], nearest2 = FLT_MAX;
-    UNROLL
-    for (int member = 0; member < GROUP; member++) {
-        offset_to(source, targets[member], offset[member]);
-        distance2[member] = norm2(offset[member]);
-        nearest2 = member == 0 ? distance2[0] : fminf(nearest2, distance2[member]);
-    }
-    if (nearest2 <= tile->close2[place])
-        return false;
-    UNROLL
-    for (int member = 0; member < GROUP; member++)
-        add_newtonian_pull(&targets[member].pull, offset[member], real_rsqrt(distance2[member]), source.w);
-    return true;
-}
+    /* The bodies of up to a warp of source leaves, numbered through. */
+    struct Span {
+        uint32_t end;     /* of this lane's leaf */
+        uint32_t to_body; /* turns a number in that leaf into a body's index */
+        uint32_t total;
+    };
 
-SHARED void add_close(Target targets[GROUP], const Scene &scene, const Tile *tile, uint32_t place,
-                      float blur2)
-{
-    float4 source = tile->offset_and_mass[place];
-    const Body *body = &scene.sources.bodies[tile->body[place]];
-    UNROLL
-    for (int member = 0; member < GROUP; member++) {
-        const Body *target = &scene.now.bodies[targets[member].particle];
-        float offset[3];
-        offset_to(source, targets[member], offset);
-        if (norm2(offset) <= blur2 && target != body)
-            offset_between(target->position, body->position, offset);
-        add_softened_pull(&targets[member].pull, offset, source.w,
-                          tile->softening[place] + targets[member].softening);
-    }
-}
+    /* The size of group that takes the fewest instructions for a source. */
+    struct GroupSizes {
+        uint8_t of[LEAF_CAPACITY + 1] = {};
+        constexpr GroupSizes()
+        {
+            const int per_pair = 14, per_source = 3;
+            for (int count = 1; count <= LEAF_CAPACITY; count++) {
+                double least = DBL_MAX;
+                for (int members = 1; members <= MOST_MEMBERS; members++) {
+                    int slices = WARP / ((count + members - 1) / members);
+                    double cost = (double)(per_pair * members + per_source) / slices;
+                    if (cost < least && (members > 1 || count == 1)) {
+                        least = cost;
+                        of[count] = (uint8_t)members;
+                    }
+                }
+            }
+        }
+    };
 
-/* Close sources wait until the end, where the lanes that have some can work together. */
-SHARED void add_slice(Target targets[GROUP], const Scene &scene, const Tile *tile, uint32_t slice,
-                      uint32_t slices, uint32_t end, float blur2)
-{
-    static_assert(TILE * LEAF_CAPACITY <= 32 * WARP * GROUP, "a bit for each source of a slice");
-    uint32_t close = 0;
-    for (uint32_t place = slice, bit = 1; place < end; place += slices, bit <<= 1)
-        if (!add_if_distant(targets, tile, place))
-            close |= bit;
-    __syncwarp();
-    for (; close; close &= close - 1)
-        add_close(targets, scene, tile, slice + slices * (__ffs(close) - 1), blur2);
-}
-
-/* Returns the number of pairs. */
-SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, uint32_t index)
-{
-    Chain chain = pass.chains[index].by_verdict[PAIRS];
-    if (chain.count == 0)
-        return 0;
-    const Cell leaf = scene.tree.cells[index];
-    uint32_t lane = lane_number(), own = leaf.link + lane;
-    bool active = lane < leaf.count && is_active(&scene.now.motions[own], &scene.kick);
-    unsigned ballot = __ballot_sync(ALL_LANES, active);
-    uint32_t count = __popc(ballot), rank = lanes_before(ballot);
-    uint32_t groups = (count + GROUP - 1) / GROUP, slices = WARP / groups;
-    uint32_t group = lane % groups, slice = lane / groups;
-
-    __syncwarp();
-    if (active)
-        tile->body[rank] = own;
-    __syncwarp();
-    Target targets[GROUP];
-    UNROLL
-    for (uint32_t member = 0; member < GROUP; member++) {
-        targets[member].particle = tile->body[LESSER(group * GROUP + member, count - 1)];
-        const Body body = scene.now.bodies[targets[member].particle];
-        offset_between(leaf.centre, body.position, targets[member].offset);
-        targets[member].softening = body.softening;
-        targets[member].pull = pull_none();
+    SHARED Shares share_out(uint32_t count, const GroupSizes &sizes)
+    {
+        uint32_t members = sizes.of[count], groups = (count + members - 1) / members, slices = WARP / groups;
+        return {count,
+                members,
+                groups,
+                slices,
+                lane_number() % groups * members,
+                LESSER(lane_number() / groups, slices)};
     }
 
-    float blur = blur_distance(leaf.radius);
-    uint64_t sources = 0;
-    while (chain.count > 0) {
-        Span span = span_of(scene, take_block(pass, &chain));
-        sources += span.total;
-        for (uint32_t first = 0; first < span.total; first += TILE) {
-            stage(tile, scene, leaf, span, first);
-            uint32_t end = slice < slices ? LESSER(span.total - first, (uint32_t)TILE) : 0;
-            add_slice(targets, scene, tile, slice, slices, end, blur * blur);
+    SHARED Frame frame_of(const Cell &leaf, const Node &node)
+    {
+        Frame frame = {{}, {}, leaf.softening, leaf.radius};
+        UNROLL
+        for (int axis = 0; axis < 3; axis++) {
+            double half_side = (node.high[axis] - node.low[axis]) / 2;
+            frame.origin[axis] = node.low[axis] + half_side;
+            frame.half_side[axis] =
+                (Scalar)GREATER(node.high[axis] - frame.origin[axis], frame.origin[axis] - node.low[axis]);
+        }
+        return frame;
+    }
+
+    SHARED Span span_of(const Scene &scene, const Pass &pass, List list, uint32_t first_item)
+    {
+        uint32_t first = 0, count = 0;
+        if (first_item + lane_number() < list.count) {
+            const Cell *source = &scene.sources.cells[pass.items[list.first + first_item + lane_number()]];
+            first = source->link;
+            count = source->count;
+        }
+        uint32_t end = count;
+        UNROLL
+        for (int step = 1; step < WARP; step *= 2) {
+            uint32_t before = __shfl_up_sync(ALL_LANES, end, step);
+            end += lane_number() >= step ? before : 0;
+        }
+        return {end, first - (end - count), __shfl_sync(ALL_LANES, end, WARP - 1)};
+    }
+
+    /* The bodies numbered from `first`, one to a lane; NOWHERE past the end. `passed` counts the leaves that
+     * ended in earlier rows. */
+    SHARED uint32_t bodies_of_row(const Span &span, uint32_t first, uint32_t *passed)
+    {
+        uint32_t last = span.end - 1 - first, number = first + lane_number();
+        unsigned endings = union_of_lanes(last < WARP ? 1U << last : 0);
+        uint32_t to_body = __shfl_sync(ALL_LANES, span.to_body, (int)(*passed + lanes_before(endings)));
+        *passed += __popc(endings);
+        return number < span.total ? number + to_body : NOWHERE;
+    }
+
+    SHARED bool is_close(const Frame &frame, const Point &point, float softening)
+    {
+        Scalar gap =
+            fmax(fmax(fabs(point.offset[0]) - frame.half_side[0], fabs(point.offset[1]) - frame.half_side[1]),
+                 fabs(point.offset[2]) - frame.half_side[2]);
+        return gap <= close_distance(softening, frame.softening, frame.radius);
+    }
+
+    /* Returns how many of the sources are close. */
+    SHARED uint32_t stage(Tile *tile, const Scene &scene, const Frame &frame, const Span &span,
+                          uint32_t first, uint32_t *passed)
+    {
+        enum { ROWS = TILE / WARP };
+        uint32_t indices[ROWS], close_count = 0;
+        Body bodies[ROWS];
+        UNROLL
+        for (uint32_t row = 0; row < ROWS; row++) {
+            indices[row] = bodies_of_row(span, first + row * WARP, passed);
+            bodies[row] = scene.sources.bodies[indices[row] == NOWHERE ? 0 : indices[row]];
+        }
+        __syncwarp();
+        UNROLL
+        for (uint32_t row = 0; row < ROWS; row++) {
+            Point point = {{}, bodies[row].mass};
+            offset_between(frame.origin, bodies[row].position, point.offset);
+            bool exists = indices[row] != NOWHERE,
+                 close = exists && is_close(frame, point, bodies[row].softening);
+            if (close || !exists) {
+                point.offset[0] = NO_POINT.offset[0];
+                point.mass = 0;
+            }
+            tile->points[row * WARP + lane_number()] = point;
+            if (unsigned ballot = __ballot_sync(ALL_LANES, close)) {
+                if (close)
+                    tile->close[close_count + lanes_before(ballot)] = indices[row];
+                close_count += __popc(ballot);
+            }
+        }
+        __syncwarp();
+        return close_count;
+    }
+
+    /* The next source is loaded a turn ahead. */
+    template <int members>
+    SHARED void add_distant(Group *group, const Shares &shares, const Tile *tile, uint32_t count)
+    {
+        const Point *next = tile->points + shares.slice, *end = next + count;
+        Point ahead = *next;
+#pragma unroll 2
+        do {
+            const Point point = ahead;
+            next += shares.slices;
+            ahead = *next;
+            UNROLL
+            for (int member = 0; member < members; member++) {
+                const Scalar *from = group->offset[member];
+                Scalar offset[3] = {point.offset[0] - from[0], point.offset[1] - from[1],
+                                    point.offset[2] - from[2]};
+                add_newtonian_pull(&group->pull[member], offset, real_rsqrt(norm2(offset)), point.mass);
+            }
+        } while (next < end);
+    }
+
+    /* Takes offsets from the positions themselves. Most such pairs are still not softened. */
+    template <int members>
+    SHARED void add_close(Group *group, const Scene &scene, const Shares &shares, const Tile *tile,
+                          uint32_t count)
+    {
+        for (uint32_t place = shares.slice; place < count; place += shares.slices) {
+            const Body source = scene.sources.bodies[tile->close[place]];
+            Scalar offset[members][3], reach[members];
+            bool any_softened = false, is_softened[members];
+            UNROLL
+            for (int member = 0; member < members; member++) {
+                const Body target = tile->targets[shares.first + member];
+                Scalar *along = offset[member];
+                offset_between(target.position, source.position, along);
+                reach[member] = (Scalar)source.softening + target.softening;
+                Scalar distance2 = norm2(along);
+                bool is_plain = distance2 > reach[member] * reach[member];
+                add_newtonian_pull(&group->pull[member], along, is_plain ? real_rsqrt(distance2) : 0,
+                                   source.mass);
+                is_softened[member] = !is_plain && fabs(along[0]) + fabs(along[1]) + fabs(along[2]) > 0;
+                any_softened |= is_softened[member];
+            }
+            if (!any_softened)
+                continue;
+            UNROLL
+            for (int member = 0; member < members; member++)
+                if (is_softened[member])
+                    add_softened_pull(&group->pull[member], offset[member], source.mass, reach[member]);
         }
     }
 
-    __syncwarp();
-    UNROLL
-    for (int member = 0; member < GROUP; member++) {
-        const Pull &pull = targets[member].pull;
-        tile->offset_and_mass[lane * GROUP + member] = {pull.along[0], pull.along[1], pull.along[2],
-                                                        pull.depth};
-    }
-    __syncwarp();
-    if (active && is_requested(&scene, own, own)) {
-        Pull total = pull_none();
-        for (uint32_t part = 0; part < slices; part++) {
-            float4 sum = tile->offset_and_mass[part * groups * GROUP + rank];
-            total = {{total.along[0] + sum.x, total.along[1] + sum.y, total.along[2] + sum.z},
-                     total.depth + sum.w};
+    template <int members>
+    SHARED void add_tile(Group *group, const Scene &scene, const Shares &shares, const Tile *tile,
+                         uint32_t count, uint32_t close_count)
+    {
+        if (shares.members == members) {
+            add_distant<members>(group, shares, tile, count);
+            add_close<members>(group, scene, shares, tile, close_count);
+        } else if constexpr (members > 1) {
+            add_tile<members - 1>(group, scene, shares, tile, count, close_count);
         }
-        store_force(&scene, own, total.along, total.depth, true);
     }
-    return sources * count;
-}
 
-static __global__ __launch_bounds__(THREADS, 5) void pairs(BY_VALUE Scene scene, BY_VALUE Pass pass)
+    /* Leaves each lane's sums in the tile, and returns the number of sources. */
+    SHARED uint64_t sum_pairs(const Scene &scene, const Pass &pass, Tile *tile, const Shares &shares,
+                              uint32_t index)
+    {
+        const Frame frame = frame_of(scene.tree.cells[index], scene.nodes[index]);
+        const List list = pass.lists[index].by_verdict[PAIRS];
+        Group group;
+        UNROLL
+        for (uint32_t member = 0; member < MOST_MEMBERS; member++) {
+            offset_between(frame.origin, tile->targets[shares.first + member].position, group.offset[member]);
+            group.pull[member] = pull_none();
+        }
+        tile->points[TILE + lane_number()] = NO_POINT;
+
+        uint64_t sources = 0;
+        for (uint32_t item = 0; item < list.count; item += WARP) {
+            Span span = span_of(scene, pass, list, item);
+            sources += span.total;
+            for (uint32_t first = 0, passed = 0; first < span.total; first += TILE) {
+                uint32_t close_count = stage(tile, scene, frame, span, first, &passed);
+                add_tile<MOST_MEMBERS>(&group, scene, shares, tile,
+                                       LESSER(span.total - first, (uint32_t)TILE), close_count);
+            }
+        }
+        __syncwarp();
+        UNROLL
+        for (uint32_t member = 0; member < MOST_MEMBERS; member++)
+            if (member < shares.members)
+                tile->pulls[lane_number() * shares.members + member] = group.pull[member];
+        __syncwarp();
+        return sources;
+    }
+
+    /* Returns the number of pairs. */
+    SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, const GroupSizes &sizes,
+                                 uint32_t index)
+    {
+        const Cell *leaf = &scene.tree.cells[index];
+        uint32_t own = leaf->link + LESSER(lane_number(), leaf->count - 1);
+        const Body body = scene.now.bodies[own];
+        bool active = lane_number() < leaf->count && is_active_now(&scene, own);
+        unsigned ballot = __ballot_sync(ALL_LANES, active);
+        uint32_t rank = lanes_before(ballot);
+        const Shares shares = share_out(__popc(ballot), sizes);
+        __syncwarp();
+        if (active)
+            tile->targets[rank] = body;
+        if (lane_number() < MOST_MEMBERS)
+            tile->targets[shares.count + lane_number()] = body;
+        __syncwarp();
+        uint64_t sources = sum_pairs(scene, pass, tile, shares, index);
+
+        if (active && is_requested(&scene, own, own)) {
+            Pull total = pull_of_parts(&tile->pulls[rank], shares.slices, shares.groups * shares.members);
+            const Local local = *local_of(pass, index);
+            Scalar offset[3];
+            offset_between(leaf->centre, tile->targets[rank].position, offset);
+            add_local_pull(&total, offset, local.terms, leaf->radius);
+            store_force(&scene, own, total.along, total.depth, scene.adds_forces);
+        }
+        return sources * shares.count;
+    }
+};
+
+template <int M, int T, int B>
+static __global__
+__launch_bounds__(THREADS, BLOCKS_AT_ONCE(B)) void pairs(BY_VALUE Scene scene, BY_VALUE Pass pass,
+                                                         BY_VALUE typename Near<M, T>::GroupSizes sizes)
 {
-    __shared__ Tile tiles[WARPS];
-    if (lists_are_full(scene))
-        return;
+    __shared__ typename Near<M, T>::Tile tiles[WARPS];
     uint64_t count = 0;
-    uint32_t leaves = pass.counters->leaves;
-    for (uint32_t place; (place = reserve_for_warp(&pass.counters->next_leaf, 1)) < leaves;)
-        count += pull_on_leaf(scene, pass, &tiles[threadIdx.x / WARP], pass.leaves[place]);
+    for (Queue queue = QUEUE_HEAVY_LEAVES;;) {
+        uint32_t leaf = dequeue(pass, queue);
+        if (leaf != NOWHERE)
+            count += Near<M, T>::pull_on_leaf(scene, pass, &tiles[threadIdx.x / WARP], sizes, leaf);
+        else if (queue == QUEUE_HEAVY_LEAVES)
+            queue = QUEUE_LIGHT_LEAVES;
+        else
+            break;
+    }
     add_count(&scene.status->interactions.pairs, count);
 }
 
-void cuda_launch_near(WhimStream *stream, const Scene *scene, const Pass *pass)
+template <int M, int T, int B>
+static void launch_pairs(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    size_t leaves = (scene->cell_count + 1) / 2;
-    launch<pairs>(stream, "pairs", resident_blocks<pairs>(stream, leaves * WARP), *scene, *pass);
+    static constexpr typename Near<M, T>::GroupSizes sizes;
+    launch<pairs<M, T, B>>(stream, "pairs",
+                           resident_blocks<pairs<M, T, B>>(stream, (size_t)LEAF_ROOM(scene) * WARP), *scene,
+                           *pass, sizes);
+}
+
+void FOR_GRADE(cuda_launch_near)(WhimStream *stream, const Scene *scene, const Pass *pass)
+{
+#ifdef PRECISE
+    launch_pairs<4, 128, 4>(stream, scene, pass);
+#else
+    switch (TUNE(NEAR)) {
+    case 0:
+        launch_pairs<4, 96, 6>(stream, scene, pass);
+        break;
+    case 1:
+        launch_pairs<4, 128, 5>(stream, scene, pass);
+        break;
+    case 2:
+        launch_pairs<6, 96, 5>(stream, scene, pass);
+        break;
+    case 3:
+        launch_pairs<4, 64, 7>(stream, scene, pass);
+        break;
+    case 4:
+        launch_pairs<6, 128, 4>(stream, scene, pass);
+        break;
+    }
+#endif
 }

@@ -1,19 +1,36 @@
-/* The sort, in a file of its own because CUB is slow to compile. */
+/* What CUB does for the tree, in a file of its own because it is slow to compile. */
 #include "cuda/launch.h"
 
 #include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_select.cuh>
+#include <thrust/iterator/counting_iterator.h>
 
-void cuda_launch_sort(WhimStream *stream, const Scene *scene)
+/* CUB's calls first say how much scratch they need. */
+template <typename Call>
+static void run_with_scratch(WhimStream *stream, const char *name, Room room, Call call)
 {
     cudaStream_t native = (cudaStream_t)whim_stream_native(stream);
     size_t size = 0;
-    auto sort = [&](void *scratch) {
-        return cub::DeviceRadixSort::SortPairs(scratch, size, scene->keys, scene->spare_keys, scene->order,
-                                               scene->spare_order, scene->count, 0, 3 * KEY_AXIS_BITS,
-                                               native);
-    };
-    cudaError_t status = sort(NULL);
+    cudaError_t status = call(nullptr, size, native);
+    void *scratch = room_take(&room, size);
     if (status == cudaSuccess)
-        status = sort(whim_stream_scratch(stream, size));
-    whim_stream_launched(stream, "sort", status);
+        status = call(scratch ? scratch : whim_stream_scratch(stream, size), size, native);
+    whim_stream_launched(stream, name, status);
+}
+
+void cuda_launch_sort(WhimStream *stream, const Scene *scene, uint32_t needless_bits)
+{
+    run_with_scratch(stream, "sort", scene->room, [&](void *scratch, size_t &size, cudaStream_t native) {
+        return cub::DeviceRadixSort::SortPairs(scratch, size, scene->keys, scene->spare_keys, scene->order,
+                                               scene->spare_order, scene->count, (int)needless_bits,
+                                               3 * KEY_AXIS_BITS, native);
+    });
+}
+
+void cuda_launch_select(WhimStream *stream, const Scene *scene)
+{
+    run_with_scratch(stream, "select", scene->room, [&](void *scratch, size_t &size, cudaStream_t native) {
+        return cub::DeviceSelect::Flagged(scratch, size, thrust::counting_iterator<uint32_t>(0), scene->marks,
+                                          scene->order, &scene->status->fork_count, scene->count, native);
+    });
 }

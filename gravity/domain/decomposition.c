@@ -18,14 +18,25 @@ double bounds_extent(const Tally *bounds)
 Cube cube_around(const Tally *bounds)
 {
     double extent = bounds_extent(bounds);
-    double side = extent > FLT_MIN ? 1.25 * extent : 1;
+    double side = extent > FLT_MIN ? 1.2 * extent : 1;
     double centre[3] = {0};
     for (int axis = 0; axis < 3 && !is_empty(bounds); axis++) {
         centre[axis] = bounds->low[axis] / 2 + bounds->high[axis] / 2;
         /* Far from the origin, the margin must outweigh the rounding of the corner. */
         side = fmax(side, 64 * DBL_EPSILON * fabs(centre[axis]));
     }
-    return (Cube){{centre[0] - side / 2, centre[1] - side / 2, centre[2] - side / 2}, 1 / side};
+    double grain = ldexp(1, ilogb(side) - 2);
+    side = ceil(side / grain) * grain;
+    Cube cube = {.per_side = 1 / side};
+    for (int axis = 0; axis < 3; axis++)
+        cube.corner[axis] = round(centre[axis] / (side / 16)) * (side / 16) - side / 2;
+    return cube;
+}
+
+bool cubes_equal(const Cube *first, const Cube *second)
+{
+    return first->per_side == second->per_side && first->corner[0] == second->corner[0] &&
+           first->corner[1] == second->corner[1] && first->corner[2] == second->corner[2];
 }
 
 bool cube_holds(const Cube *cube, const Tally *bounds)

@@ -7,8 +7,10 @@
 /* The longest side of the bounds; 0 without particles. */
 double bounds_extent(const Tally *bounds);
 
-/* Leaves room for the particles to move before the next decomposition. */
+/* Leaves room for the particles to move before the next decomposition. Similar bounds mostly give the very
+ * same cube, so that keys stay nearly in order and few particles change process. */
 Cube cube_around(const Tally *bounds);
+bool cubes_equal(const Cube *first, const Cube *second);
 bool cube_holds(const Cube *cube, const Tally *bounds);
 
 /* Cuts the curve into ranges of about equal work; some may be empty. The samples may be in any order. */

@@ -20,11 +20,16 @@ struct Backend {
     void (*copy)(Backend *self, void *to, const void *from, size_t size);
     void (*zero)(Backend *self, void *block, size_t size);
 
-    /* Loops over levels ignore `count`. */
     void (*run)(Backend *self, Kernel kernel, const Scene *scene, uint32_t count);
-    /* A stable sort of `keys` with `order`, into their spares. It may overwrite the originals. */
-    void (*sort)(Backend *self, const Scene *scene);
-    /* The pull of `sources` on the particles that want forces. Needs a tree that is not empty. */
+    /* A stable sort of `keys` with `order`, into their spares. It may overwrite the originals and use the
+     * room. It may pass over the given number of low bits, and returns how many it did. */
+    uint32_t (*sort)(Backend *self, const Scene *scene, uint32_t needless_bits);
+    /* Lists the places with a mark in `order`, ascending, and counts them as the status's forks. */
+    void (*select)(Backend *self, const Scene *scene);
+    /* The upward pass of kernel/summarise.h. */
+    void (*summarise)(Backend *self, const Scene *scene);
+    /* The pull of `sources` on the particles that want forces. It may use the room. Needs a
+     * tree that is not empty, and does nothing if that is unfit. */
     void (*gravity)(Backend *self, const Scene *scene);
 
     /* What follows belongs to this phase, until the next call or `notify`. */
@@ -35,7 +40,7 @@ struct Backend {
 };
 
 /* These return NULL if they cannot run here, and point *why_not at the reason. */
-Backend *cpu_backend_create(const char **why_not);
-Backend *cuda_backend_create(const char **why_not);
+Backend *cpu_backend_create(Grade grade, const char **why_not);
+Backend *cuda_backend_create(Grade grade, const char **why_not);
 
 #endif

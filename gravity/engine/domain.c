@@ -16,7 +16,7 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
     scene->cube = args->cube;
     scene->sorts_long_ties = false; /* they may have dissolved */
     self->is_sorted = false;
-    engine_sort(self);
+    engine_sort(self, 0);
 
     scene->sample_count = LESSER(scene->count, SAMPLES_PER_PROCESS);
     self->outgoing = parcel_alloc(scene->sample_count * sizeof(WorkSample));
@@ -120,10 +120,7 @@ void engine_serve_particles(void *owner, WhimBatch *batch)
 
 WHIM_METHOD(Engine, engine_publish, EnginePublish)
 {
-    /* An engine without pieces has no part in this, and the command may reach it during a later one. */
-    int64_t pieces = whim_local_count(args->pieces);
-    if (pieces > 0)
-        whim_batcher_expect(self->particle_requests, (size_t)pieces);
+    whim_batcher_expect(self->particle_requests, (size_t)whim_local_count(args->pieces));
 }
 
 WHIM_METHOD(Engine, engine_request_particles, ParticleRequest)

@@ -17,7 +17,7 @@ typedef struct Engine Engine;
 WHIM_DECLARE_CHARE(Engine);
 
 /* The range of tolerances that the solver's order and precision can honour. */
-#define TIGHTEST_TOLERANCE 1e-5
+#define TIGHTEST_TOLERANCE 1e-7
 #define LOOSEST_TOLERANCE 1e-2
 #define MOST_PARTICLES_PER_PROCESS (UINT64_C(1) << 30)
 
@@ -28,9 +28,11 @@ typedef struct {
     char text[255]; /* the device and vector width in use, or why there is none */
 } EngineGreeting;
 
-/* Picks the back end. `done` gets one EngineGreeting per rank. */
+/* Picks the back end, and the order and precision for the tightest tolerance to come. `done` gets one
+ * EngineGreeting per rank. */
 typedef struct {
     DeviceChoice device;
+    double tolerance;
     WhimCallback done;
 } EngineStart;
 WHIM_DECLARE_METHOD(Engine, engine_start, EngineStart);
@@ -63,8 +65,8 @@ typedef struct {
 } EngineExchange;
 WHIM_DECLARE_METHOD(Engine, engine_exchange, EngineExchange);
 
-/* Builds the tree and waits for one engine_request_forces from each local member of `pieces`. The active
- * particles in the requested ranges get new forces, the closing kick and new rungs; no other changes.
+/* Builds or refits the tree and waits for one engine_request_forces from each local member of `pieces`. The
+ * active particles in the requested ranges get new forces, the closing kick and new rungs; no other changes.
  * `done` gets a Report, whose energies cover those particles. A repeat before the next drift or publication
  * takes the place of the first. */
 typedef struct {
@@ -74,6 +76,7 @@ typedef struct {
     /* Bounds the 99th percentile of the relative force error, judged against the last forces. Before there
      * are any, evaluate once with 0, which gives rough ones. */
     double tolerance;
+    bool needs_new_tree; /* so that nothing depends on earlier substeps; a publication needs one too */
     WhimCallback done;
 } EngineEvaluate;
 WHIM_DECLARE_METHOD(Engine, engine_evaluate, EngineEvaluate);

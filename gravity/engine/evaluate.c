@@ -1,59 +1,16 @@
-/* A force evaluation: tree, moments, the pieces' requests, local then remote gravity, and the closing kick.
- */
+/* A force evaluation: the tree, the pieces' requests, local then remote gravity, and the assessment. */
 #include "engine/state.h"
 
 #include <stdlib.h>
 
-static void build_tree(Engine *self);
-
-static void summarise_tree(Engine *self)
-{
-    Scene *scene = &self->scene;
-    const Status *status = self->backend->status;
-    if (status->flags & (FLAG_LONG_TIES | FLAG_CELLS_FULL)) {
-        if (status->flags & FLAG_LONG_TIES) {
-            scene->sorts_long_ties = true;
-            self->is_sorted = false;
-        } else {
-            scene->cell_capacity *= 2;
-            CLEAR_STATUS(self, flags);
-        }
-        build_tree(self);
-        return;
-    }
-    scene->cell_count = 0;
-    for (int depth = 0; status->level_size[depth] > 0; depth++)
-        scene->cell_count += status->level_size[depth];
-    scene->tree.moments = engine_store(self, STORE_MOMENTS, scene->cell_count * sizeof(Moments));
-    engine_run(self, KERNEL_summarise_leaf, scene->cell_count);
-    engine_run(self, KERNEL_summarise_parent, 0);
-    whim_batcher_expect(self->force_requests, (size_t)whim_local_count(self->pieces));
-}
-
-static void build_tree(Engine *self)
-{
-    Scene *scene = &self->scene;
-    engine_sort(self);
-    uint32_t likely_cells = scene->count / (LEAF_CAPACITY / 4) + 64;
-    scene->cell_capacity = GREATER(scene->cell_capacity, likely_cells);
-    scene->nodes = engine_store(self, STORE_NODES, scene->cell_capacity * sizeof(Node));
-    scene->tree.cells = engine_store(self, STORE_CELLS, scene->cell_capacity * sizeof(Cell));
-    scene->tree.bodies = scene->now.bodies;
-    scene->tree.root_count = scene->count > 0;
-    CLEAR_STATUS(self, level_size);
-    engine_run(self, KERNEL_plant_root, scene->tree.root_count);
-    engine_run(self, KERNEL_split_cell, 0);
-    engine_then(self, summarise_tree);
-}
-
 WHIM_METHOD(Engine, engine_evaluate, EngineEvaluate)
 {
     self->done = args->done;
-    self->pieces = args->pieces;
     self->scene.kick = args->kick;
     self->scene.rungs = args->rungs;
     self->scene.error_share = share_of_tolerance(args->tolerance);
-    build_tree(self);
+    engine_prepare_tree(self, args->needs_new_tree);
+    whim_batcher_expect(self->force_requests, (size_t)whim_local_count(args->pieces));
 }
 
 WHIM_METHOD(Engine, engine_request_forces, KeyRange)
@@ -79,6 +36,10 @@ static bool is_last_pass(const Engine *self)
 static void end_pass(Engine *self)
 {
     const Status *status = self->backend->status;
+    if (whim_rank_count() == 1 && !(status->flags & FLAG_LISTS_FULL) && !engine_confirm_tree(self)) {
+        engine_compute_local_forces(self);
+        return;
+    }
     if (status->flags & FLAG_WRONGLY_PRUNED)
         whim_abort("internal error: the walk needed a cell that another process had pruned");
     if (status->flags & FLAG_LISTS_FULL) {

@@ -9,10 +9,22 @@ void *engine_store(Engine *self, StoreName name, size_t size)
     Store *store = &self->stores[name];
     if (size > store->size) {
         self->backend->release(self->backend, store->data);
-        store->size = size + size / 16; /* sizes creep from step to step */
+        store->size = store->size > 0 ? size + size / 16 : size; /* a size that has crept will creep again */
         store->data = self->backend->allocate(self->backend, store->size);
     }
     return store->data;
+}
+
+void engine_empty_room(Engine *self)
+{
+    const Store *spare = &self->stores[STORE_SPARE_PARTICLES];
+    self->scene.room = (Room){spare->data, spare->size};
+}
+
+void *engine_borrow(Engine *self, StoreName name, size_t size)
+{
+    void *block = room_take(&self->scene.room, size);
+    return block ? block : engine_store(self, name, size);
 }
 
 void engine_swap_stores(Engine *self, StoreName first, StoreName second)

@@ -22,7 +22,9 @@ static void point_at_stores(Engine *self)
     scene->spare_keys = engine_store(self, STORE_SPARE_KEYS, count * sizeof(uint64_t));
     scene->order = engine_store(self, STORE_ORDER, count * sizeof(uint32_t));
     scene->spare_order = engine_store(self, STORE_SPARE_ORDER, count * sizeof(uint32_t));
+    scene->marks = (uint8_t *)scene->spare_keys;
     scene->allowances = (float *)scene->spare_order;
+    engine_empty_room(self);
 }
 
 void engine_give_owed_kick(Engine *self)
@@ -69,36 +71,39 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
         }
         scene->transit_first = filled;
         engine_run(self, KERNEL_unpack_particle, scene->count - filled);
-        self->is_sorted = false;
+        self->is_sorted = self->has_forks = false;
     }
     parcels_free(parcels);
 }
 
-static void sort_by(Engine *self, Kernel keys)
+static void sort_by(Engine *self, Kernel keys, uint32_t needless_bits)
 {
     engine_run(self, keys, self->scene.count);
-    self->backend->sort(self->backend, &self->scene);
+    engine_empty_room(self);
+    self->scene.unsorted_bits = self->backend->sort(self->backend, &self->scene, needless_bits);
     engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
     engine_swap_stores(self, STORE_ORDER, STORE_SPARE_ORDER);
     point_at_stores(self);
 }
 
-void engine_sort(Engine *self)
+void engine_sort(Engine *self, uint32_t needless_bits)
 {
     if (self->is_sorted)
         return;
     self->is_sorted = true;
+    self->has_forks = false;
     CLEAR_STATUS(self, flags);
     if (self->scene.count == 0)
         return;
     if (self->scene.sorts_long_ties) {
-        sort_by(self, KERNEL_start_order_by_id);
-        sort_by(self, KERNEL_use_fine_keys);
-        sort_by(self, KERNEL_use_keys);
+        sort_by(self, KERNEL_start_order_by_id, 0);
+        sort_by(self, KERNEL_use_fine_keys, 0);
+        sort_by(self, KERNEL_use_keys, 0);
     } else {
-        sort_by(self, KERNEL_start_order);
+        sort_by(self, KERNEL_start_order, needless_bits);
     }
     engine_run(self, KERNEL_gather_in_order, self->scene.count);
+    engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
     engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
     point_at_stores(self);
 }

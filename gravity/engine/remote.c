@@ -8,16 +8,21 @@ typedef struct __attribute__((aligned(16))) {
     size_t cells, bodies;
 } TreeSize;
 
-static size_t bytes_for(TreeSize size)
+static size_t moments_size(const Engine *self, size_t cells)
 {
-    return size.cells * (sizeof(Cell) + sizeof(Moments)) + size.bodies * sizeof(Body);
+    return cells * MOMENTS_SIZE(self->scene.grade);
 }
 
-static Forest forest_in(void *block, TreeSize size)
+static size_t bytes_for(const Engine *self, TreeSize size)
+{
+    return size.cells * sizeof(Cell) + moments_size(self, size.cells) + size.bodies * sizeof(Body);
+}
+
+static Forest forest_in(const Engine *self, void *block, TreeSize size)
 {
     Cell *cells = block;
-    Moments *moments = (Moments *)(cells + size.cells);
-    return (Forest){cells, moments, (Body *)(moments + size.cells), 0};
+    char *moments = (char *)(cells + size.cells);
+    return (Forest){cells, moments, (Body *)(moments + moments_size(self, size.cells)), 0};
 }
 
 static void prune_for_next_peer(Engine *self);
@@ -33,13 +38,13 @@ static void download_tree(Engine *self)
     const Status *status = self->backend->status;
     const Forest *from = &self->scene.pruned;
     TreeSize size = {1 + status->written_cells, status->written_bodies};
-    self->outgoing = parcel_alloc(sizeof size + bytes_for(size));
+    self->outgoing = parcel_alloc(sizeof size + bytes_for(self, size));
     TreeSize *header = self->outgoing.data;
     *header = size;
-    Forest to = forest_in(header + 1, size);
+    Forest to = forest_in(self, header + 1, size);
     self->backend->begin_phase(self->backend, PHASE_REMOTE);
     engine_copy(self, to.cells, from->cells, size.cells * sizeof(Cell));
-    engine_copy(self, to.moments, from->moments, size.cells * sizeof(Moments));
+    engine_copy(self, to.moments, from->moments, moments_size(self, size.cells));
     engine_copy(self, to.bodies, from->bodies, size.bodies * sizeof(Body));
     engine_then(self, send_tree);
 }
@@ -47,16 +52,15 @@ static void download_tree(Engine *self)
 static void prune_for(Engine *self, Parcel *outline)
 {
     Scene *scene = &self->scene;
-    TreeSize whole = {scene->cell_count, scene->count};
-    scene->pruned = forest_in(engine_store(self, STORE_FOREST, bytes_for(whole)), whole);
+    TreeSize whole = {self->cell_count, scene->count};
+    scene->pruned = forest_in(self, engine_store(self, STORE_FOREST, bytes_for(self, whole)), whole);
     scene->outline = engine_store(self, STORE_OUTLINE, outline->size);
     engine_upload(self, scene->outline, *outline);
     *outline = (Parcel){0};
-    CLEAR_STATUS(self, written_cells);
-    CLEAR_STATUS(self, written_bodies);
-    engine_run(self, KERNEL_judge_for_outline, scene->cell_count);
-    engine_run(self, KERNEL_prune_cell, 0);
-    engine_run(self, KERNEL_fill_pruned_cell, scene->cell_count);
+    CLEAR_STATUS_FROM(self, written_cells, written_bodies);
+    engine_run(self, KERNEL_judge_for_outline, self->cell_count);
+    engine_run(self, KERNEL_open_for_peer, self->cell_count);
+    engine_run(self, KERNEL_fill_pruned_cell, self->cell_count);
     engine_then(self, download_tree);
 }
 
@@ -89,6 +93,10 @@ static void send_outline(Engine *self)
 
 static void download_outline(Engine *self)
 {
+    if (!engine_confirm_tree(self)) {
+        engine_share_tree(self);
+        return;
+    }
     size_t regions = self->scene.tree.root_count + self->backend->status->written_cells;
     self->outgoing = parcel_alloc(regions * sizeof(Region));
     engine_copy(self, self->outgoing.data, self->scene.outline, self->outgoing.size);
@@ -97,10 +105,11 @@ static void download_outline(Engine *self)
 
 void engine_share_tree(Engine *self)
 {
-    size_t regions = LESSER(self->scene.cell_count, MOST_REGIONS);
+    size_t regions = LESSER(CELL_ROOM(&self->scene), MOST_REGIONS);
     self->scene.outline = engine_store(self, STORE_OUTLINE, regions * sizeof(Region));
     CLEAR_STATUS(self, written_cells);
-    engine_run(self, KERNEL_outline_cell, 0);
+    engine_run(self, KERNEL_open_for_outline, CELL_ROOM(&self->scene));
+    engine_run(self, KERNEL_fill_outline, CELL_ROOM(&self->scene));
     engine_then(self, download_outline);
 }
 
@@ -108,14 +117,15 @@ static void place_cells(Engine *self, size_t to, const Forest *tree, size_t from
 {
     const Forest *forest = &self->scene.sources;
     engine_copy(self, forest->cells + to, tree->cells + from, count * sizeof(Cell));
-    engine_copy(self, forest->moments + to, tree->moments + from, count * sizeof(Moments));
+    engine_copy(self, (char *)forest->moments + moments_size(self, to),
+                (char *)tree->moments + moments_size(self, from), moments_size(self, count));
 }
 
 /* The root joins the other roots; the rest goes at `end`, which moves on. */
 static void graft(Engine *self, TreeSize *header, TreeSize *end)
 {
     Forest *forest = &self->scene.sources;
-    Forest tree = forest_in(header + 1, *header);
+    Forest tree = forest_in(self, header + 1, *header);
     for (Cell *cell = tree.cells; cell < tree.cells + header->cells; cell++)
         if (cell->link != NOWHERE)
             cell->link += (uint32_t)(is_leaf(cell) ? end->bodies : end->cells - 1);
@@ -143,7 +153,8 @@ void engine_import_trees(Engine *self)
                    total.cells, total.bodies);
 
     self->backend->begin_phase(self->backend, PHASE_REMOTE);
-    self->scene.sources = forest_in(engine_store(self, STORE_FOREST, bytes_for(total) + 1), total);
+    self->scene.sources =
+        forest_in(self, engine_store(self, STORE_FOREST, bytes_for(self, total) + 1), total);
     for (size_t rank = 0; rank < trees.count; rank++) {
         if (trees.items[rank].size > 0)
             graft(self, trees.items[rank].data, &end);

@@ -44,9 +44,11 @@ typedef enum {
     STORE_SPARE_KEYS,
     STORE_ORDER,
     STORE_SPARE_ORDER,
+    STORE_FORKS,
     STORE_CELLS,
     STORE_NODES,
     STORE_MOMENTS,
+    STORE_REMAINDERS,
     STORE_RANGES,
     STORE_LOCATED,
     STORE_SAMPLES,
@@ -59,7 +61,10 @@ struct Engine {
     Backend *backend;
     Scene scene;
     Store stores[STORE_COUNT];
-    bool is_sorted;
+    bool is_sorted, has_forks; /* forks outlive a drift, but no reordering */
+    uint32_t needless_bits;    /* low bits of the keys that the last tree did not use */
+    uint32_t cell_count;       /* once the tree is confirmed */
+    uint64_t strain_borne;     /* by the evaluations since the forks were found */
 
     Step next;
     WhimCallback done;
@@ -75,7 +80,6 @@ struct Engine {
     Step when_extracted;
     int peer; /* whose tree is being pruned */
 
-    WhimCollection pieces;
     WhimBatcher *force_requests, *particle_requests;
     WhimBatch *batch;
 };
@@ -94,13 +98,19 @@ Parcels engine_take_mail(Engine *self, Mail kind);
 /* memory.c */
 /* Growing loses the contents. */
 void *engine_store(Engine *self, StoreName name, size_t size);
+/* The spare particles' memory is free from one sort or transit to the next. */
+void engine_empty_room(Engine *self);
+/* Takes from the room if that is large enough, and otherwise grows the store. */
+void *engine_borrow(Engine *self, StoreName name, size_t size);
 void engine_swap_stores(Engine *self, StoreName first, StoreName second);
 void engine_copy(Engine *self, void *to, const void *from, size_t size);
 /* Queues the copy of a parcel to back-end memory, and takes the parcel. */
 void engine_upload(Engine *self, void *to, Parcel parcel);
 void engine_clear_status(Engine *self, size_t offset, size_t size);
-#define CLEAR_STATUS(self, field) \
-    engine_clear_status(self, offsetof(Status, field), sizeof((Status *)0)->field)
+#define CLEAR_STATUS_FROM(self, first, last)           \
+    engine_clear_status(self, offsetof(Status, first), \
+                        offsetof(Status, last) + sizeof((Status *)0)->last - offsetof(Status, first))
+#define CLEAR_STATUS(self, field) CLEAR_STATUS_FROM(self, field, field)
 void engine_set_ranges(Engine *self, const KeyRange *ranges, size_t count);
 Parcel parcel_alloc(size_t size);
 Parcel parcel_copy(const void *data, size_t size);
@@ -110,8 +120,14 @@ void parcels_free(Parcels *parcels);
 /* particles.c */
 /* Keeps a range of the particles, and adds and takes the parcels of Particles. */
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels);
-void engine_sort(Engine *self);
+/* With needless bits the order may be incomplete, which raises FLAG_LONG_TIES. */
+void engine_sort(Engine *self, uint32_t needless_bits);
 void engine_give_owed_kick(Engine *self);
+
+/* tree.c */
+void engine_prepare_tree(Engine *self, bool anew);
+/* Once the status is back. If the tree was unfit, prepares another and returns false. */
+bool engine_confirm_tree(Engine *self);
 
 /* domain.c */
 void engine_serve_particles(void *owner, WhimBatch *batch);

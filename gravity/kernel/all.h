@@ -6,7 +6,6 @@
 #include "kernel/integrate.h"
 #include "kernel/order.h"
 #include "kernel/prune.h"
-#include "kernel/summarise.h"
 #include "kernel/table.h"
 #include "kernel/transit.h"
 

@@ -1,63 +1,48 @@
 /* The binary radix tree over the sorted particles: a cell splits at the first bit in which its keys differ.
- */
+ * Whether a cell splits between two particles shows within a leaf's length of them, so all forks are found
+ * at once. The upward pass links them. */
 #ifndef GRAVITY_KERNEL_BUILD_H
 #define GRAVITY_KERNEL_BUILD_H
 
 #include "kernel/order.h"
 
-SHARED void start_cell(const Scene *scene, uint32_t cell, uint32_t parent, uint32_t first, uint32_t count)
+/* The leading bits that two particles share: of their keys, then their fine keys, then their places. */
+SHARED uint32_t shared_depth(const Scene *scene, uint32_t first, uint32_t second)
 {
-    scene->nodes[cell].first = first;
-    scene->nodes[cell].parent = parent;
-    scene->tree.cells[cell].link = first;
-    scene->tree.cells[cell].count = count;
+    uint64_t difference = scene->keys[first] ^ scene->keys[second];
+    if (difference != 0)
+        return (uint32_t)leading_zeros(difference);
+    difference = key_of(scene, first, true) ^ key_of(scene, second, true);
+    return (uint32_t)(difference != 0 ? 64 + leading_zeros(difference) : 128 + leading_zeros(first ^ second));
 }
 
-SHARED void plant_root(const Scene *scene, uint32_t root)
+/* Is the smallest cell that holds this particle and the one before it too large for a leaf? */
+SHARED bool splits_before(const Scene *scene, uint32_t index)
 {
-    start_cell(scene, root, NOWHERE, 0, scene->count);
-    scene->status->level_size[0] = 1;
+    uint32_t depth = shared_depth(scene, index - 1, index), first = index - 1;
+    KEEP_ROLLED
+    for (uint32_t step = 16; step > 0; step /= 2)
+        if (first >= step && shared_depth(scene, first - step, index) >= depth)
+            first -= step;
+    uint32_t beyond = first + LEAF_CAPACITY;
+    return beyond <= index || (beyond < scene->count && shared_depth(scene, index, beyond) > depth);
 }
 
-SHARED uint64_t sorted_key(const Scene *scene, uint32_t index, bool fine)
+SHARED void mark_split(const Scene *scene, uint32_t index)
 {
-    return fine ? key_of(scene, index, true) : scene->keys[index];
+    static_assert(LEAF_CAPACITY <= 32, "the search for a cell's first particle goes back at most 32");
+    scene->marks[index] = index > 0 && splits_before(scene, index);
 }
 
-/* The first particle of the second child; above `first`, and not above `last`. */
-SHARED uint32_t find_split(const Scene *scene, uint32_t first, uint32_t last)
+/* `order` holds the marked places. */
+SHARED void start_fork(const Scene *scene, uint32_t number)
 {
-    bool fine = scene->keys[first] == scene->keys[last];
-    uint64_t difference = sorted_key(scene, first, fine) ^ sorted_key(scene, last, fine);
-    /* With long ties still unsorted the tree will be built again, but this one must end too. */
-    if (difference == 0 || (fine && (scene->status->flags & FLAG_LONG_TIES)))
-        return first + (last - first + 1) / 2;
-    uint64_t bit = UINT64_C(1) << (63 - leading_zeros(difference));
-    while (last - first > 1) {
-        uint32_t middle = (first + last) / 2;
-        if (sorted_key(scene, middle, fine) & bit)
-            last = middle;
-        else
-            first = middle;
-    }
-    return last;
-}
-
-SHARED void split_cell(const Scene *scene, uint32_t index, Level level)
-{
-    Cell *cell = &scene->tree.cells[index];
-    if (is_leaf(cell))
+    if (number + 1 >= leaf_count(scene))
         return;
-    uint32_t first = cell->link, end = first + cell->count;
-    uint32_t split = find_split(scene, first, end - 1);
-    uint32_t child = level.end + reserve(&scene->status->level_size[level.depth + 1], 2);
-    if (child + 2 > scene->cell_capacity) {
-        raise_flag(&scene->status->flags, FLAG_CELLS_FULL);
-        return;
-    }
-    cell->link = child;
-    start_cell(scene, child, index, first, split - first);
-    start_cell(scene, child + 1, index, split, end - split);
+    uint32_t split = scene->order[number];
+    Fork fork = {split, shared_depth(scene, split - 1, split), 0, 0, 0, 0};
+    scene->forks[number] = fork;
+    raise_to(&scene->status->deepest_fork, fork.depth);
 }
 
 #endif

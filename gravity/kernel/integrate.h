@@ -46,7 +46,7 @@ SHARED void open_step(const Scene *scene, uint32_t index, Tally *tally)
 
 SHARED void assess_step(const Scene *scene, uint32_t index, Tally *tally)
 {
-    if (!particle_wants_forces(scene, index))
+    if (!is_active_now(scene, index) || !is_requested(scene, index, index))
         return;
     Body body = scene->now.bodies[index];
     Motion motion = scene->now.motions[index];

@@ -4,7 +4,8 @@
 
 #include "kernel/scene.h"
 
-enum { LONGEST_SHORT_TIE = 16 };
+/* More than a leaf, so that the sort may pass over the bits that no fork needs. */
+enum { LONGEST_SHORT_TIE = LEAF_CAPACITY + 8 };
 
 SHARED uint64_t key_of(const Scene *scene, uint32_t index, bool fine)
 {
@@ -34,37 +35,45 @@ SHARED void use_keys(const Scene *scene, uint32_t place)
     scene->keys[place] = key_of(scene, scene->order[place], false);
 }
 
+SHARED bool precedes(const Scene *scene, uint32_t rival, uint32_t index)
+{
+    uint64_t fine = key_of(scene, index, true), rival_fine = key_of(scene, rival, true);
+    return rival_fine != fine ? rival_fine < fine
+                              : scene->now.motions[rival].id < scene->now.motions[index].id;
+}
+
+/* Finds a particle's place among the neighbours that the sort could not tell from it. */
 SHARED uint32_t settle_tie(const Scene *scene, uint32_t place)
 {
-    uint64_t key = scene->keys[place];
+    uint64_t key = scene->keys[place], tied = UINT64_C(1) << scene->unsorted_bits;
     uint32_t begin = place, end = place + 1;
-    while (begin > 0 && end - begin <= LONGEST_SHORT_TIE && scene->keys[begin - 1] == key)
+    while (begin > 0 && end - begin <= LONGEST_SHORT_TIE && (scene->keys[begin - 1] ^ key) < tied)
         begin--;
-    while (end < scene->count && end - begin <= LONGEST_SHORT_TIE && scene->keys[end] == key)
+    while (end < scene->count && end - begin <= LONGEST_SHORT_TIE && (scene->keys[end] ^ key) < tied)
         end++;
-    if (end - begin == 1)
-        return place;
     if (end - begin > LONGEST_SHORT_TIE) {
         if (begin == place && !scene->sorts_long_ties)
             raise_flag(&scene->status->flags, FLAG_LONG_TIES);
         return place;
     }
-    uint32_t index = scene->order[place], settled = begin;
-    uint64_t fine = key_of(scene, index, true), id = scene->now.motions[index].id;
+    uint32_t settled = begin;
     for (uint32_t other = begin; other < end; other++) {
-        uint32_t rival = scene->order[other];
-        uint64_t rival_fine = key_of(scene, rival, true);
-        settled += rival_fine < fine || (rival_fine == fine && scene->now.motions[rival].id < id);
+        uint64_t rival_key = scene->keys[other];
+        settled += rival_key < key || (rival_key == key && other != place &&
+                                       precedes(scene, scene->order[other], scene->order[place]));
     }
     return settled;
 }
 
 SHARED void gather_in_order(const Scene *scene, uint32_t place)
 {
-    uint32_t from = scene->order[place], to = settle_tie(scene, place);
-    scene->spare.bodies[to] = scene->now.bodies[from];
-    scene->spare.motions[to] = scene->now.motions[from];
-    scene->spare.forces[to] = scene->now.forces[from];
+    uint32_t from = scene->order[place];
+    Particle particle = {scene->now.bodies[from], scene->now.motions[from], scene->now.forces[from]};
+    uint32_t to = settle_tie(scene, place);
+    scene->spare_keys[to] = scene->keys[place];
+    scene->spare.bodies[to] = particle.body;
+    scene->spare.motions[to] = particle.motion;
+    scene->spare.forces[to] = particle.force;
 }
 
 #endif

@@ -27,21 +27,56 @@ SHARED bool cell_wants_forces(const Scene *scene, uint32_t cell)
            is_requested(scene, node->first, node->first + scene->tree.cells[cell].count - 1);
 }
 
+SHARED void set_allowance(const Scene *scene, uint32_t index)
+{
+    scene->allowances[index] = is_active(&scene->now.motions[index], &scene->kick)
+                                   ? allowance_for(yardstick2(&scene->now.forces[index]), scene->error_share)
+                                   : NOTHING_ACTIVE;
+}
+
+/* During an evaluation, and without loading the particle. */
+SHARED bool is_active_now(const Scene *scene, uint32_t index)
+{
+    return scene->allowances[index] != NOTHING_ACTIVE;
+}
+
+/* The walk starts below the largest cells. They would accept little, and each would wait for its parent. */
+SHARED bool is_in_crown(const Cell *cell, uint32_t index)
+{
+    enum { LARGEST_WALKED = 8192 };
+    return cell->count > LARGEST_WALKED || (index == 0 && !is_leaf(cell));
+}
+
 SHARED bool particle_wants_forces(const Scene *scene, uint32_t index)
 {
     return is_active(&scene->now.motions[index], &scene->kick) && is_requested(scene, index, index);
 }
 
-SHARED void store_force(const Scene *scene, uint32_t index, const float along[3], float depth, bool adds)
+/* Keeps what rounding takes, if the grade is finer than a Force. */
+SHARED void add_to_part(float *part, float *remainder, Scalar amount)
 {
-    Force force = {{0, 0, 0}, 0};
+    Scalar sum = *part + amount;
+    if (sizeof sum > sizeof *part)
+        sum += *remainder;
+    *part = (float)sum;
+    *remainder = (float)(sum - *part);
+}
+
+SHARED void store_force(const Scene *scene, uint32_t index, const Scalar along[3], Scalar depth, bool adds)
+{
+    bool has_remainder = sizeof(Scalar) > sizeof(float);
+    Force force = {{0, 0, 0}, 0}, remainder = force;
     if (adds)
         force = scene->now.forces[index];
+    if (adds && has_remainder)
+        remainder = scene->remainders[index];
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        force.acceleration[axis] += along[axis];
-    force.potential -= depth;
+        add_to_part(&force.acceleration[axis], &remainder.acceleration[axis], along[axis]);
+    add_to_part(&force.potential, &remainder.potential, -depth);
     scene->now.forces[index] = force;
+    if (has_remainder)
+        scene->remainders[index] = remainder;
 }
 
 #endif

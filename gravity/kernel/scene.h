@@ -7,7 +7,7 @@
 #include "math/key.h"
 #include "math/timestep.h"
 
-/* Each level uses up a bit of the two keys, or halves a count. */
+/* Each level uses up a bit of the two keys, or of the particles' places. */
 enum { MOST_LEVELS = 6 * KEY_AXIS_BITS + 32 };
 
 /* What a process knows of its own cell beyond the Cell. */
@@ -16,8 +16,18 @@ typedef struct __attribute__((aligned(16))) {
     uint32_t first; /* particle */
     uint32_t parent;
     float allowance;
-    uint32_t slot; /* in the outline or pruned tree being written; NOWHERE if left out */
+    uint32_t kept_link; /* its link in the outline or pruned tree being written, or NOWHERE */
 } Node;
+
+/* Where a cell splits. Fork f lies between leaves f and f + 1, and its children are cells 2f + 1 and 2f + 2.
+ */
+typedef struct {
+    uint32_t split; /* the first particle of the second child */
+    uint32_t depth; /* of the bit that tells the children apart */
+    uint32_t first_leaf, last_leaf;
+    uint32_t arrivals;
+    float built_radius;
+} Fork;
 
 /* An outline is the top of a process's tree: enough for others to tell what its particles need. */
 typedef struct {
@@ -39,18 +49,18 @@ typedef struct {
 
 typedef enum {
     FLAG_LONG_TIES = 1,  /* too many equal keys in a row to order them on the spot */
-    FLAG_CELLS_FULL = 2, /* the tree is incomplete */
-    FLAG_LISTS_FULL = 4, /* the walk is incomplete, and no particle was changed */
-    FLAG_WRONGLY_PRUNED = 8,
+    FLAG_LISTS_FULL = 2, /* the walk is incomplete, and no particle was changed */
+    FLAG_WRONGLY_PRUNED = 4,
 } Flag;
 
 /* What kernels tell the engine, and each other. */
 typedef struct {
     Tally tally;
-    Interactions interactions;
-    uint32_t flags;
+    uint32_t fork_count, deepest_fork;
     uint32_t written_cells, written_bodies; /* of an outline or a pruned tree, the root aside */
-    uint32_t level_size[MOST_LEVELS + 1];   /* cells are numbered level by level; ends with a zero */
+    uint32_t flags;
+    uint64_t strain; /* the work that a refitted tree's swollen cells add, in particles' forces */
+    Interactions interactions;
 } Status;
 
 typedef struct {
@@ -59,8 +69,29 @@ typedef struct {
     Force *forces;
 } Particles;
 
+/* Back-end memory that nothing else needs for now. */
+typedef struct {
+    char *start;
+    size_t size;
+} Room;
+
+#define WHOLE_LINES(size) (((size) + 127) / 128 * 128)
+
+/* NULL if it does not fit. */
+static inline void *room_take(Room *room, size_t size)
+{
+    size = WHOLE_LINES(size);
+    if (size > room->size)
+        return NULL;
+    room->start += size;
+    room->size -= size;
+    return room->start - size;
+}
+
 typedef struct {
     Status *status;
+    Grade grade;
+    Room room;
 
     uint32_t count;
     Particles now, spare;
@@ -70,12 +101,17 @@ typedef struct {
     Cube cube;
     uint64_t *keys, *spare_keys;
     uint32_t *order, *spare_order;
+    uint32_t unsorted_bits; /* the low bits of the keys that the sort passed over */
     bool sorts_long_ties;
-    float *allowances; /* of each particle's leaf; shares its memory with `spare_order` */
+    uint8_t *marks; /* shares its memory with `spare_keys` */
+    float
+        *allowances; /* of each active particle, and then of its leaf; shares its memory with `spare_order` */
 
     Forest tree;
     Node *nodes;
-    uint32_t cell_count, cell_capacity;
+    Fork *forks;
+    uint32_t fork_capacity;
+    bool is_refitted; /* the particles have moved since the forks were found */
     struct PowerForm *power_form;
 
     Kick opening_kick, kick; /* the second closes a step, and says which particles want forces */
@@ -94,45 +130,49 @@ typedef struct {
     Forest pruned;
 
     Forest sources;
+    Force *remainders;       /* in the precise grade: what rounding took from each force so far */
     bool adds_forces;        /* to those of an earlier pass */
     uint32_t list_doublings; /* how often the walk has run out of room */
 } Scene;
 
-/* The cells from `begin` up to `end`. */
-typedef struct {
-    uint32_t depth, begin, end;
-} Level;
+/* Launches go by the capacity, so that the host need not wait for the count. */
+#define LEAF_ROOM(scene) ((scene)->fork_capacity + 1)
+#define CELL_ROOM(scene) (2 * (scene)->fork_capacity + 1)
 
-SHARED Level top_level(const Status *status)
+/* Is there a tree whose cells can be summarised? If not, kernels do nothing and the engine tries again. */
+SHARED bool tree_is_whole(const Scene *scene, const Status *status)
 {
-    Level level = {0, 0, status->level_size[0]};
-    return level;
+    return !(status->flags & FLAG_LONG_TIES) && status->fork_count <= scene->fork_capacity;
 }
 
-/* Empty below the last. A full tree stays incomplete, so nothing follows the level that overflowed. */
-SHARED Level level_below(const Scene *scene, Level level)
+/* A tree strained by half a step's work is not worth walking. */
+SHARED bool tree_is_fit(const Scene *scene, const Status *status)
 {
-    Level below = {level.depth + 1, level.end, level.end + scene->status->level_size[level.depth + 1]};
-    if (below.end > scene->cell_capacity)
-        below.end = below.begin;
-    return below;
+    return tree_is_whole(scene, status) && status->strain <= scene->count / 2;
 }
 
-/* Empty above the first. */
-SHARED Level level_above(const Scene *scene, Level level)
+SHARED uint32_t leaf_count(const Scene *scene)
 {
-    Level above = {level.depth - 1, level.begin, level.begin};
-    if (level.depth > 0)
-        above.begin -= scene->status->level_size[above.depth];
-    return above;
+    return scene->count > 0 && tree_is_whole(scene, scene->status) ? scene->status->fork_count + 1 : 0;
 }
 
-SHARED Level bottom_level(const Scene *scene)
+SHARED uint32_t cell_count(const Scene *scene)
 {
-    Level level = top_level(scene->status);
-    while (level.end < scene->cell_count)
-        level = level_below(scene, level);
-    return level;
+    return scene->count > 0 && tree_is_fit(scene, scene->status) ? 2 * scene->status->fork_count + 1 : 0;
+}
+
+/* The cell that holds just these leaves is a child of the deeper fork beside them. */
+SHARED uint32_t cell_over(const Scene *scene, uint32_t first_leaf, uint32_t last_leaf)
+{
+    bool is_first = last_leaf < scene->status->fork_count &&
+                    (first_leaf == 0 || scene->forks[last_leaf].depth > scene->forks[first_leaf - 1].depth);
+    return is_first ? 2 * last_leaf + 1 : 2 * first_leaf;
+}
+
+/* Siblings start at odd numbers, in a tree and in its copies. */
+SHARED bool is_first_child(uint32_t cell)
+{
+    return cell % 2 == 1;
 }
 
 #endif

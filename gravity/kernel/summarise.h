@@ -1,8 +1,10 @@
-/* The upward pass: each cell's bounds, centre, radius, allowance and multipole. */
+/* The upward pass: links the cells over the forks, and finds each one's bounds, centre, radius, allowance and
+ * multipole. It reads only the forks and the particles, so it also refits a tree whose particles have moved.
+ */
 #ifndef GRAVITY_KERNEL_SUMMARISE_H
 #define GRAVITY_KERNEL_SUMMARISE_H
 
-#include "kernel/scene.h"
+#include "kernel/request.h"
 #include "math/expansion.h"
 #include "math/power.h"
 
@@ -26,7 +28,7 @@ SHARED void set_radius(Cell *cell, const Node *node, float radius)
     cell->radius = radius;
 }
 
-SHARED void offset_in_radii(const double from[3], const Cell *cell, float unit, float offset[3])
+SHARED void offset_in_radii(const double from[3], const Cell *cell, Scalar unit, Scalar offset[3])
 {
     offset_between(from, cell->centre, offset);
     UNROLL
@@ -35,121 +37,185 @@ SHARED void offset_in_radii(const double from[3], const Cell *cell, float unit, 
 }
 
 SHARED void store_summary(const Scene *scene, uint32_t index, Cell *cell, const Node *node,
-                          const float multipole[TERMS])
+                          const Scalar multipole[TERMS])
 {
-    Moments moments = {{multipole[0]}};
-    UNROLL
-    for (int term_index = 1 + DIPOLE_TERMS; term_index < TERMS; term_index++)
-        moments.value[moment_slot(term_index)] = multipole[term_index];
     set_powers(cell, scene->power_form, multipole);
-    scene->tree.moments[index] = moments;
+    *moments_in(&scene->tree, index) = moments_from(multipole);
     scene->tree.cells[index] = *cell;
     scene->nodes[index] = *node;
 }
 
+/* Sets all but the multipole, with the least radius that the bounds allow. */
 SHARED void measure_leaf(const Scene *scene, Cell *cell, Node *node)
 {
-    uint32_t first = cell->link, end = first + cell->count;
-    const Body *bodies = scene->now.bodies;
+    const Body *bodies = scene->now.bodies + cell->link, origin = bodies[0];
+    const float *allowances = scene->allowances + cell->link;
     double mass = 0, moment[3] = {0, 0, 0};
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        node->low[axis] = node->high[axis] = bodies[first].position[axis];
-    double least2 = INFINITY;
+        node->low[axis] = node->high[axis] = origin.position[axis];
+    node->allowance = NOTHING_ACTIVE;
     cell->softening = 0;
-    for (uint32_t index = first; index < end; index++) {
+    for (uint32_t index = 0; index < cell->count; index++) {
         Body body = bodies[index];
+        float allowance = allowances[index];
         UNROLL
         for (int axis = 0; axis < 3; axis++) {
             node->low[axis] = LESSER(node->low[axis], body.position[axis]);
             node->high[axis] = GREATER(node->high[axis], body.position[axis]);
-            moment[axis] += body.mass * (body.position[axis] - bodies[first].position[axis]);
+            moment[axis] += body.mass * (body.position[axis] - origin.position[axis]);
         }
         mass += body.mass;
         cell->softening = GREATER(cell->softening, body.softening);
-        if (is_active(&scene->now.motions[index], &scene->kick)) {
-            double size2 = yardstick2(&scene->now.forces[index]);
-            least2 = LESSER(least2, size2);
-        }
+        node->allowance = LESSER(node->allowance, allowance);
     }
-    node->allowance = least2 < INFINITY ? allowance_for(least2, scene->error_share) : NOTHING_ACTIVE;
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        moment[axis] += mass * (bodies[first].position[axis] - node->low[axis]);
+        moment[axis] += mass * (origin.position[axis] - node->low[axis]);
     set_centre(cell, node, moment, mass);
-
-    float farthest2 = 0;
-    for (uint32_t index = first; index < end; index++) {
-        float distance2 = distance2_between(cell->centre, bodies[index].position);
-        farthest2 = GREATER(farthest2, distance2);
-        scene->allowances[index] = node->allowance;
-    }
-    set_radius(cell, node, sqrtf(farthest2));
+    set_radius(cell, node, 0);
 }
 
-SHARED void summarise_leaf(const Scene *scene, uint32_t index)
+/* Finds the radius on the way, so that the particles are read only twice. */
+SHARED void expand_leaf(const Scene *scene, Cell *cell, const Node *node, Scalar multipole[TERMS])
 {
-    Cell cell = scene->tree.cells[index];
-    if (!is_leaf(&cell))
-        return;
-    Node node = scene->nodes[index];
-    measure_leaf(scene, &cell, &node);
-
-    float multipole[TERMS], unit = per_radius(cell.radius);
+    uint32_t last = cell->link + cell->count - 1;
+    Scalar least_radius = cell->radius, unit = per_radius(least_radius), farthest2 = 1;
     clear_terms(multipole);
-    for (uint32_t particle = cell.link; particle < cell.link + cell.count; particle++) {
-        Body body = scene->now.bodies[particle];
-        float to_centre[3];
-        offset_in_radii(body.position, &cell, unit, to_centre);
+    Body ahead = scene->now.bodies[cell->link];
+    for (uint32_t index = cell->link; index <= last; index++) {
+        Body body = ahead;
+        ahead = scene->now.bodies[LESSER(index + 1, last)];
+        bool active = is_active_now(scene, index);
+        Scalar to_centre[3];
+        offset_in_radii(body.position, cell, unit, to_centre);
+        farthest2 = GREATER(farthest2, norm2(to_centre));
         add_particle_to_multipole(multipole, to_centre, body.mass);
+        if (active)
+            scene->allowances[index] = node->allowance;
     }
-    store_summary(scene, index, &cell, &node, multipole);
+    cell->radius = (float)(least_radius * square_root(farthest2));
+    rescale_multipole(multipole, least_radius * per_radius(cell->radius));
+}
+
+SHARED void summarise_leaf(const Scene *scene, uint32_t leaf)
+{
+    uint32_t leaves = leaf_count(scene);
+    if (leaf >= leaves)
+        return;
+    Cell cell;
+    Node node;
+    node.first = cell.link = leaf > 0 ? scene->forks[leaf - 1].split : 0;
+    cell.count = (leaf + 1 < leaves ? scene->forks[leaf].split : scene->count) - cell.link;
+    node.parent = node.kept_link = NOWHERE;
+    expect_to_read(&scene->now.bodies[cell.link], &scene->now.bodies[cell.link + cell.count]);
+    measure_leaf(scene, &cell, &node);
+    Scalar multipole[TERMS];
+    expand_leaf(scene, &cell, &node, multipole);
+    store_summary(scene, cell_over(scene, leaf, leaf), &cell, &node, multipole);
 }
 
 /* The radius is the lesser of two bounds: around the children's spheres, and to the box's far corner. */
-SHARED void measure_parent(Cell *cell, Node *node, const Cell child[2], const Node child_node[2])
+SHARED void measure_parent(Cell *cell, Node *node, const Cell child[2], const Node child_node[2],
+                           const double mass[2])
 {
     double moment[3];
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         node->low[axis] = LESSER(child_node[0].low[axis], child_node[1].low[axis]);
         node->high[axis] = GREATER(child_node[0].high[axis], child_node[1].high[axis]);
-        moment[axis] = child[0].power[0] * (child[0].centre[axis] - node->low[axis]) +
-                       child[1].power[0] * (child[1].centre[axis] - node->low[axis]);
+        moment[axis] = mass[0] * (child[0].centre[axis] - node->low[axis]) +
+                       mass[1] * (child[1].centre[axis] - node->low[axis]);
     }
-    set_centre(cell, node, moment, (double)child[0].power[0] + child[1].power[0]);
+    set_centre(cell, node, moment, mass[0] + mass[1]);
     node->allowance = LESSER(child_node[0].allowance, child_node[1].allowance);
     cell->softening = GREATER(child[0].softening, child[1].softening);
 
-    float to_corner[3];
+    Scalar to_corner[3];
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         to_corner[axis] =
-            (float)GREATER(cell->centre[axis] - node->low[axis], node->high[axis] - cell->centre[axis]);
+            (Scalar)GREATER(cell->centre[axis] - node->low[axis], node->high[axis] - cell->centre[axis]);
     float around_first = sqrtf(distance2_between(cell->centre, child[0].centre)) + child[0].radius;
     float around_second = sqrtf(distance2_between(cell->centre, child[1].centre)) + child[1].radius;
-    float around_box = sqrtf(norm2(to_corner)), around_children = GREATER(around_first, around_second);
+    float around_box = sqrtf((float)norm2(to_corner)), around_children = GREATER(around_first, around_second);
     set_radius(cell, node, LESSER(around_box, around_children));
 }
 
-SHARED void summarise_parent(const Scene *scene, uint32_t index, Level level)
+/* A cell meets neighbours in proportion to its volume, and stands for about a leaf's particles. One without
+ * active particles is only a source, and to few. */
+SHARED void measure_strain(const Scene *scene, Fork *fork, const Cell *cell, const Node *node)
 {
-    (void)level;
-    Cell cell = scene->tree.cells[index];
-    if (is_leaf(&cell))
+    if (!scene->is_refitted) {
+        fork->built_radius = cell->radius;
         return;
-    Node node = scene->nodes[index];
-    measure_parent(&cell, &node, &scene->tree.cells[cell.link], &scene->nodes[cell.link]);
+    }
+    if (cell->radius <= fork->built_radius)
+        return;
+    float growth = cell->radius / (fork->built_radius + FLT_MIN);
+    float particles = node->allowance == NOTHING_ACTIVE ? 1 : 0.7F * LEAF_CAPACITY;
+    float strain = particles * (growth * growth * growth - 1);
+    if (strain >= 1)
+        add_to_total(&scene->status->strain, (uint64_t)LESSER(strain, (float)scene->count));
+}
 
-    float multipole[TERMS], unit = per_radius(cell.radius);
+SHARED void summarise_parent(const Scene *scene, uint32_t index, uint32_t fork)
+{
+    uint32_t link = 2 * fork + 1;
+    const Cell children[2] = {scene->tree.cells[link], scene->tree.cells[link + 1]};
+    const Node child_nodes[2] = {scene->nodes[link], scene->nodes[link + 1]};
+    const double masses[2] = {moments_in(&scene->tree, link)->value[0],
+                              moments_in(&scene->tree, link + 1)->value[0]};
+    Cell cell;
+    Node node;
+    cell.link = link;
+    cell.count = children[0].count + children[1].count;
+    node.first = child_nodes[0].first;
+    node.parent = node.kept_link = NOWHERE;
+    scene->nodes[link].parent = scene->nodes[link + 1].parent = index;
+    measure_parent(&cell, &node, children, child_nodes, masses);
+    measure_strain(scene, &scene->forks[fork], &cell, &node);
+
+    Scalar multipole[TERMS], unit = per_radius(cell.radius);
     clear_terms(multipole);
-    for (uint32_t child = cell.link; child < cell.link + 2; child++) {
-        Moments moments = scene->tree.moments[child];
-        float to_centre[3];
+    KEEP_ROLLED
+    for (uint32_t child = link; child < link + 2; child++) {
+        Moments moments = *moments_in(&scene->tree, child);
+        Scalar to_centre[3], scaled[TERMS];
         offset_in_radii(scene->tree.cells[child].centre, &cell, unit, to_centre);
-        add_child_to_multipole(multipole, moments.value, to_centre, scene->tree.cells[child].radius * unit);
+        rescale_moments(moments.value, scene->tree.cells[child].radius * unit, scaled);
+        add_child_to_multipole(multipole, scaled, to_centre);
     }
     store_summary(scene, index, &cell, &node, multipole);
+}
+
+/* Reports a summarised cell to its fork. Of two siblings, the last to do so gets the fork's number, and must
+ * see to it that finish_fork is called; otherwise this returns NOWHERE. */
+SHARED uint32_t arrive(const Scene *scene, uint32_t cell, uint32_t first_leaf, uint32_t last_leaf)
+{
+    if (cell == 0)
+        return NOWHERE;
+    Fork *fork = &scene->forks[(cell - 1) / 2];
+    if (is_first_child(cell))
+        fork->first_leaf = first_leaf;
+    else
+        fork->last_leaf = last_leaf;
+    return arrives_second(&fork->arrivals) ? (cell - 1) / 2 : NOWHERE;
+}
+
+SHARED uint32_t arrive_from_leaf(const Scene *scene, uint32_t leaf)
+{
+    return arrive(scene, cell_over(scene, leaf, leaf), leaf, leaf);
+}
+
+/* Summarises the fork's cell, and returns what arrive does. */
+SHARED uint32_t finish_fork(const Scene *scene, uint32_t fork)
+{
+    uint32_t first_leaf = scene->forks[fork].first_leaf, last_leaf = scene->forks[fork].last_leaf;
+    expect_to_read(moments_in(&scene->tree, 2 * fork + 1), moments_in(&scene->tree, 2 * fork + 3));
+    uint32_t cell = cell_over(scene, first_leaf, last_leaf);
+    summarise_parent(scene, cell, fork);
+    return arrive(scene, cell, first_leaf, last_leaf);
 }
 
 #endif

@@ -1,9 +1,7 @@
-/* The kernels that both back ends compile from the same source. A back end supplies four kinds of loop:
+/* The kernels that both back ends compile from the same source. A back end supplies two kinds of loop:
  *
  *   EACH   function(scene, index)          for each index below a count
- *   TALLY  function(scene, index, &tally)  the same, summed in a fixed order into the status
- *   DOWN   function(scene, cell, level)    for each cell, a level at a time from the root
- *   UP     function(scene, cell, level)    the same from the deepest level */
+ *   TALLY  function(scene, index, &tally)  the same, summed in a fixed order into the status */
 #ifndef GRAVITY_KERNEL_TABLE_H
 #define GRAVITY_KERNEL_TABLE_H
 
@@ -18,13 +16,13 @@
     KERNEL(EACH, locate_range, REMOTE)      \
     KERNEL(EACH, pack_particle, REMOTE)     \
     KERNEL(EACH, unpack_particle, REMOTE)   \
-    KERNEL(EACH, plant_root, TREE)          \
-    KERNEL(DOWN, split_cell, TREE)          \
-    KERNEL(EACH, summarise_leaf, MOMENTS)   \
-    KERNEL(UP, summarise_parent, MOMENTS)   \
-    KERNEL(DOWN, outline_cell, REMOTE)      \
+    KERNEL(EACH, mark_split, TREE)          \
+    KERNEL(EACH, start_fork, TREE)          \
+    KERNEL(EACH, set_allowance, MOMENTS)    \
+    KERNEL(EACH, open_for_outline, REMOTE)  \
+    KERNEL(EACH, fill_outline, REMOTE)      \
     KERNEL(EACH, judge_for_outline, REMOTE) \
-    KERNEL(DOWN, prune_cell, REMOTE)        \
+    KERNEL(EACH, open_for_peer, REMOTE)     \
     KERNEL(EACH, fill_pruned_cell, REMOTE)  \
     KERNEL(TALLY, assess_step, KICK)        \
     KERNEL(EACH, close_step, KICK)

@@ -14,6 +14,12 @@
 #define CANCELLATION_FLOOR 1e-3
 #define WIDEST_ANGLE 0.95F
 
+/* Single precision would do down to about 1e-6, but the higher order is then the faster. */
+static inline Grade grade_for(double tolerance)
+{
+    return tolerance < 1e-5 ? GRADE_PRECISE : GRADE_STANDARD;
+}
+
 /* One interaction's part of the tolerance, calibrated on the 99th percentile of whole forces. A tighter
  * tolerance brings more interactions, so each gets less. */
 static inline double share_of_tolerance(double tolerance)
@@ -51,7 +57,7 @@ SHARED float allowance_of(const Cell *target, float least_allowance)
 
 /* What the test needs of a source Cell. */
 typedef struct {
-    Real radius, softening, power[ORDER];
+    Real radius, softening, power[POWERS];
     Real count;
     Real link_kept; /* zero if pruned */
 } Source;
@@ -62,7 +68,7 @@ SHARED Source source_of(const Cell *cell)
     Source source = {
         cell->radius, cell->softening, {0}, (float)cell->count, cell->link == NOWHERE ? 0.0F : 1.0F};
     UNROLL
-    for (int k = 0; k < ORDER; k++)
+    for (int k = 0; k < POWERS; k++)
         source.power[k] = cell->power[k];
     return source;
 }
@@ -71,15 +77,19 @@ SHARED Source source_of(const Cell *cell)
 /* May a target sphere at this distance use the source's multipole? The bound is the first order that the
  * expansions drop. A greater distance or allowance, or a lesser radius or softening, never turns yes to no.
  */
-SHARED Mask accepts(const Source *source, Real distance2, float radius, float softening, Real allowance)
+SHARED Mask accepts(Grade grade, const Source *source, Real distance2, float radius, float softening,
+                    Real allowance)
 {
     Real inverse = real_rsqrt(distance2);
     Real near = radius * inverse, far = source->radius * inverse;
-    Real error = source->power[0] * near, far_power = far;
+    bool even_orders = grade == GRADE_PRECISE;
+    Real near_step = even_orders ? near * near : near, far_step = even_orders ? far * far : far;
+    Real error = even_orders ? source->power[0] : source->power[0] * near;
+    Real far_power = far * far;
     UNROLL
-    for (int k = 2; k <= ORDER; k++) {
-        far_power *= far;
-        error = error * near + source->power[k - 1] * far_power;
+    for (int slot = 1; slot < POWERS; slot++) {
+        error = error * near_step + source->power[slot] * far_power;
+        far_power *= far_step;
     }
     Real angle = near + far;
     /* At zero distance these are infinite or NaN, and fail. */
@@ -104,7 +114,7 @@ SHARED Real verdict_if(Mask condition, Verdict verdict, Real otherwise)
     return real_choose(condition, real_from((float)verdict), otherwise);
 }
 
-SHARED Real judge(const Cell *target, float allowance, const Source *source, Real distance2)
+SHARED Real judge(Grade grade, const Cell *target, float allowance, const Source *source, Real distance2)
 {
     const float capacity = LEAF_CAPACITY;
     Real verdict, share = real_from(allowance);
@@ -121,8 +131,8 @@ SHARED Real judge(const Cell *target, float allowance, const Source *source, Rea
             (source->radius > target->radius) & (source->count > capacity) & (source->link_kept != 0);
         verdict = verdict_if(opens, OPEN_SOURCE, real_from(SPLIT_TARGET));
     }
-    verdict =
-        verdict_if(accepts(source, distance2, target->radius, target->softening, share), CELL_CELL, verdict);
+    verdict = verdict_if(accepts(grade, source, distance2, target->radius, target->softening, share),
+                         CELL_CELL, verdict);
     /* Coincident particles, or massless ones within their softening, would cost the square of their number.
      */
     Mask idle = (distance2 + target->radius + source->radius == 0) | (source->power[0] == 0);
@@ -140,11 +150,12 @@ SHARED float nearest_particle2(const Cell *leaf, const Body *bodies, const doubl
     return nearest2;
 }
 
-SHARED Real judge_particles(const Cell *leaf, float allowance, const Source *source, Real nearest2)
+SHARED Real judge_particles(Grade grade, const Cell *leaf, float allowance, const Source *source,
+                            Real nearest2)
 {
     Real verdict = verdict_if(source->link_kept == 0, WRONGLY_PRUNED, real_from(OPEN_SOURCE));
-    return verdict_if(accepts(source, nearest2, 0, leaf->softening, real_from(allowance)), CELL_PARTICLE,
-                      verdict);
+    return verdict_if(accepts(grade, source, nearest2, 0, leaf->softening, real_from(allowance)),
+                      CELL_PARTICLE, verdict);
 }
 
 #endif

@@ -7,9 +7,10 @@
 #define GRAVITY_MATH_EXPANSION_H
 
 #include "math/harmonic.h"
+#include "math/moments.h"
 
 /* In a cell of no extent all offsets are zero, whatever their unit. */
-SHARED float per_radius(float radius)
+SHARED Scalar per_radius(Scalar radius)
 {
     return radius > 0 ? 1 / radius : 0;
 }
@@ -22,7 +23,7 @@ SHARED void clear_terms(Real terms[TERMS])
 }
 
 /* Unpacks stored moments into a unit that is 1 / `ratio` of the cell's radius. */
-SHARED void rescale_moments(const Real stored[MOMENT_FLOATS], Real ratio, Real multipole[TERMS])
+SHARED void rescale_moments(const Real stored[MOMENT_SLOTS], Real ratio, Real multipole[TERMS])
 {
     Real scale = ratio;
     multipole[0] = stored[0];
@@ -31,7 +32,7 @@ SHARED void rescale_moments(const Real stored[MOMENT_FLOATS], Real ratio, Real m
         scale *= ratio;
         UNROLL
         for (int place = 0; place <= 2 * k; place++)
-            multipole[k * k + place] = scale * stored[moment_slot(k * k + place)];
+            multipole[k * k + place] = scale * stored_term(stored, k * k + place);
     }
 }
 
@@ -45,19 +46,30 @@ SHARED void add_particle_to_multipole(Real multipole[TERMS], const Real to_centr
         multipole[index] += terms[index];
 }
 
-/* `to_centre` and the child's radius, `ratio`, are in the parent's radii. */
-SHARED void add_child_to_multipole(Real multipole[TERMS], const Real child[MOMENT_FLOATS],
-                                   const Real to_centre[3], Real ratio)
+/* Changes a multipole's unit of length to 1 / `ratio` of what it was. */
+SHARED void rescale_multipole(Real multipole[TERMS], Real ratio)
 {
-    Real shift[TERMS], scaled[TERMS];
+    Real scale = real_from(1);
+    UNROLL
+    for (int k = 1; k <= ORDER; k++) {
+        scale *= ratio;
+        UNROLL
+        for (int place = 0; place <= 2 * k; place++)
+            multipole[k * k + place] *= scale;
+    }
+}
+
+/* `child` has no dipole. It and `to_centre` are in the parent's radii. */
+SHARED void add_child_to_multipole(Real multipole[TERMS], const Real child[TERMS], const Real to_centre[3])
+{
+    Real shift[TERMS];
     translation(to_centre, real_from(1), shift);
-    rescale_moments(child, ratio, scaled);
-    add_term_product(multipole, scaled[0], 0, 0, shift);
+    add_term_product(multipole, child[0], 0, 0, shift);
     UNROLL
     for (int k = 2; k <= ORDER; k++) {
         UNROLL
         for (int place = 0; place <= 2 * k; place++)
-            add_term_product(multipole, scaled[k * k + place], k, place, shift);
+            add_term_product(multipole, child[k * k + place], k, place, shift);
     }
 }
 
@@ -71,7 +83,7 @@ SHARED void add_order(Real *local, int order, Real scale, const Real sums[2 * OR
 /* Adds a source's field to the orders up to `highest` of a local expansion. `offset` leads from the source
  * to the target. */
 SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius, const Real offset[3],
-                                   const Real source[MOMENT_FLOATS], Real source_radius)
+                                   const Real source[MOMENT_SLOTS], Real source_radius)
 {
     Real inverse = real_rsqrt(real_norm2(offset));
     Real unit[3] = {offset[0] * inverse, offset[1] * inverse, offset[2] * inverse};
@@ -107,10 +119,11 @@ SHARED void add_moved_local(Real *local, int highest, Real ratio, const Real ste
     }
 }
 
+/* Any ancestor will do for `parent`, because moving a polynomial loses nothing. */
 SHARED void inherit_local(Real local[TERMS], const Cell *cell, const Real parent_local[TERMS],
                           const Cell *parent)
 {
-    float offset[3], unit = per_radius(parent->radius);
+    Scalar offset[3], unit = per_radius(parent->radius);
     offset_between(parent->centre, cell->centre, offset);
     Real step[3] = {real_from(offset[0] * unit), real_from(offset[1] * unit), real_from(offset[2] * unit)};
     add_moved_local(local, ORDER, real_from(cell->radius * unit), step, parent_local,
@@ -131,7 +144,7 @@ SHARED void add_point_terms(Pull *pull, const Real terms[POINT_TERMS])
 /* `offset` leads from the leaf's centre to the particle. */
 SHARED void add_local_pull(Pull *pull, const Real offset[3], const Real local[TERMS], float radius)
 {
-    float unit = per_radius(radius);
+    Scalar unit = per_radius(radius);
     Real zero = real_from(0), terms[POINT_TERMS] = {zero, zero, zero, zero};
     Real step[3] = {offset[0] * unit, offset[1] * unit, offset[2] * unit};
     add_moved_local(terms, 1, zero, step, local, real_from(radius));
@@ -141,9 +154,9 @@ SHARED void add_local_pull(Pull *pull, const Real offset[3], const Real local[TE
 /* `offset` leads from the source's centre to the particle. */
 SHARED void add_multipole_pull(Pull *pull, const Real offset[3], const Moments *moments, float radius)
 {
-    Real zero = real_from(0), terms[POINT_TERMS] = {zero, zero, zero, zero}, source[MOMENT_FLOATS];
+    Real zero = real_from(0), terms[POINT_TERMS] = {zero, zero, zero, zero}, source[MOMENT_SLOTS];
     UNROLL
-    for (int slot = 0; slot < MOMENT_FLOATS; slot++)
+    for (int slot = 0; slot < MOMENT_SLOTS; slot++)
         source[slot] = real_from(moments->value[slot]);
     add_multipole_to_local(terms, 1, zero, offset, source, real_from(radius));
     add_point_terms(pull, terms);

@@ -29,7 +29,7 @@ SHARED void translation(const Real step[3], Real weight, Real out[TERMS])
     out[0] = weight;
     UNROLL
     for (int n = 1; n <= ORDER; n++) {
-        float share = 1.0F / (float)n;
+        Scalar share = 1 / (Scalar)n;
         Real x = step[0] * share, y = step[1] * share, z = step[2] * share;
         UNROLL
         for (int b = 0; b <= n; b++) {
@@ -59,11 +59,11 @@ SHARED void inverse_distance_derivatives(const Real unit[3], Real out[TERMS])
 {
     /* table[j][a][b] is dx^a dy^b of (d / r dr)^j (1 / r). */
     Real table[ORDER + 1][ORDER + 1][ORDER + 1];
-    float radial = 1;
+    Scalar radial = 1;
     UNROLL
     for (int j = 0; j <= ORDER; j++) {
         table[j][0][0] = real_from(radial);
-        radial *= (float)(-2 * j - 1);
+        radial *= (Scalar)(-2 * j - 1);
     }
     UNROLL
     for (int j = ORDER - 1; j >= 0; j--) {
@@ -72,12 +72,12 @@ SHARED void inverse_distance_derivatives(const Real unit[3], Real out[TERMS])
             if (a > 0)
                 table[j][a][0] = unit[0] * table[j + 1][a - 1][0];
             if (a > 1)
-                table[j][a][0] += (float)(a - 1) * table[j + 1][a - 2][0];
+                table[j][a][0] += (Scalar)(a - 1) * table[j + 1][a - 2][0];
             UNROLL
             for (int b = 1; b <= ORDER - j - a; b++) {
                 table[j][a][b] = unit[1] * table[j + 1][a][b - 1];
                 if (b > 1)
-                    table[j][a][b] += (float)(b - 1) * table[j + 1][a][b - 2];
+                    table[j][a][b] += (Scalar)(b - 1) * table[j + 1][a][b - 2];
             }
         }
     }

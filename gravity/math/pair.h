@@ -4,19 +4,18 @@
 
 #include "math/real.h"
 
-/* Offsets from a leaf's centre are rounded to 2^-24 of its radius. That would blur a pair much closer than
- * the radius, so such a pair takes its offset from the double-precision positions. */
+/* Offsets from a leaf's centre are rounded relative to its radius. That would blur a pair much closer than
+ * the radius, so such a pair takes its offset from the positions themselves. */
 SHARED float blur_distance(float leaf_radius)
 {
     return leaf_radius * (1.0F / 512);
 }
 
-/* Beyond this squared distance, a source is neither softened nor blurred for any particle of the leaf. */
-SHARED Real close_distance2(Real source_softening, float leaf_softening, float leaf_radius)
+/* Beyond this distance, a source is neither softened nor blurred for any particle of the leaf. */
+SHARED Real close_distance(Real source_softening, float leaf_softening, float leaf_radius)
 {
     Real reach = source_softening + leaf_softening, blur = real_from(blur_distance(leaf_radius));
-    Real close = real_choose(reach > blur, reach, blur);
-    return close * close;
+    return real_choose(reach > blur, reach, blur);
 }
 
 SHARED void add_pull(Pull *pull, const Real offset[3], Real depth, Real per_offset)
@@ -48,12 +47,15 @@ SHARED void add_softened_pull(Pull *pull, const Real offset[3], Real mass, Real 
     Real point_depth = mass * inverse, point_force = point_depth * (inverse * inverse);
     Real soft_depth = mass * per_h, soft_force = soft_depth * (per_h * per_h);
 
-    Real core_depth = soft_depth * (1.4F + u2 * (-2.0F / 3 + u2 * (0.3F - 0.1F * u)));
-    Real core_force = soft_force * (4.0F / 3 + u2 * (-1.2F + 0.5F * u));
-    Real shell_depth = soft_depth * (1.6F + u2 * (-4.0F / 3 + u * (1 + u * (-0.3F + u * (1.0F / 30))))) -
-                       point_depth * (1.0F / 15);
-    Real shell_force =
-        soft_force * (8.0F / 3 + u * (-3 + u * (1.2F - u * (1.0F / 6)))) - point_force * (1.0F / 15);
+    Real core_depth =
+        soft_depth * (SCALAR(1.4) + u2 * (SCALAR(-2.0 / 3) + u2 * (SCALAR(0.3) - SCALAR(0.1) * u)));
+    Real core_force = soft_force * (SCALAR(4.0 / 3) + u2 * (SCALAR(-1.2) + SCALAR(0.5) * u));
+    Real shell_depth =
+        soft_depth *
+            (SCALAR(1.6) + u2 * (SCALAR(-4.0 / 3) + u * (1 + u * (SCALAR(-0.3) + u * SCALAR(1.0 / 30))))) -
+        point_depth * SCALAR(1.0 / 15);
+    Real shell_force = soft_force * (SCALAR(8.0 / 3) + u * (-3 + u * (SCALAR(1.2) - u * SCALAR(1.0 / 6)))) -
+                       point_force * SCALAR(1.0 / 15);
 
     /* With no softening u is infinite or NaN, and both comparisons fail. */
     Real depth = real_choose(u < 2, real_choose(u < 1, core_depth, shell_depth), point_depth);

@@ -6,10 +6,11 @@
 #include "math/harmonic.h"
 
 /* By symmetry a term meets only those 0, 2, 4 ... places on that have its power of dz. */
-enum { PARTNERS = ORDER / 2 + 1 };
+enum { PARTNERS = PRECISE_ORDER / 2 + 1 };
 
+/* Serves both grades, because the lower one's terms come first. */
 typedef struct PowerForm {
-    float weight[TERMS][PARTNERS];
+    float weight[TERMS_OF(PRECISE_ORDER)][PARTNERS];
 } PowerForm;
 
 SHARED bool has_partner(int order, int place, int partner)
@@ -24,25 +25,42 @@ SHARED float emphasis(int order)
     return (float)GREATER(order - 2, 1);
 }
 
-SHARED void set_powers(Cell *cell, const PowerForm *form, const float multipole[TERMS])
+SHARED Scalar relative_power(const PowerForm *form, const Scalar multipole[TERMS], int order, Scalar per_mass)
 {
-    float mass = multipole[0], per_mass = mass > 0 ? 1 / mass : 0, binomial = ORDER;
-    cell->power[0] = mass;
+    Scalar square = 0;
+    UNROLL
+    for (int place = 0; place <= 2 * order; place++) {
+        int index = order * order + place;
+        Scalar row = 0;
+        UNROLL
+        for (int partner = 0; partner < PARTNERS; partner++)
+            if (has_partner(order, place, partner))
+                row += form->weight[index][partner] * (multipole[index + 2 * partner] * per_mass);
+        square += row * (multipole[index] * per_mass);
+    }
+    return square_root(GREATER(square, 0));
+}
+
+/* Where a Cell keeps only even orders, an odd one is shared between its neighbours. That keeps the bound,
+ * because a geometric mean is at most the arithmetic one. */
+SHARED void set_powers(Cell *cell, const PowerForm *form, const Scalar multipole[TERMS])
+{
+    enum { STRIDE = (ORDER - 2) / (POWERS - 2) };
+    Scalar mass = multipole[0], per_mass = mass > 0 ? 1 / mass : 0, binomial = ORDER;
+    UNROLL
+    for (int slot = 0; slot < POWERS; slot++)
+        cell->power[slot] = slot == 0 ? (float)mass : 0;
     UNROLL
     for (int k = 2; k <= ORDER; k++) {
-        float square = 0;
-        UNROLL
-        for (int place = 0; place <= 2 * k; place++) {
-            int index = k * k + place;
-            float row = 0;
-            UNROLL
-            for (int partner = 0; partner < PARTNERS; partner++)
-                if (has_partner(k, place, partner))
-                    row += form->weight[index][partner] * (multipole[index + 2 * partner] * per_mass);
-            square += row * (multipole[index] * per_mass);
+        binomial *= (Scalar)(ORDER + 1 - k) / (Scalar)k;
+        float power = (float)(emphasis(k) * binomial * mass * relative_power(form, multipole, k, per_mass));
+        int slot = 1 + (k - 2) / STRIDE;
+        if ((k - 2) % STRIDE == 0) {
+            cell->power[slot] += power;
+        } else {
+            cell->power[slot] += power / 2;
+            cell->power[slot + 1] += power / 2;
         }
-        binomial *= (float)(ORDER + 1 - k) / (float)k;
-        cell->power[k - 1] = emphasis(k) * binomial * mass * sqrtf(GREATER(square, 0.0F));
     }
 }
 

@@ -1,14 +1,15 @@
-/* `Real` is the number type of the physics: one float, unless a vector type came first (cpu/vector.h). */
+/* `Real` is the number type of the physics: one Scalar, unless a vector type came first (cpu/vector.h). */
 #ifndef GRAVITY_MATH_REAL_H
 #define GRAVITY_MATH_REAL_H
 
 #include "math/portable.h"
 
 #ifndef LANES
-typedef float Real;
+typedef Scalar Real;
+typedef ScalarBits RealBits;
 typedef int Mask; /* combine these with & and |, which work lane by lane too */
 
-SHARED Real real_from(float value)
+SHARED Real real_from(Scalar value)
 {
     return value;
 }
@@ -30,7 +31,7 @@ SHARED Real real_norm2(const Real vector[3])
 }
 
 /* An acceleration, and the depth of the potential well (-phi). */
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     Real along[3];
     Real depth;
 } Pull;

@@ -4,13 +4,10 @@
 
 #include "math/particle.h"
 
-enum {
-    ORDER = 6,
-    TERMS = (ORDER + 1) * (ORDER + 1),
-    DIPOLE_TERMS = 3,
-    MOMENT_FLOATS = (TERMS - DIPOLE_TERMS + 15) / 16 * 16, /* whole cache lines, and whole vectors */
-    LEAF_CAPACITY = 32,
-};
+#ifndef LEAF
+#define LEAF 32
+#endif
+enum { LEAF_CAPACITY = LEAF, POWERS = 6 };
 
 #define NOWHERE UINT32_MAX
 
@@ -18,21 +15,17 @@ typedef struct __attribute__((aligned(16))) {
     double centre[3]; /* of mass */
     float radius;     /* holds every particle */
     float softening;  /* the largest */
-    /* The mass, then the weighted multipole powers P_k / radius^k for k = 2 ... ORDER (math/power.h). */
-    float power[ORDER];
+    /* The mass, then weighted multipole powers P_k / radius^k: k = 2 ... 6, or in the precise grade
+     * k = 2, 4 ... 10 (math/power.h). */
+    float power[POWERS];
     uint32_t link; /* a leaf's first body, or the first of two children; NOWHERE if pruned */
     uint32_t count;
 } Cell;
 
-/* Multipole terms over radius^order. The dipole vanishes about the centre of mass and is left out. */
-typedef struct __attribute__((aligned(16))) {
-    float value[MOMENT_FLOATS];
-} Moments;
-
 /* One or more trees; the roots are the first cells. */
 typedef struct {
     Cell *cells;
-    Moments *moments;
+    void *moments; /* of the grade in use */
     Body *bodies;
     uint32_t root_count;
 } Forest;
@@ -42,10 +35,9 @@ SHARED bool is_leaf(const Cell *cell)
     return cell->count <= LEAF_CAPACITY;
 }
 
-/* Where Moments keeps a term other than the dipole's. */
-SHARED int moment_slot(int term_index)
+SHARED Moments *moments_in(const Forest *forest, uint32_t cell)
 {
-    return term_index == 0 ? 0 : term_index - DIPOLE_TERMS;
+    return (Moments *)forest->moments + cell;
 }
 
 #endif

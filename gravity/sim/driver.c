@@ -112,7 +112,8 @@ bool simulate(const CommandLine *command, const Params *params, Failure *failure
         !settings_check_input(&run.settings, &run.input, whim_rank_count(), failure) ||
         !outputs_check(&run.settings, command->param_path, failure))
         return false;
-    bool ok = system_start(&run.system, command->device, run.settings.piece_count, failure) &&
+    bool ok = system_start(&run.system, command->device, run.settings.tolerance, run.settings.piece_count,
+                           failure) &&
               evolve(&run, command, params, failure);
     system_free(&run.system);
     return ok;

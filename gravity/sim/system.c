@@ -27,7 +27,8 @@ static Tally take_report(System *system, WhimFuture *future)
     return report.tally;
 }
 
-bool system_start(System *system, DeviceChoice device, int64_t piece_count, Failure *failure)
+bool system_start(System *system, DeviceChoice device, double tolerance, int64_t piece_count,
+                  Failure *failure)
 {
     size_t rank_count = (size_t)whim_rank_count();
     *system = (System){
@@ -37,7 +38,7 @@ bool system_start(System *system, DeviceChoice device, int64_t piece_count, Fail
     system->engines = whim_node_group(Engine);
     system->pieces = whim_array(TreePiece, piece_count);
     WhimFuture *started = whim_future();
-    whim_broadcast(system->engines, engine_start, &(EngineStart){device, whim_fulfil(started)});
+    whim_broadcast(system->engines, engine_start, &(EngineStart){device, tolerance, whim_fulfil(started)});
     take_result(started, system->greetings, rank_count * sizeof *system->greetings);
     for (size_t rank = 0; rank < rank_count; rank++)
         if (system->greetings[rank].failed)
@@ -97,7 +98,13 @@ static void exchange_particles(System *system)
 void system_decompose(System *system, const Tally *bounds)
 {
     double began = whim_seconds();
-    system->cube = cube_around(bounds);
+    Cube cube = cube_around(bounds);
+    /* In one process the ranges only share out the writing, and stay good enough for some steps. */
+    enum { LONGEST_REUSE = 16 };
+    if (whim_rank_count() == 1 && cubes_equal(&cube, &system->cube) && ++system->range_reuses < LONGEST_REUSE)
+        return;
+    system->range_reuses = 0;
+    system->cube = cube;
     WhimFuture *sampled = whim_future();
     whim_broadcast(system->engines, engine_sample, &(EngineSample){system->cube, whim_fulfil(sampled)});
     const WorkSample *samples = whim_wait(sampled);
@@ -117,7 +124,8 @@ Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double t
     system->has_new_ranges = false;
     WhimFuture *evaluated = whim_future();
     whim_broadcast(system->engines, engine_evaluate,
-                   &(EngineEvaluate){system->pieces, *kick, rungs, tolerance, whim_fulfil(evaluated)});
+                   &(EngineEvaluate){system->pieces, *kick, rungs, tolerance, kick->active_rung == 0,
+                                     whim_fulfil(evaluated)});
     Tally tally = take_report(system, evaluated);
     system->effort.evaluations++;
     system->effort.active += tally.active;

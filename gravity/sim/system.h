@@ -21,12 +21,14 @@ typedef struct {
     Units units;
     Cube cube;
     KeyRange *piece_ranges; /* [pieces] */
-    bool has_new_ranges;    /* the pieces have not heard of them yet */
+    int range_reuses;
+    bool has_new_ranges; /* the pieces have not heard of them yet */
     Effort effort;
 } System;
 
 /* system_free must follow even if this fails. */
-bool system_start(System *system, DeviceChoice device, int64_t piece_count, Failure *failure);
+bool system_start(System *system, DeviceChoice device, double tolerance, int64_t piece_count,
+                  Failure *failure);
 void system_free(System *system);
 
 /* Reads the input and chooses the units. */

@@ -18,12 +18,19 @@ START_TEST(the_cube_holds_its_bounds)
     ck_assert(isnormal(cube.per_side) && cube_holds(&cube, &boxes[_i]));
 }
 
-START_TEST(the_margin_is_an_eighth_a_side)
+START_TEST(the_cube_has_a_margin_and_outlasts_small_changes)
 {
-    Cube cube = cube_around(&boxes[0]);
-    ck_assert(cube_holds(&cube, &(Tally){.low = {-1.99, 0, 5}, .high = {7.99, 1, 5}}));
-    ck_assert(!cube_holds(&cube, &(Tally){.low = {-2.01, 0, 5}, .high = {7, 1, 5}}));
+    Tally bounds = {.low = {-1, 0, 5}, .high = {7, 1, 5}};
+    Cube cube = cube_around(&bounds);
+    ck_assert(cube_holds(&cube, &(Tally){.low = {-1.5, 0, 5}, .high = {7.5, 1, 5}}));
+    ck_assert(!cube_holds(&cube, &(Tally){.low = {-2, 0, 5}, .high = {7, 1, 5}}));
     ck_assert(!cube_holds(&cube, &(Tally){.low = {-1, 0, 5}, .high = {7, 1, 10.01}}));
+    bounds.high[0] += 0.1;
+    Cube later = cube_around(&bounds);
+    ck_assert(cubes_equal(&cube, &later));
+    bounds.high[0] += 1;
+    later = cube_around(&bounds);
+    ck_assert(!cubes_equal(&cube, &later));
 }
 
 START_TEST(no_particles_have_a_cube_too)
@@ -102,7 +109,7 @@ TCase *decomposition_tests(void)
 {
     TCase *tests = tcase_create("decomposition");
     tcase_add_loop_test(tests, the_cube_holds_its_bounds, 0, LENGTH(boxes));
-    tcase_add_test(tests, the_margin_is_an_eighth_a_side);
+    tcase_add_test(tests, the_cube_has_a_margin_and_outlasts_small_changes);
     tcase_add_test(tests, no_particles_have_a_cube_too);
     tcase_add_loop_test(tests, ranges_share_the_work_whatever_the_order_of_samples, 1, 9);
     tcase_add_loop_test(tests, few_equal_or_idle_samples_still_cover_the_curve, 0, 5);

@@ -57,10 +57,7 @@ static Moments moments_of(const Cloud *cloud)
 {
     float multipole[TERMS];
     multipole_of(cloud, origin, 1, multipole);
-    Moments moments = {{multipole[0]}};
-    for (int index = 1 + DIPOLE_TERMS; index < TERMS; index++)
-        moments.value[moment_slot(index)] = multipole[index];
-    return moments;
+    return moments_from(multipole);
 }
 
 static void assert_pull_of_cloud(const Pull *pull, const Cloud *cloud, const double at[3], double tolerance)
@@ -140,9 +137,11 @@ START_TEST(inherited_local_matches_direct_sum)
 START_TEST(shifted_multipole_is_exact)
 {
     Cloud cloud = random_cloud(_i);
-    Moments moments = moments_of(&cloud);
+    float child[TERMS];
+    multipole_of(&cloud, origin, 1, child);
     float shifted[TERMS] = {0}, direct[TERMS];
-    add_child_to_multipole(shifted, moments.value, (float[]){0.25F, -0.5F, 0.375F}, 0.5F);
+    rescale_multipole(child, 0.5F);
+    add_child_to_multipole(shifted, child, (float[]){0.25F, -0.5F, 0.375F});
     multipole_of(&cloud, (double[]){0.5, -1, 0.75}, 2, direct);
     for (int index = 0; index < TERMS; index++)
         ck_assert_float_eq_tol(shifted[index], direct[index], 1e-5 * fabsf(direct[index]) + 1e-8);
@@ -199,11 +198,34 @@ START_TEST(coincident_particles_do_not_interact)
 START_TEST(acceptance_refuses_overlap_and_error)
 {
     Source source = {.radius = 1, .softening = 0.5F, .power = {1, 1, 1, 1, 1, 1}};
-    ck_assert(accepts(&source, 100, 1, 0, 1e-6F));
-    ck_assert(!accepts(&source, 100, 1, 0, 1e-8F));
-    ck_assert(!accepts(&source, 100, 1, 8, ANY_ERROR));
-    ck_assert(!accepts(&source, 4.2F, 1, 0, ANY_ERROR));
-    ck_assert(!accepts(&(Source){0}, 0, 0, 0, ANY_ERROR));
+    ck_assert(accepts(GRADE_STANDARD, &source, 100, 1, 0, 1e-6F));
+    ck_assert(!accepts(GRADE_STANDARD, &source, 100, 1, 0, 1e-8F));
+    ck_assert(!accepts(GRADE_STANDARD, &source, 100, 1, 8, ANY_ERROR));
+    ck_assert(!accepts(GRADE_STANDARD, &source, 4.2F, 1, 0, ANY_ERROR));
+    ck_assert(!accepts(GRADE_STANDARD, &(Source){0}, 0, 0, 0, ANY_ERROR));
+}
+
+/* With every power 1 and both radii a tenth of the distance, the bound is 6 x 0.1^order / distance^2. */
+START_TEST(acceptance_follows_the_grade)
+{
+    Source source = {.radius = 1, .power = {1, 1, 1, 1, 1, 1}};
+    ck_assert(accepts(GRADE_STANDARD, &source, 100, 1, 0, 6.1e-8F) &&
+              !accepts(GRADE_STANDARD, &source, 100, 1, 0, 5.9e-8F));
+    ck_assert(accepts(GRADE_PRECISE, &source, 100, 1, 0, 6.1e-12F) &&
+              !accepts(GRADE_PRECISE, &source, 100, 1, 0, 5.9e-12F));
+}
+
+START_TEST(stored_moments_keep_low_orders_whole)
+{
+    Cloud cloud = random_cloud(_i);
+    float multipole[TERMS];
+    multipole_of(&cloud, origin, 1, multipole);
+    Moments moments = moments_from(multipole);
+    ck_assert(moments.value[0] == multipole[0]);
+    for (int index = 1 + DIPOLE_TERMS; index < TERMS; index++) {
+        float loss = fabsf(stored_term(moments.value, index) - multipole[index]);
+        ck_assert(loss <= (index < TERMS_OF(3) ? 0 : fabsf(multipole[index]) / 256));
+    }
 }
 
 START_TEST(keys_interleave_and_clamp)
@@ -236,6 +258,8 @@ int main(void)
     tcase_add_loop_test(tests, softening_matches_its_density, 0, 20);
     tcase_add_loop_test(tests, coincident_particles_do_not_interact, 0, 2);
     tcase_add_test(tests, acceptance_refuses_overlap_and_error);
+    tcase_add_test(tests, acceptance_follows_the_grade);
+    tcase_add_loop_test(tests, stored_moments_keep_low_orders_whole, 0, SEEDS);
     tcase_add_test(tests, keys_interleave_and_clamp);
     tcase_add_test(tests, rung_is_the_first_short_enough);
     Suite *suite = suite_create("gravity");

@@ -36,7 +36,7 @@ static bool start(Trial *trial, DeviceChoice device)
     trial->engines = whim_node_group(Engine);
     trial->pieces = whim_node_group(Piece);
     WhimFuture *done = whim_future();
-    whim_broadcast(trial->engines, engine_start, &(EngineStart){device, whim_fulfil(done)});
+    whim_broadcast(trial->engines, engine_start, &(EngineStart){device, 1e-3, whim_fulfil(done)});
     EngineGreeting greeting;
     wait_for(done, &greeting, sizeof greeting);
     puts(greeting.text);
@@ -77,7 +77,7 @@ static void evaluate(Trial *trial, KeyRange range)
     WhimFuture *done = whim_future();
     whim_broadcast(trial->engines, engine_request_forces, &range);
     whim_broadcast(trial->engines, engine_evaluate,
-                   &(EngineEvaluate){trial->pieces, {1, {1, 1, 1}}, {1, 0}, 1e-3, whim_fulfil(done)});
+                   &(EngineEvaluate){trial->pieces, {1, {1, 1, 1}}, {1, 0}, 1e-3, true, whim_fulfil(done)});
     wait_for(done, &trial->report, sizeof trial->report);
 
     whim_broadcast(trial->engines, engine_publish, &(EnginePublish){trial->pieces});

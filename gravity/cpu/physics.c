@@ -1,0 +1,28 @@
+/* One grade at one vector width, as the walk and the back end see it. */
+#include "cpu/interact.h"
+#include "kernel/request.h"
+
+static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local, const List *multipoles,
+                        const List *leaves, Interactions *counts)
+{
+    Targets targets = {.leaf = leaf};
+    for (uint32_t index = leaf->link; index < leaf->link + leaf->count; index++) {
+        if (!is_active_now(scene, index))
+            continue;
+        Scalar offset[3];
+        offset_between(leaf->centre, scene->now.bodies[index].position, offset);
+        for (int axis = 0; axis < 3; axis++)
+            targets.offset[axis][targets.count] = offset[axis];
+        targets.index[targets.count++] = index;
+    }
+    FOR_VARIANT(cpu_pull_far)(scene, &targets, local, multipoles);
+    counts->pairs += targets.count * FOR_VARIANT(cpu_pull_near)(scene, &targets, leaves);
+    counts->cell_particle += targets.count * multipoles->count;
+    for (uint32_t target = 0; target < targets.count; target++) {
+        uint32_t index = targets.index[target];
+        if (is_requested(scene, index, index))
+            store_force(scene, index, targets.sum[target], targets.sum[target][3], scene->adds_forces);
+    }
+}
+
+const Physics FOR_VARIANT(cpu_physics) = {FOR_VARIANT(cpu_summarise), FOR_VARIANT(cpu_expand), finish_leaf};
