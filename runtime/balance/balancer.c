@@ -2,135 +2,115 @@
  * it is safe whatever else is in flight, other balancings included. */
 #include "balance/scales.h"
 #include "object/resident.h"
+#include "object/steward.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* Only an address in the caller's process. Each balancing has its own state, which its messages point to. */
-typedef WhimNothing WhimBalancer;
-WHIM_CHARE(WhimBalancer);
+/* Bounds the memory of the requests. */
+enum { MOST_MOVES_UNDER_WAY = 1024 };
 
+/* Kept by the caller's worker. Its messages point to it. */
 typedef struct {
     WhimCollection array;
     WhimStrategy *strategy;
     WhimCallback done;
-} Order;
-
-typedef struct {
-    Order order;
-    double *loads;   /* one for each element */
-    int *workers;    /* the same */
-    int64_t awaited; /* answers to the survey, and later arrivals */
     WhimBalanceReport report;
+    /* One of each for every element that is to move. */
+    int64_t *indices;
+    int *destinations;
+    int64_t asked, arrived;
 } Balancing;
 
-static void finish(Balancing *balancing)
+typedef struct {
+    int64_t index;
+    double load;
+    int64_t worker;
+} Answer;
+
+WHIM_DECLARE_METHOD(WhimSteward, whim_balancer_arrived, WhimReply);
+
+static void carry_on(Balancing *balancing)
 {
-    whim_reply(balancing->order.done, &balancing->report, sizeof balancing->report);
-    free(balancing->loads);
-    free(balancing->workers);
+    Move move = {.cause = MOVE_AT_SYNC,
+                 .done = whim_callback(whim_here(stewards()), whim_balancer_arrived, (intptr_t)balancing)};
+    while (balancing->asked < balancing->report.moved &&
+           balancing->asked - balancing->arrived < MOST_MOVES_UNDER_WAY) {
+        move.to = place_numbered(balancing->destinations[balancing->asked]);
+        migration_request(this_worker, whim_at(balancing->array, balancing->indices[balancing->asked++]),
+                          &move);
+    }
+    if (balancing->arrived < balancing->report.moved)
+        return;
+    whim_reply(balancing->done, &balancing->report, sizeof balancing->report);
+    free(balancing->indices);
+    free(balancing->destinations);
     free(balancing);
 }
 
-WHIM_METHOD(WhimBalancer, whim_balancer_arrived, WhimReply)
+WHIM_METHOD(WhimSteward, whim_balancer_arrived, WhimReply)
 {
     Balancing *balancing = (Balancing *)(intptr_t)args->tag;
-    if (--balancing->awaited == 0)
-        finish(balancing);
+    balancing->arrived++;
+    carry_on(balancing);
 }
 
-/* The caller frees the plan. */
-static int *make_plan(Balancing *balancing)
+/* Returns a worker for each answer. The caller frees that. */
+static int *make_plan(Balancing *balancing, const Answer *answers, size_t count)
 {
-    WhimLoads loads = {balancing->order.array.size, balancing->loads, job_worker_count()};
+    double *amounts = memory_zeroed(count, sizeof *amounts);
+    int *plan = memory_zeroed(count, sizeof *plan);
+    for (size_t i = 0; i < count; i++) {
+        amounts[i] = answers[i].load;
+        plan[i] = (int)answers[i].worker;
+    }
+    WhimLoads loads = {(int64_t)count, amounts, job_worker_count()};
     if (!isfinite(loads_total(&loads)))
         whim_abort("the loads of an array add up to more than a double can hold");
-    size_t size = (size_t)loads.count * sizeof(int);
-    int *plan = memcpy(memory_alloc(size), balancing->workers, size);
-    balancing->order.strategy(&loads, plan);
-    for (int64_t index = 0; index < loads.count; index++)
-        if (plan[index] < 0 || plan[index] >= loads.worker_count)
-            whim_abort("a strategy put element %" PRId64 " on worker %d of %d", index, plan[index],
+    balancing->report.imbalance_before = loads_imbalance(&loads, plan);
+    balancing->strategy(&loads, plan);
+    for (size_t i = 0; i < count; i++)
+        if (plan[i] < 0 || plan[i] >= loads.worker_count)
+            whim_abort("a strategy put element %" PRId64 " on worker %d of %d", answers[i].index, plan[i],
                        loads.worker_count);
-    balancing->report.imbalance_before = loads_imbalance(&loads, balancing->workers);
     balancing->report.imbalance_after = loads_imbalance(&loads, plan);
+    free(amounts);
     return plan;
 }
 
-static void carry_out(Balancing *balancing, const int *plan, WhimChare balancer)
+WHIM_METHOD(WhimSteward, whim_balancer_plan, WhimReply)
 {
-    WhimCollection array = balancing->order.array;
-    Move move = {.cause = MOVE_AT_SYNC,
-                 .done = whim_callback(balancer, whim_balancer_arrived, (intptr_t)balancing)};
-    for (int64_t index = 0; index < array.size; index++) {
-        if (plan[index] == balancing->workers[index])
+    Balancing *balancing = (Balancing *)(intptr_t)args->tag;
+    const Answer *answers = whim_data(args);
+    size_t count = whim_data_size(args) / sizeof *answers;
+    int *plan = make_plan(balancing, answers, count);
+    if (!placement_is_sparse(balancing->array.id))
+        migration_publish_plan(this_worker, balancing->array, plan);
+    balancing->destinations = plan;
+    balancing->indices = memory_zeroed(count, sizeof *balancing->indices);
+    for (size_t i = 0; i < count; i++) {
+        if (plan[i] == answers[i].worker)
             continue;
-        move.to = place_numbered(plan[index]);
-        migration_request(this_worker, whim_at(array, index), &move);
-        balancing->awaited++;
+        balancing->indices[balancing->report.moved] = answers[i].index;
+        balancing->destinations[balancing->report.moved++] = plan[i];
     }
-    migration_publish_map(this_worker, array, plan);
-    balancing->report.moved = balancing->awaited;
-    if (balancing->awaited == 0)
-        finish(balancing);
+    carry_on(balancing);
 }
 
-typedef struct {
-    Balancing *balancing;
-    int64_t index;
-    double load;
-    int worker;
-} Answer;
-
-WHIM_METHOD(WhimBalancer, whim_balancer_answer, Answer)
+WHIM_METHOD(WhimAnyChare, whim_balancer_survey, Inquiry)
 {
-    Balancing *balancing = args->balancing;
-    balancing->loads[args->index] = args->load;
-    balancing->workers[args->index] = args->worker;
-    if (--balancing->awaited > 0)
-        return;
-    int *plan = make_plan(balancing);
-    carry_out(balancing, plan, whim_self(self));
-    free(plan);
+    Answer answer = {whim_index(self), resident_of(self)->load, place_number(worker_place(this_worker))};
+    resident_of(self)->load = 0;
+    inquiry_answer(self, args, &answer, sizeof answer);
 }
 
-/* NULL unless `self` is a movable element on this worker. */
-static Resident *resident_of(const Worker *worker, const void *self)
+static bool has_members(const Worker *worker, WhimCollection array)
 {
-    WhimChare chare = whim_self(self);
-    const Shard *shard = shard_find(worker, chare.collection.id);
-    return shard ? resident_find(shard, chare.index) : NULL;
-}
-
-typedef struct {
-    WhimChare balancer;
-    Balancing *balancing;
-} Survey;
-
-WHIM_METHOD(WhimAnyChare, whim_balancer_survey, Survey)
-{
-    Resident *resident = resident_of(this_worker, self);
-    Answer answer = {args->balancing, whim_index(self), resident->load,
-                     place_number(worker_place(this_worker))};
-    resident->load = 0;
-    whim_send(args->balancer, whim_balancer_answer, &answer);
-}
-
-WHIM_METHOD(WhimBalancer, whim_balancer_begin, Order)
-{
-    size_t count = (size_t)args->array.size;
-    Balancing *balancing = memory_alloc(sizeof *balancing);
-    *balancing = (Balancing){.order = *args,
-                             .loads = memory_zeroed(count, sizeof(double)),
-                             .workers = memory_zeroed(count, sizeof(int)),
-                             .awaited = args->array.size,
-                             .report = {.imbalance_before = 1, .imbalance_after = 1}};
-    if (count == 0)
-        finish(balancing);
-    else
-        whim_broadcast(args->array, whim_balancer_survey, &(Survey){whim_self(self), balancing});
+    if (!placement_is_sparse(array.id))
+        return array.size > 0;
+    const Shard *shard = shard_find(worker, array.id);
+    return shard && shard->census.total > 0;
 }
 
 void whim_balance(WhimCollection array, WhimStrategy *strategy, WhimCallback done)
@@ -139,18 +119,27 @@ void whim_balance(WhimCollection array, WhimStrategy *strategy, WhimCallback don
     migration_require_movable(array, "whim_balance");
     if (!strategy)
         whim_abort("whim_balance needs a strategy");
-    Shard *shard = shard_for(worker, array.id);
-    if (!shard->balancer.collection.id)
-        shard->balancer = whim_chare(WhimBalancer, layout.rank);
-    whim_send(shard->balancer, whim_balancer_begin, &(Order){array, strategy, done});
+    Balancing *balancing = memory_alloc(sizeof *balancing);
+    *balancing = (Balancing){.array = array,
+                             .strategy = strategy,
+                             .done = done,
+                             .report = {.imbalance_before = 1, .imbalance_after = 1}};
+    if (!has_members(worker, array)) {
+        carry_on(balancing);
+        return;
+    }
+    Inquiry survey =
+        inquiry_open(whim_callback(whim_here(stewards()), whim_balancer_plan, (intptr_t)balancing));
+    whim_broadcast(array, whim_balancer_survey, &survey);
 }
 
 void whim_add_load(const void *self, double amount)
 {
-    Resident *resident = resident_of(worker_sending("whim_add_load"), self);
-    if (!resident)
+    const Member *member = member_of(self);
+    if (member->worker != worker_sending("whim_add_load") ||
+        !placement_is_movable(member->chare.collection.id))
         whim_abort("whim_add_load needs the `self` pointer of a running element that can move");
     if (!isfinite(amount) || amount < 0)
         whim_abort("cannot add a load of %g", amount);
-    resident->load += amount;
+    resident_of(self)->load += amount;
 }

@@ -13,28 +13,34 @@ static void pass_to_ranks(Worker *worker, Message *message)
         worker_send(worker, (Place){(child + root) % count, 0}, message_clone(&worker->pool, message));
 }
 
-/* The collection whose workers the message must reach. Any worker may come to hold a movable element, so
- * the runtime's own news about such an array goes where a group's would. */
-static WhimCollection audience_of(const Envelope *envelope)
+/* Any worker may be home to an element that a map places, and may come to hold one that can move. The latter
+ * concerns only the runtime's own news about an array. */
+static bool concerns_every_worker(const Envelope *envelope)
 {
-    if (envelope->kind == MESSAGE_BROADCAST || !placement_is_movable(envelope->collection))
-        return collection_of(envelope);
-    return (WhimCollection){placement_id(COLLECTION_GROUP, 0, (Place){0, 0}, 0), job_worker_count()};
+    return envelope->kind == MESSAGE_BROADCAST ? placement_has_map(envelope->collection)
+                                               : placement_is_routed(envelope->collection);
 }
 
-/* The last worker gets the original, so a lone receiver can take its data without a copy. */
+/* The last receiver gets the original, so a lone one can take its data without a copy. The caller comes last,
+ * because the others should not wait for it. */
 static void pass_to_workers(Worker *worker, Message *message)
 {
-    WhimCollection collection = audience_of(&message->envelope);
-    int64_t unreached = whim_local_count(collection);
-    if (unreached == 0)
-        message_free(&worker->pool, message);
-    for (Place place = {layout.rank, 0}; unreached > 0; place.worker++) {
-        int64_t count = placement_on_worker(collection, place).count;
-        unreached -= count;
-        if (count > 0)
-            worker_send(worker, place, unreached > 0 ? message_clone(&worker->pool, message) : message);
+    WhimCollection collection = collection_of(&message->envelope);
+    bool to_all = concerns_every_worker(&message->envelope) || collection.size >= job_worker_count();
+    int receiver = -1;
+    for (int turn = 1; turn <= layout.worker_count; turn++) {
+        int index =
+            worker->index + turn - (worker->index + turn < layout.worker_count ? 0 : layout.worker_count);
+        if (!to_all && placement_on_worker(collection, (Place){layout.rank, index}).count == 0)
+            continue;
+        if (receiver >= 0)
+            worker_send(worker, (Place){layout.rank, receiver}, message_clone(&worker->pool, message));
+        receiver = index;
     }
+    if (receiver >= 0)
+        worker_send(worker, (Place){layout.rank, receiver}, message);
+    else
+        message_free(&worker->pool, message);
 }
 
 void broadcast_pass_on(Worker *worker, Message *message)
@@ -46,8 +52,13 @@ void broadcast_pass_on(Worker *worker, Message *message)
 
 void broadcast_start(Worker *worker, Message *message)
 {
-    WhimCollection collection = audience_of(&message->envelope);
-    if (collection.size == 1) {
+    WhimCollection collection = placement_refresh(collection_of(&message->envelope));
+    message->envelope.index = collection.size;
+    if (placement_is_section(collection.id)) {
+        worker_send(worker, placement_creator(collection.id), message);
+        return;
+    }
+    if (collection.size == 1 && !concerns_every_worker(&message->envelope)) {
         worker_send(worker, placement_find(whim_at(collection, 0)), message);
         return;
     }

@@ -7,8 +7,8 @@
 #include <whimbrel/job.h>
 
 enum {
-    /* Unfolded runs grow and then shrink by powers of two, so at most two of each length wait at a time. */
-    DEEPEST_STACK = 2 * 64,
+    /* Each run that waits to be folded meets the next one lower in the tree than the one before it. */
+    DEEPEST_STACK = 64 + 2,
     RUNS_WITHOUT_MALLOC = 128,
 };
 
@@ -24,7 +24,8 @@ static size_t run_stride(const Run *run)
 
 static void resize(Partial *partial, size_t size)
 {
-    partial->bytes = memory_reserve(partial->bytes, &partial->capacity, size, 1);
+    if (size > partial->capacity)
+        partial->bytes = memory_reserve(partial->bytes, &partial->capacity, size, 1);
     partial->size = size;
 }
 
@@ -48,18 +49,47 @@ static void extend_last_run(Partial *partial, size_t offset, int64_t members, co
     partial->members += members;
 }
 
-void partial_add(Partial *partial, int64_t index, const void *values, size_t size)
+static void fold_values(const WhimReducer *reducer, Run *into, int64_t members, const void *values,
+                        size_t size)
 {
-    extend_last_run(partial, begin_run(partial, index), 1, values, size);
+    size_t unit = reducer->entry.size;
+    if (into->size != size)
+        whim_abort("members gave %zu and %zu values to one round of %s",
+                   (size < into->size ? size : into->size) / unit,
+                   (size < into->size ? into->size : size) / unit, reducer->entry.name);
+    if (size)
+        reducer->fold(into + 1, values, size == unit ? 1 : size / unit);
+    into->members += members;
 }
 
-void partial_merge(Partial *partial, const void *bytes, size_t size)
+static bool takes_any_order(const WhimReducer *reducer)
 {
-    size_t start = partial->size;
-    resize(partial, start + size);
-    memcpy(partial->bytes + start, bytes, size);
-    for (size_t offset = start; offset < partial->size; offset += run_stride(run_at(partial, offset)))
-        partial->members += run_at(partial, offset)->members;
+    return reducer == WHIM_SUM_INT64 || reducer == WHIM_MIN_INT64 || reducer == WHIM_MAX_INT64 ||
+           reducer == WHIM_BARRIER;
+}
+
+static void add_run(Partial *partial, const WhimReducer *reducer, const Run *run, const void *values)
+{
+    if (partial->members > 0 && takes_any_order(reducer)) {
+        fold_values(reducer, run_at(partial, 0), run->members, values, run->size);
+        partial->members += run->members;
+    } else {
+        extend_last_run(partial, begin_run(partial, run->first), run->members, values, run->size);
+    }
+}
+
+void partial_add(Partial *partial, const WhimReducer *reducer, int64_t index, const void *values, size_t size)
+{
+    add_run(partial, reducer, &(Run){index, 1, size}, values);
+}
+
+void partial_merge(Partial *partial, const WhimReducer *reducer, const void *bytes, size_t size)
+{
+    for (size_t offset = 0; offset < size;) {
+        const Run *run = (const Run *)((const char *)bytes + offset);
+        add_run(partial, reducer, run, run_values(run));
+        offset += run_stride(run);
+    }
 }
 
 static int by_first(const void *left, const void *right)
@@ -67,6 +97,18 @@ static int by_first(const void *left, const void *right)
     int64_t left_first = (*(const Run *const *)left)->first,
             right_first = (*(const Run *const *)right)->first;
     return (left_first > right_first) - (left_first < right_first);
+}
+
+/* qsort takes longer than the rest of a small reduction. */
+static void sort_few(const Run **runs, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const Run *run = runs[i];
+        size_t at = i;
+        for (; at > 0 && runs[at - 1]->first > run->first; at--)
+            runs[at] = runs[at - 1];
+        runs[at] = run;
+    }
 }
 
 /* Returns how many runs there are. */
@@ -78,64 +120,89 @@ static size_t list_in_order(const Partial *partial, const Run **runs)
         runs[count] = run_at(partial, offset);
         sorted = sorted && (count == 0 || runs[count - 1]->first < runs[count]->first);
     }
-    if (!sorted)
+    if (!sorted && count <= RUNS_WITHOUT_MALLOC)
+        sort_few(runs, count);
+    else if (!sorted)
         qsort(runs, count, sizeof(const Run *), by_first);
     return count;
 }
 
-static bool are_siblings(const Run *left, const Run *right, int64_t collection_size)
+/* How many indices the smallest subtree spans that holds both of these different ones. */
+static uint64_t common_span(int64_t left, int64_t right)
 {
-    bool right_is_last = right->first + right->members == collection_size;
-    return (left->first & left->members) == 0 &&
-           (right->members == left->members || (right_is_last && right->members < left->members));
+    return UINT64_C(2) << (63 - __builtin_clzll((uint64_t)(left ^ right)));
 }
 
-static void fold_siblings(const Run **runs, size_t count, Partial *folded, const WhimReducer *reducer,
-                          int64_t collection_size)
+static bool fill_their_subtree(const Run *left, const Run *right, Coverage coverage)
 {
-    size_t stack[DEEPEST_STACK], depth = 0;
-    for (size_t i = 0; i < count; i++) {
-        stack[depth] = begin_run(folded, runs[i]->first);
-        extend_last_run(folded, stack[depth++], runs[i]->members, run_values(runs[i]), runs[i]->size);
-        for (; depth > 1; depth--) {
-            Run *left = run_at(folded, stack[depth - 2]), *right = run_at(folded, stack[depth - 1]);
-            if (!are_siblings(left, right, collection_size))
-                break;
-            if (left->size != right->size)
-                whim_abort("members gave %zu and %zu values to one round of %s",
-                           left->size / reducer->entry.size, right->size / reducer->entry.size,
-                           reducer->entry.name);
-            reducer->fold(left + 1, run_values(right), left->size / reducer->entry.size);
-            left->members += right->members;
-            folded->size = stack[depth - 1];
+    uint64_t span = common_span(left->first, right->first);
+    uint64_t room = (uint64_t)coverage.index_limit - ((uint64_t)left->first & ~(span - 1));
+    return coverage.is_whole || (uint64_t)(left->members + right->members) == (span < room ? span : room);
+}
+
+/* Where in `folded` the runs are that may yet be folded. They are its last ones. */
+typedef struct {
+    size_t offsets[DEEPEST_STACK];
+    size_t depth;
+} Stack;
+
+/* Folds the subtrees that end before `next`, or all if that is NULL. */
+static void fold_stack(Stack *stack, Partial *folded, const Run *next, const WhimReducer *reducer,
+                       Coverage coverage)
+{
+    for (; stack->depth > 1; stack->depth--) {
+        Run *left = run_at(folded, stack->offsets[stack->depth - 2]);
+        const Run *right = run_at(folded, stack->offsets[stack->depth - 1]);
+        if (next && common_span(right->first, next->first) < common_span(left->first, right->first))
+            return;
+        if (!fill_their_subtree(left, right, coverage)) {
+            stack->depth = 0;
+            return;
         }
+        fold_values(reducer, left, right->members, run_values(right), right->size);
+        folded->size = stack->offsets[stack->depth - 1];
     }
 }
 
-static void join(const Run **runs, size_t count, Partial *folded)
+static void fold_subtrees(const Run **runs, size_t count, Partial *folded, const WhimReducer *reducer,
+                          Coverage coverage)
+{
+    Stack stack;
+    stack.depth = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t offset = stack.offsets[stack.depth++] = begin_run(folded, runs[i]->first);
+        extend_last_run(folded, offset, runs[i]->members, run_values(runs[i]), runs[i]->size);
+        fold_stack(&stack, folded, i + 1 < count ? runs[i + 1] : NULL, reducer, coverage);
+    }
+}
+
+static void join(const Run **runs, size_t count, Partial *folded, Coverage coverage)
 {
     size_t offset = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i == 0)
+        if (i == 0 || (!coverage.is_whole && runs[i - 1]->first + runs[i - 1]->members != runs[i]->first))
             offset = begin_run(folded, runs[i]->first);
         extend_last_run(folded, offset, runs[i]->members, run_values(runs[i]), runs[i]->size);
     }
 }
 
-void partial_fold(const Partial *partial, Partial *folded, const WhimReducer *reducer,
-                  int64_t collection_size)
+const Partial *partial_fold(const Partial *partial, Partial *folded, const WhimReducer *reducer,
+                            Coverage coverage)
 {
+    if (partial->size == 0 || partial->size == run_stride(run_at(partial, 0)))
+        return partial;
     const Run *few[RUNS_WITHOUT_MALLOC];
     size_t most = partial->size / sizeof(Run);
-    const Run **runs = most <= RUNS_WITHOUT_MALLOC ? few : memory_zeroed(most, sizeof(const Run *));
+    const Run **runs = most <= RUNS_WITHOUT_MALLOC ? few : memory_alloc(most * sizeof(const Run *));
     size_t count = list_in_order(partial, runs);
     partial_reset(folded);
     if (reducer->fold)
-        fold_siblings(runs, count, folded, reducer, collection_size);
+        fold_subtrees(runs, count, folded, reducer, coverage);
     else
-        join(runs, count, folded);
+        join(runs, count, folded, coverage);
     if (runs != few)
         free(runs);
+    return folded;
 }
 
 void partial_reset(Partial *partial)

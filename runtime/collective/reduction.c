@@ -1,31 +1,24 @@
 /* A worker collects its own members' values. Worker 0 also collects those of its process and of the ranks
- * below it in the tree. Each knows from the placement how many to expect, so nobody waits for an empty one.
- * An element that has moved sends its values to its home, so moves change none of those numbers. */
+ * below it in the tree, except that a section's all go straight to its root. Each knows how many to expect,
+ * so nobody waits for an empty one. An element that has moved sends its values to its home, so moves change
+ * none of those numbers. */
 #include "collective/reduction.h"
 
 #include "collective/partial.h"
 #include "collective/tree.h"
-#include "core/registry.h"
 #include "object/callback.h"
 #include "object/collection.h"
-#include "object/member.h"
-#include "object/placement.h"
+#include "object/resident.h"
 
 #include <stdlib.h>
 
 enum { LARGEST_SPARE = 64 << 10 };
 
-/* The arguments of a part. */
-typedef struct {
-    uint64_t serial;
-    WhimCallback done;
-} RoundName;
-
 typedef struct Round {
     WhimCollection collection;
     RoundName name;
     const WhimReducer *reducer;
-    int64_t expected;
+    int64_t expected, total; /* members: those collected here, and all */
     Partial collected, folded;
 } Round;
 
@@ -34,11 +27,31 @@ static TableKey key_of(WhimCollection collection, const RoundName *name)
     return (TableKey){collection.id, name->serial};
 }
 
-static int64_t members_expected(const Worker *worker, WhimCollection collection)
+static bool needs_census(WhimCollection collection)
 {
-    if (worker->index > 0)
-        return placement_on_worker(collection, worker_place(worker)).count;
-    return placement_count_on_ranks(collection, layout.rank, tree_end(layout.rank, layout.rank_count));
+    return placement_has_map(collection.id) || placement_is_section(collection.id);
+}
+
+static void count_members(const Worker *worker, Round *round)
+{
+    WhimCollection collection = round->collection;
+    if (needs_census(collection)) {
+        const Census *census = &shard_find(worker, collection.id)->census;
+        round->total = census->total;
+        round->expected = census->collected_here;
+        return;
+    }
+    round->total = collection.size;
+    round->expected = worker->index > 0 ? placement_on_worker(collection, worker_place(worker)).count
+                                        : placement_count_on_ranks(collection, layout.rank,
+                                                                   tree_end(layout.rank, layout.rank_count));
+}
+
+static Place parent_of(const Worker *worker, WhimCollection collection)
+{
+    if (placement_is_section(collection.id))
+        return placement_creator(collection.id);
+    return (Place){worker->index > 0 ? layout.rank : tree_parent(layout.rank), 0};
 }
 
 static Round *open_round(Worker *worker, WhimCollection collection, const RoundName *name,
@@ -49,7 +62,7 @@ static Round *open_round(Worker *worker, WhimCollection collection, const RoundN
     round->collection = collection;
     round->name = *name;
     round->reducer = reducer;
-    round->expected = members_expected(worker, collection);
+    count_members(worker, round);
     partial_reset(&round->collected);
     table_insert(&worker->rounds, key_of(collection, name), round);
     return round;
@@ -86,8 +99,8 @@ static void close_round(Worker *worker, Round *round)
         worker->spare_round = round;
 }
 
-static void send_part(Worker *worker, Place to, WhimCollection collection, const RoundName *name,
-                      const WhimReducer *reducer, const Partial *part)
+static Message *part_message(Worker *worker, WhimCollection collection, const RoundName *name,
+                             const WhimReducer *reducer, const Partial *part)
 {
     Envelope envelope = {.kind = MESSAGE_REDUCE,
                          .collection = collection.id,
@@ -95,54 +108,84 @@ static void send_part(Worker *worker, Place to, WhimCollection collection, const
                          .number = reducer->entry.number,
                          .args_size = sizeof *name,
                          .data_size = part->size};
-    worker_send(worker, to, message_create(&worker->pool, &envelope, name, part->bytes));
+    return message_create(&worker->pool, &envelope, name, part->bytes);
+}
+
+/* A section's runs go by the indices of its array, whose size its handle does not give. */
+static Coverage coverage_of(const Round *round)
+{
+    return (Coverage){.index_limit =
+                          placement_is_section(round->collection.id) ? INT64_MAX : round->collection.size,
+                      .is_whole = round->expected == round->total};
 }
 
 static void advance(Worker *worker, Round *round)
 {
     if (round->collected.members < round->expected)
         return;
-    partial_fold(&round->collected, &round->folded, round->reducer, round->collection.size);
-    if (round->expected == round->collection.size) {
-        const Run *result = (const Run *)round->folded.bytes;
+    const Partial *part = partial_fold(&round->collected, &round->folded, round->reducer, coverage_of(round));
+    if (round->expected == round->total) {
+        const Run *result = (const Run *)part->bytes;
         whim_reply(round->name.done, run_values(result), result->size);
     } else {
-        Place parent = {worker->index > 0 ? layout.rank : tree_parent(layout.rank), 0};
-        send_part(worker, parent, round->collection, &round->name, round->reducer, &round->folded);
+        worker_send(worker, parent_of(worker, round->collection),
+                    part_message(worker, round->collection, &round->name, round->reducer, part));
     }
     close_round(worker, round);
 }
 
-void whim_contribute(const void *self, const WhimReducer *reducer, const void *values, size_t count,
-                     WhimCallback done)
+void reduction_add(Worker *worker, WhimChare member, const RoundName *name, const WhimReducer *reducer,
+                   const void *values, size_t size)
 {
-    Worker *worker = worker_sending("whim_contribute");
-    Member *member = member_of(self);
-    if (member->worker != worker)
-        whim_abort("whim_contribute needs the `self` pointer of the running method");
-    size_t size = checked_product(count, reducer->entry.size);
-    if (size && !values)
-        whim_abort("a contribution to %s has a count of %zu but no values", reducer->entry.name, count);
-    RoundName name = {member->contributions++, done};
-    if (member->away) {
-        Partial part = {0};
-        partial_add(&part, member->chare.index, values, size);
-        send_part(worker, placement_find(member->chare), member->chare.collection, &name, reducer, &part);
-        partial_close(&part);
-        return;
-    }
-    Round *round = join_round(worker, member->chare.collection, &name, reducer);
-    partial_add(&round->collected, member->chare.index, values, size);
+    Round *round = join_round(worker, member.collection, name, reducer);
+    partial_add(&round->collected, reducer, member.index, values, size);
     advance(worker, round);
+}
+
+Message *reduction_part(Worker *worker, WhimChare member, const RoundName *name, const WhimReducer *reducer,
+                        const void *values, size_t size)
+{
+    Partial part = {0};
+    partial_add(&part, reducer, member.index, values, size);
+    Message *message = part_message(worker, member.collection, name, reducer, &part);
+    partial_close(&part);
+    return message;
+}
+
+void reduction_join(Worker *worker, const void *self, const RoundName *name, const WhimReducer *reducer,
+                    const void *values, size_t size)
+{
+    WhimChare member = member_of(self)->chare;
+    if (placement_is_movable(member.collection.id) && resident_of(self)->is_away)
+        worker_send(worker, placement_find(member),
+                    reduction_part(worker, member, name, reducer, values, size));
+    else
+        reduction_add(worker, member, name, reducer, values, size);
 }
 
 void reduction_handle_part(Worker *worker, Message *message)
 {
+    WhimCollection collection = collection_of(&message->envelope);
+    Shard *shard = needs_census(collection) ? shard_for(worker, collection.id) : NULL;
+    if (shard && !shard->census.is_valid) {
+        fifo_push(&shard->early, message);
+        return;
+    }
     const WhimReducer *reducer = registry_find(WHIM_TABLE_REDUCERS, message->envelope.number);
-    Round *round = join_round(worker, collection_of(&message->envelope), message_args(message), reducer);
-    partial_merge(&round->collected, message_data(message), message->envelope.data_size);
+    Round *round = join_round(worker, collection, message_args(message), reducer);
+    partial_merge(&round->collected, reducer, message_data(message), message->envelope.data_size);
     message_free(&worker->pool, message);
     advance(worker, round);
+}
+
+bool reductions_are_open(const Worker *worker, uint64_t collection_id)
+{
+    for (size_t slot = 0; slot < worker->rounds.capacity; slot++) {
+        const Round *round = worker->rounds.slots[slot].value;
+        if (round && round->collection.id == collection_id)
+            return true;
+    }
+    return false;
 }
 
 void reductions_note_waits(const Worker *worker, StallNotes *notes)
@@ -151,7 +194,7 @@ void reductions_note_waits(const Worker *worker, StallNotes *notes)
         const Round *round = worker->rounds.slots[slot].value;
         if (round)
             stall_note_round(notes, round->reducer->entry.name, round->name.serial, round->name.done,
-                             round->collection.size, round->collected.members, round->expected);
+                             round->total, round->collected.members, round->expected);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "gpu/batcher.h"
 #include "net/port.h"
 #include "object/callback.h"
+#include "object/collection.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -106,6 +107,7 @@ static void (*const reporters[])(const Worker *worker, StallNotes *notes) = {
     /* clang-format off */
     note_driver,
     reductions_note_waits,
+    collections_note_waits,
     note_batchers,
     note_peers,
     /* clang-format on */

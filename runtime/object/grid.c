@@ -1,19 +1,26 @@
 /* A grid is an array whose shards know its shape. */
-#include "object/collection.h"
+#include "object/creation.h"
 #include "object/shard.h"
 
 #include <inttypes.h>
+#include <whimbrel/grid.h>
 
 #define SHAPE_FORMAT "%" PRId64 " x %" PRId64 " x %" PRId64
 
 WhimGrid whim_grid_create(const WhimType *type, int64_t nx, int64_t ny, int64_t nz)
+{
+    return whim_grid_create_with(type, nx, ny, nz, &(WhimArrayOptions){0});
+}
+
+WhimGrid whim_grid_create_with(const WhimType *type, int64_t nx, int64_t ny, int64_t nz,
+                               const WhimArrayOptions *options)
 {
     int64_t size;
     if (nx < 0 || ny < 0 || nz < 0 || __builtin_mul_overflow(nx, ny, &size) ||
         __builtin_mul_overflow(size, nz, &size))
         whim_abort("a grid of %s cannot be " SHAPE_FORMAT, type->entry.name, nx, ny, nz);
     WhimPoint shape = {nx, ny, nz};
-    return (WhimGrid){collection_create_array(type, shape), shape};
+    return (WhimGrid){creation_of_array(type, shape, options), shape};
 }
 
 static bool contains(WhimPoint shape, int64_t x, int64_t y, int64_t z)
@@ -37,9 +44,7 @@ WhimGrid whim_grid_of(const void *self)
 
 WhimPoint whim_point(const void *self)
 {
-    WhimPoint shape = whim_grid_of(self).shape;
-    int64_t index = whim_index(self), row = index / shape.x;
-    return (WhimPoint){index % shape.x, row % shape.y, row / shape.y};
+    return point_in(whim_grid_of(self).shape, whim_index(self));
 }
 
 static int64_t wrap(int64_t coordinate, int64_t extent)

@@ -4,20 +4,42 @@
 
 #include "core/worker.h"
 
+#include <string.h>
+
 typedef struct {
     WhimChare chare;
     Worker *worker;
     uint64_t contributions;
-    bool away; /* from its home worker */
 } Member;
-
-/* Returns the program's struct, zeroed. */
-void *member_create(const WhimType *type, WhimChare chare, Worker *worker);
-void member_destroy(const WhimType *type, void *self);
 
 static inline Member *member_of(const void *self)
 {
     return (Member *)self - 1;
 }
+
+/* Returns room for the program's struct, behind a record of `record_size` bytes that ends in a Member. */
+void *member_allocate(const WhimType *type, size_t record_size);
+void member_release(const WhimType *type, void *self, size_t record_size);
+
+static inline void member_begin(const WhimType *type, void *self, WhimChare chare, Worker *worker)
+{
+    *member_of(self) = (Member){.chare = chare, .worker = worker};
+    memset(self, 0, type->entry.size);
+}
+
+static inline void member_end(const WhimType *type, void *self)
+{
+    if (type->destroy)
+        type->destroy(self);
+}
+
+/* A WhimPackFunction for all of a chare that has a shard here. */
+void member_pack(WhimPacker *packer, void *self);
+
+/* Returns the program's struct, zeroed. */
+void *member_create(const WhimType *type, WhimChare chare, Worker *worker);
+/* Frees one that has ended. */
+void member_free(const WhimType *type, void *self);
+void member_destroy(const WhimType *type, void *self);
 
 #endif

@@ -1,22 +1,17 @@
 #include "object/migration.h"
 
 #include "collective/broadcast.h"
+#include "collective/contribution.h"
+#include "collective/section.h"
 #include "object/home.h"
-#include "object/resident.h"
+#include "object/sparse.h"
 
 #include <whimbrel/migration.h>
 
 void migration_send_step(Worker *worker, Place to, MigrationStep step, WhimChare chare, const Move *move,
                          void *packed, size_t packed_size)
 {
-    /* Urgent, because the element's messages wait at its home until the move is over. */
-    Envelope envelope = {.kind = MESSAGE_MIGRATION,
-                         .priority = INT32_MIN,
-                         .collection = chare.collection.id,
-                         .index = chare.index,
-                         .number = step,
-                         .args_size = sizeof *move,
-                         .data_size = packed_size};
+    Envelope envelope = step_envelope(step, chare, move ? sizeof *move : 0, packed_size);
     worker_send(worker, to, message_adopt(&worker->pool, &envelope, move, packed));
 }
 
@@ -42,23 +37,19 @@ void whim_migrate(WhimChare element, int rank, int worker, WhimCallback done)
     migration_request(caller, element, &(Move){.to = {rank, worker}, .cause = cause, .done = done});
 }
 
-void migration_publish_map(Worker *worker, WhimCollection array, const int *hosts)
+void migration_publish_plan(Worker *worker, WhimCollection array, const int *hosts)
 {
-    Envelope envelope = {.kind = MESSAGE_MIGRATION,
-                         .priority = INT32_MIN,
-                         .collection = array.id,
-                         .index = array.size,
-                         .number = STEP_MAP,
-                         .data_size = (size_t)array.size * sizeof *hosts};
+    Envelope envelope =
+        step_envelope(STEP_PLAN, whim_at(array, array.size), 0, (size_t)array.size * sizeof *hosts);
     broadcast_start(worker, message_create(&worker->pool, &envelope, NULL, hosts));
 }
 
-/* Keeping the message lets a process's workers share one copy of a large map. */
-static void handle_map(Worker *worker, Shard *shard, Message *message)
+/* Keeping the message lets a process's workers share one copy of a large plan. */
+static void handle_plan(Worker *worker, Shard *shard, Message *message)
 {
-    if (shard->map)
-        message_free(&worker->pool, shard->map);
-    shard->map = message;
+    if (shard->plan)
+        message_free(&worker->pool, shard->plan);
+    shard->plan = message;
 }
 
 Place migration_best_guess(const Worker *worker, WhimChare chare, Place home)
@@ -68,22 +59,23 @@ Place migration_best_guess(const Worker *worker, WhimChare chare, Place home)
         return home;
     if (resident_find(shard, chare.index))
         return worker_place(worker);
-    return shard->map ? place_numbered(((const int *)message_data(shard->map))[chare.index]) : home;
+    return shard->plan ? place_numbered(((const int *)message_data(shard->plan))[chare.index]) : home;
 }
 
 void migration_deliver(Worker *worker, Shard *shard, Message *message)
 {
     int64_t index = message->envelope.index;
     Resident *resident = resident_find(shard, index);
-    /* One that is about to leave takes only forwarded messages, or its own sends could starve those. */
-    if (resident && !resident->leave) {
+    if (resident) {
         resident_invoke(worker, shard, resident, message);
         message_free(&worker->pool, message);
-    } else if (shard_is_home_of(shard, index)) {
-        home_forward(worker, shard, message);
-    } else {
-        worker_send(worker, placement_find(whim_at(shard->collection, index)), message);
+        return;
     }
+    Place home = placement_find(whim_at(shard->collection, index));
+    if (place_is_here(worker, home))
+        home_forward(worker, home_route_for(shard, index), message);
+    else
+        worker_send(worker, home, message);
 }
 
 void migration_handle_forwarded(Worker *worker, Message *message)
@@ -98,8 +90,17 @@ void migration_handle_step(Worker *worker, Message *message)
         [STEP_LEAVE] = resident_handle_leave,
         [STEP_ARRIVE] = resident_handle_arrive,
         [STEP_SETTLED] = home_handle_settled,
-        [STEP_MAP] = handle_map,
+        [STEP_PLAN] = handle_plan,
+        [STEP_INSERT] = sparse_handle_insert,
+        [STEP_DELETE] = sparse_handle_delete,
+        [STEP_ERASE] = sparse_handle_erase,
+        [STEP_CONTRIBUTION] = contribution_handle,
+        [STEP_FREE_SECTION] = section_handle_free,
     };
+    if (message->envelope.number == STEP_OPEN_SECTION) {
+        section_handle_open(worker, message);
+        return;
+    }
     Shard *shard = shard_or_hold(worker, message);
     if (shard)
         handlers[message->envelope.number](worker, shard, message);

@@ -1,59 +1,105 @@
 #include "object/resident.h"
 
 #include "core/hooks.h"
-#include "object/member.h"
 
-#include <stdlib.h>
+/* Reading the clock twice can take longer than a method. So an array's methods earn credit with the time
+ * that they take, and each timing spends some. Without credit only a random few are timed, and count for the
+ * rest. One slow method among them earns full timing for a long while. */
+#define COST_OF_A_TIMING MICROSECOND
+#define FIRST_CREDIT (1000 * COST_OF_A_TIMING)
+#define MOST_CREDIT SECOND
+enum { CALLS_PER_SAMPLE = 32 };
+
+static _Thread_local const WhimType *retiring;
 
 static void admit(Worker *worker, Shard *shard, Resident *resident)
 {
-    Member *member = member_of(resident->self);
-    member->worker = worker;
-    member->away = !shard_is_home_of(shard, member->chare.index);
+    Route *route = route_find(shard, resident->member.chare.index);
+    resident->member.worker = worker;
+    resident->is_away = !route;
     resident->forwarded = 0;
     resident->leave = NULL;
-    table_insert(&shard->residents, (TableKey){.minor = (uint64_t)member->chare.index}, resident);
+    if (route)
+        route->resident = resident;
+    else
+        table_insert(&shard->visitors, index_key(resident->member.chare.index), resident);
+}
+
+static void dismiss(Shard *shard, const Resident *resident)
+{
+    if (resident->is_away)
+        table_remove(&shard->visitors, index_key(resident->member.chare.index));
+    else
+        route_find(shard, resident->member.chare.index)->resident = NULL;
 }
 
 Resident *resident_create(Worker *worker, Shard *shard, int64_t index)
 {
-    Resident *resident = memory_zeroed(1, sizeof *resident);
-    resident->self = member_create(shard->type, whim_at(shard->collection, index), worker);
-    admit(worker, shard, resident);
-    return resident;
+    void *self = member_allocate(shard->type, sizeof(Resident));
+    *resident_of(self) = (Resident){0};
+    member_begin(shard->type, self, whim_at(shard->collection, index), worker);
+    admit(worker, shard, resident_of(self));
+    return resident_of(self);
 }
 
-static void destroy(void *value)
+void resident_destroy(Resident *resident)
 {
-    Resident *resident = value;
-    member_destroy(shard_of(member_of(resident->self))->type, resident->self);
-    free(resident);
+    const WhimType *type = shard_of(&resident->member)->type;
+    member_end(type, resident_self(resident));
+    member_release(type, resident_self(resident), sizeof *resident);
 }
 
-void residents_close(Shard *shard)
+void resident_retire(Shard *shard, Resident *resident)
 {
-    table_clear(&shard->residents, destroy);
+    dismiss(shard, resident);
+    retiring = shard->type;
+    resident_destroy(resident);
+    retiring = NULL;
 }
 
-/* Such as a balancing's survey, which must not leave an idle element with a load. */
-static bool is_runtimes_own(const Message *message)
+const WhimType *resident_retiring(void)
 {
-    const WhimMethod *method = registry_find(WHIM_TABLE_METHODS, message->envelope.number);
-    return method->type == &whim_type_WhimAnyChare;
+    return retiring;
 }
 
-void resident_invoke(Worker *worker, const Shard *shard, Resident *resident, Message *message)
+/* The runtime's own, such as a balancing's survey, must not leave an idle element with a load. */
+static bool is_due_for_timing(Shard *shard, const Message *message)
 {
-    bool timed = !shard->type->declares_load && !is_runtimes_own(message);
+    if (shard->untimed_calls > 0) {
+        shard->untimed_calls--;
+        return false;
+    }
+    return shard->type->pack && !shard->type->declares_load && method_of(message)->type == shard->type;
+}
+
+/* shard->timing_credit leaves out the first credit, so that a zeroed shard has that. */
+static void charge(Shard *shard, Resident *resident, Nanoseconds start)
+{
+    Nanoseconds duration = clock_now() - start;
+    if (shard->timing_credit == -FIRST_CREDIT)
+        duration *= CALLS_PER_SAMPLE;
+    resident->load += (double)duration / SECOND;
+    Nanoseconds cost = COST_OF_A_TIMING * (shard->timing_credit == -FIRST_CREDIT ? CALLS_PER_SAMPLE : 1);
+    Nanoseconds credit = shard->timing_credit + duration - cost;
+    shard->timing_credit = credit < -FIRST_CREDIT ? -FIRST_CREDIT
+                           : credit > MOST_CREDIT ? MOST_CREDIT
+                                                  : credit;
+    if (shard->timing_credit == -FIRST_CREDIT)
+        shard->untimed_calls = (uint32_t)(hash_mix((uint64_t)start) % (2 * CALLS_PER_SAMPLE - 1));
+}
+
+void resident_invoke(Worker *worker, Shard *shard, Resident *resident, Message *message)
+{
+    bool timed = is_due_for_timing(shard, message);
     Nanoseconds start = timed ? clock_now() : 0;
-    worker->running_element = resident->self;
-    shard_invoke(worker, shard, resident->self, message);
+    worker->running_element = resident_self(resident);
+    shard_invoke(worker, shard, resident_self(resident), message);
     worker->running_element = NULL;
     if (timed)
-        resident->load += (double)(clock_now() - start) / SECOND;
+        charge(shard, resident, start);
     Place to;
-    if (chaos_wants_move(&worker->chaos, &to))
-        migration_request(worker, whim_self(resident->self), &(Move){.to = to, .cause = MOVE_BY_CHAOS});
+    if (worker->chaos.enabled && shard->type->pack && chaos_wants_move(&worker->chaos, &to))
+        migration_request(worker, resident->member.chare, &(Move){.to = to, .cause = MOVE_BY_CHAOS});
 }
 
 static void leave_if_due(Worker *worker, Shard *shard, Resident *resident)
@@ -64,20 +110,20 @@ static void leave_if_due(Worker *worker, Shard *shard, Resident *resident)
     if (resident->forwarded < move.forwarded)
         return;
     message_free(&worker->pool, resident->leave);
-    if (move.to.rank != layout.rank)
-        idle_hooks_drain(worker, resident->self);
-    WhimChare chare = whim_self(resident->self);
-    table_remove(&shard->residents, (TableKey){.minor = (uint64_t)chare.index});
-    void *packed = NULL;
+    WhimChare chare = resident->member.chare;
+    void *self = resident_self(resident), *packed = NULL;
     size_t size = 0;
     if (move.to.rank == layout.rank) {
-        resident->hooks = idle_hooks_take(worker, resident->self);
+        dismiss(shard, resident);
+        resident->hooks = idle_hooks_take(worker, self);
         move.resident = resident;
     } else {
-        packed = whim_pack_to_buffer(shard->type->pack, resident->self, &size);
-        move.contributions = member_of(resident->self)->contributions;
+        idle_hooks_drain(worker, self);
+        packed = whim_pack_to_buffer(member_pack, self, &size);
+        move.contributions = resident->member.contributions;
+        move.sequence = resident->sequence;
         move.load = resident->load;
-        destroy(resident);
+        resident_retire(shard, resident);
     }
     migration_send_step(worker, move.to, STEP_ARRIVE, chare, &move, packed, size);
 }
@@ -85,9 +131,15 @@ static void leave_if_due(Worker *worker, Shard *shard, Resident *resident)
 void resident_handle_forwarded(Worker *worker, Shard *shard, Message *message)
 {
     Resident *resident = resident_find(shard, message->envelope.index);
+    if (!resident) {
+        message->envelope.kind = MESSAGE_INVOKE;
+        message->envelope.priority = MOST_URGENT;
+        migration_deliver(worker, shard, message);
+        return;
+    }
+    resident->forwarded += message->envelope.priority == MOST_URGENT;
     resident_invoke(worker, shard, resident, message);
     message_free(&worker->pool, message);
-    resident->forwarded++;
     leave_if_due(worker, shard, resident);
 }
 
@@ -108,9 +160,12 @@ void resident_handle_arrive(Worker *worker, Shard *shard, Message *message)
         idle_hooks_give(worker, resident->hooks);
     } else {
         Resident *resident = resident_create(worker, shard, chare.index);
-        member_of(resident->self)->contributions = move->contributions;
+        resident->member.contributions = move->contributions;
+        resident->sequence = move->sequence;
         resident->load = move->load;
-        whim_unpack(shard->type->pack, resident->self, message_data(message), message->envelope.data_size);
+        worker->running_element = resident_self(resident);
+        whim_unpack(member_pack, resident_self(resident), message_data(message), message->envelope.data_size);
+        worker->running_element = NULL;
     }
     migration_send_step(worker, placement_find(chare), STEP_SETTLED, chare, move, NULL, 0);
     message_free(&worker->pool, message);

@@ -1,4 +1,4 @@
-/* The part of a collection that one worker holds. It is all inline because every message passes through. */
+/* The part of a collection that one worker holds. Most is inline because every message passes through. */
 #ifndef WHIM_OBJECT_SHARD_H
 #define WHIM_OBJECT_SHARD_H
 
@@ -8,40 +8,51 @@
 #include "object/placement.h"
 #include "trace/profile.h"
 
-#include <whimbrel/grid.h>
-
+/* Counts of members, where the handle does not give them. */
 typedef struct {
-    const WhimType *type; /* NULL until the creation arrives */
-    WhimCollection collection;
-    WhimPoint shape;
-    IndexRange range; /* the members whose home is this worker */
-    void **members;   /* one for each of the range; NULL in a movable array */
-    Fifo early;       /* messages that overtook the creation */
+    bool is_valid;
+    int64_t total, in_process;
+    int64_t collected_here; /* those whose contributions pass through this worker */
+} Census;
 
-    /* Only in a movable array. */
-    struct Route *routes; /* one for each of the range */
-    Table residents;      /* the elements that are here now, by index */
-    Message *map;         /* its data is each element's worker after a balancing; NULL before the first */
-    WhimChare balancer;   /* serves this worker's calls of whim_balance; zeroed before the first */
+typedef struct Shard {
+    WhimCollection collection; /* only the id until the creation arrives */
+    bool is_ready;             /* created, and not being restored */
+    const WhimType *type;
+    IndexRange range; /* the members whose home is this worker; with a map, only the count has a meaning */
+    void **members;   /* one for each of the range; NULL in a routed array */
+    WhimPoint shape;
+    Fifo early;    /* messages that came before it was ready */
+    Census census; /* only with a map, and in a section */
+
+    /* Only in a routed array. */
+    struct Route *routes;  /* without a map: one for each of the range */
+    struct Route **roster; /* with a map: one for each of the range, in index order */
+    Table directory;       /* with a map: every route by index, those of absent elements included */
+    Table visitors;        /* the residents that are here, but have another home */
+    Table overtakers;      /* contributions that came before earlier ones, by index and sequence */
+    Fifo uncommitted;      /* parts of reductions from elements that have yet to join */
+    Message *plan;         /* its data is each element's worker after a balancing; NULL before the first */
+    Nanoseconds timing_credit; /* object/resident.c */
+    uint32_t untimed_calls;    /* the same */
+
+    /* Only in a section. */
+    struct Section *section;
+    Fifo early_contributions; /* unlike other messages, they must keep their order */
 } Shard;
 
 /* The type of the runtime's own methods that run on a chare of any type. */
 typedef WhimNothing WhimAnyChare;
 WHIM_DECLARE_CHARE(WhimAnyChare);
 
+static inline TableKey index_key(int64_t index)
+{
+    return (TableKey){.minor = (uint64_t)index};
+}
+
 static inline bool place_is_here(const Worker *worker, Place place)
 {
     return place.rank == layout.rank && place.worker == worker->index;
-}
-
-static inline bool shard_is_movable(const Shard *shard)
-{
-    return placement_is_movable(shard->collection.id);
-}
-
-static inline bool shard_is_home_of(const Shard *shard, int64_t index)
-{
-    return index >= shard->range.first && index < shard->range.first + shard->range.count;
 }
 
 static inline void *shard_member(const Shard *shard, int64_t index)
@@ -51,6 +62,9 @@ static inline void *shard_member(const Shard *shard, int64_t index)
 
 static inline Shard *shard_find(const Worker *worker, uint64_t collection_id)
 {
+    Shard *last = worker->last_shard;
+    if (last && last->collection.id == collection_id)
+        return last;
     return table_find(&worker->shards, (TableKey){.minor = collection_id});
 }
 
@@ -59,33 +73,49 @@ static inline Shard *shard_of(const Member *member)
     return shard_find(member->worker, member->chare.collection.id);
 }
 
+/* For a loop over the slots of worker->shards. NULL for a free one. */
+static inline Shard *shard_in_slot(const Worker *worker, size_t slot)
+{
+    return worker->shards.slots[slot].value;
+}
+
+Shard *shard_add(Worker *worker, uint64_t collection_id);
+/* Forgets and frees a shard whose contents are gone. */
+void shard_remove(Worker *worker, Shard *shard);
+/* Lets messages in, starting with those that have waited. */
+void shard_make_ready(Worker *worker, Shard *shard);
+void shard_resend_early(Worker *worker, Shard *shard);
+/* `counts` says how many members each worker of the job is home to. */
+void shard_take_census(const Worker *worker, Shard *shard, const int64_t *counts);
+__attribute__((noreturn)) void shard_refuse_method(const Shard *shard, const WhimMethod *method);
+
 /* Adds an empty one if need be. */
 static inline Shard *shard_for(Worker *worker, uint64_t collection_id)
 {
     Shard *shard = shard_find(worker, collection_id);
-    if (!shard) {
-        shard = memory_zeroed(1, sizeof *shard);
-        table_insert(&worker->shards, (TableKey){.minor = collection_id}, shard);
-    }
-    return shard;
+    return worker->last_shard = shard ? shard : shard_add(worker, collection_id);
 }
 
-/* Returns NULL, and keeps the message, if the collection does not exist here yet. */
+/* Returns NULL, and keeps the message, if the collection is not ready here yet. */
 static inline Shard *shard_or_hold(Worker *worker, Message *message)
 {
     Shard *shard = shard_for(worker, message->envelope.collection);
-    if (shard->type)
+    if (shard->is_ready)
         return shard;
     fifo_push(&shard->early, message);
     return NULL;
 }
 
+static inline const WhimMethod *method_of(const Message *message)
+{
+    return registry_find(WHIM_TABLE_METHODS, message->envelope.number);
+}
+
 static inline void shard_invoke(Worker *worker, const Shard *shard, void *self, Message *message)
 {
-    const WhimMethod *method = registry_find(WHIM_TABLE_METHODS, message->envelope.number);
+    const WhimMethod *method = method_of(message);
     if (method->type != shard->type && method->type != &whim_type_WhimAnyChare)
-        whim_abort("%s is a method of %s but was sent to a chare of type %s", method->entry.name,
-                   method->type->entry.name, shard->type->entry.name);
+        shard_refuse_method(shard, method);
     worker->running = message;
     profile_call(worker->profile, method, self, message_args(message));
     worker->running = NULL;

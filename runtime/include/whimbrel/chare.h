@@ -59,7 +59,7 @@ static inline WhimChare whim_at(WhimCollection collection, int64_t index)
 /* The member of a group on this worker, or of a node group in this process. */
 WHIM_API WhimChare whim_here(WhimCollection group);
 /* The process that holds a chare, and how many of a collection's chares this process holds. An element
- * that can move counts where it was created. */
+ * that can move counts where it was created, and one of a sparse array from its commit on. */
 WHIM_API int whim_rank_of(WhimChare chare);
 WHIM_API int64_t whim_local_count(WhimCollection collection);
 

@@ -2,11 +2,7 @@
 #ifndef WHIMBREL_GRID_H
 #define WHIMBREL_GRID_H
 
-#include <whimbrel/chare.h>
-
-typedef struct {
-    int64_t x, y, z;
-} WhimPoint;
+#include <whimbrel/array.h>
 
 /* A plain value, like other handles. */
 typedef struct {
@@ -18,6 +14,13 @@ typedef struct {
 #define whim_grid_2d(Type, nx, ny) whim_grid_create(&whim_type_##Type, nx, ny, 1)
 #define whim_grid_3d(Type, nx, ny, nz) whim_grid_create(&whim_type_##Type, nx, ny, nz)
 WHIM_API WhimGrid whim_grid_create(const WhimType *type, int64_t nx, int64_t ny, int64_t nz);
+
+/* Like whim_array_with. With a map of the program's own, only the driver may call it, and it runs the
+ * scheduler until every worker knows the shape. */
+#define whim_grid_with(Type, nx, ny, nz, ...) \
+    whim_grid_create_with(&whim_type_##Type, nx, ny, nz, &(WhimArrayOptions){__VA_ARGS__})
+WHIM_API WhimGrid whim_grid_create_with(const WhimType *type, int64_t nx, int64_t ny, int64_t nz,
+                                        const WhimArrayOptions *options);
 
 /* Ends the job if the point is outside the grid. */
 #define whim_at_2d(grid, x, y) whim_at_3d(grid, x, y, 0)
