@@ -69,6 +69,7 @@ class Build:
     device: str
     processes: int
     threads: int | None
+    shares_host: bool = False  # pinned jobs that know nothing of each other would pick the same cores
 
     def run(
         self, options: argparse.Namespace, path: Path, prefix: Path, *params: str, stats: bool = False
@@ -76,6 +77,7 @@ class Build:
         """Returns what it printed. The user's parameters override the benchmark's."""
         launcher = [options.whimrun, "-n", self.processes, *(["-t", self.threads] if self.threads else [])]
         launcher += ["--stats"] if stats else []
+        launcher += ["env", "WHIM_PIN=none"] if self.shares_host else []
         fixed = ["-I", path, "-o", prefix, "iVerbosity=1", "iOutInterval=0", "bEpsAccStep=0"]
         return output_of(*launcher, self.whimgrav, "--device", self.device, *fixed, *params, *options.params)
 

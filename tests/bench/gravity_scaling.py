@@ -33,7 +33,7 @@ def compare(options: argparse.Namespace, table: Table, what: str, whimgrav: str,
         threads = options.threads or len(os.sched_getaffinity(0))
         (part,) = make_sets(options, [whole.kind], [options.independent_size or whole.count])
         build = Build(whimgrav, "cpu", 1, threads)
-        references = run_copies(options, Build(whimgrav, "cpu", 1, 1), part, threads)
+        references = run_copies(options, Build(whimgrav, "cpu", 1, 1, shares_host=True), part, threads)
     else:
         build, part = Build(whimgrav, "cpu", 2, 1), whole
         references = run_copies(options, Build(whimgrav, "cpu", 1, 2), part)
