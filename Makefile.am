@@ -48,6 +48,7 @@ include gravity/solver.inc
 include gravity/Makefile.inc
 include examples/Makefile.inc
 include tests/runtime.inc
+include tests/inbox.inc
 include tests/migration.inc
 include tests/network.inc
 include tests/spawning.inc

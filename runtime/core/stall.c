@@ -4,6 +4,7 @@
 #include "core/future.h"
 #include "core/registry.h"
 #include "gpu/batcher.h"
+#include "inbox/inbox.h"
 #include "net/port.h"
 #include "object/callback.h"
 #include "object/collection.h"
@@ -106,6 +107,8 @@ static void note_peers(const Worker *worker, StallNotes *notes)
 static void (*const reporters[])(const Worker *worker, StallNotes *notes) = {
     /* clang-format off */
     note_driver,
+    inboxes_note_waits,
+    inboxes_note_unexpected,
     reductions_note_waits,
     collections_note_waits,
     note_batchers,

@@ -48,6 +48,7 @@ void member_destroy(const WhimType *type, void *self)
 void member_pack(WhimPacker *packer, void *self)
 {
     shard_of(member_of(self))->type->pack(packer, self);
+    inboxes_pack(packer, self);
 }
 
 WhimChare whim_self(const void *self)

@@ -3,6 +3,7 @@
 #define WHIM_OBJECT_MEMBER_H
 
 #include "core/worker.h"
+#include "inbox/inbox.h"
 
 #include <string.h>
 
@@ -10,6 +11,7 @@ typedef struct {
     WhimChare chare;
     Worker *worker;
     uint64_t contributions;
+    struct Inboxes *inboxes; /* NULL until it uses one */
 } Member;
 
 static inline Member *member_of(const void *self)
@@ -31,6 +33,8 @@ static inline void member_end(const WhimType *type, void *self)
 {
     if (type->destroy)
         type->destroy(self);
+    if (member_of(self)->inboxes)
+        inboxes_close(self);
 }
 
 /* A WhimPackFunction for all of a chare that has a shard here. */

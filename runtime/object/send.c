@@ -3,6 +3,7 @@
 
 #include "collective/broadcast.h"
 #include "core/buffer.h"
+#include "inbox/inbox.h"
 #include "object/migration.h"
 #include "object/placement.h"
 
@@ -49,7 +50,7 @@ static Message *message_of(const void *args, const char *call)
     const Worker *worker = worker_calling(call);
     Message *message = (Message *)((const char *)args - offsetof(Message, body));
     /* A helper in a parallel loop reads the message of another worker's method. */
-    if (message != worker->running && worker->activity != IN_LOOP_BODY)
+    if (message != worker->running && worker->activity != IN_LOOP_BODY && !inbox_is_joining(message))
         whim_abort("%s needs the `args` pointer of the running method", call);
     return message;
 }

@@ -16,6 +16,7 @@ typedef struct { int step; WhimCallback done; } Advance;
 typedef struct { int step; WhimCallback done; } Lookalike;
 WHIM_DECLARE_METHOD(Opaque, advance, Advance);
 WHIM_DECLARE_METHOD(Opaque, hear, WhimReply);
+WHIM_DECLARE_INBOX(Opaque, steps, Advance);
 """
 
 
@@ -31,6 +32,8 @@ WHIM_METHOD(Opaque, tick, WhimNothing) { whim_send(whim_self(self), tick, args);
 typedef struct { Advance first; } Nested;
 WHIM_METHOD(Opaque, nested, Nested) {}
 WHIM_REDUCER(first, int) {}
+WHIM_INBOX(Opaque, steps, Advance, .key = args->step) { whim_expect(self, steps, args[0]->step, count); }
+WHIM_INBOX(Opaque, untagged, WhimReply) {}
 """ + calling("""
     Advance steps[2] = {0};
     int next = 0;
@@ -51,7 +54,11 @@ REFUSED = [
     calling("whim_send(to, advance, 0)"),
     calling("whim_callback(to, advance, 0)"),
     calling("whim_callback_all(to.collection, advance, 0)"),
+    calling("whim_send(to, steps, &(Lookalike){1, done})"),
+    calling("whim_expect(&done, steps, 0, 1)"),
+    calling("whim_expect((Opaque *)0, advance, 0, 1)"),
     "WHIM_METHOD(Opaque, advance, Lookalike) {}",
+    "WHIM_INBOX(Opaque, steps, Lookalike) {}",
 ]
 
 
