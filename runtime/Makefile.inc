@@ -16,6 +16,8 @@ libruntime_la_SOURCES = \
     runtime/core/idle.c \
     runtime/core/job.c \
     runtime/core/layout.c runtime/core/layout.h \
+    runtime/core/lookout.c runtime/core/lookout.h \
+    runtime/core/lost.c runtime/core/lost.h \
     runtime/core/mailbox.c runtime/core/mailbox.h \
     runtime/core/memory.c runtime/core/memory.h \
     runtime/core/message.c runtime/core/message.h \
@@ -30,6 +32,7 @@ libruntime_la_SOURCES = \
     runtime/core/survey.c runtime/core/survey.h \
     runtime/core/table.c runtime/core/table.h \
     runtime/core/timer.c \
+    runtime/core/transports.c runtime/core/transports.h \
     runtime/core/worker.c runtime/core/worker.h
 
 libruntime_la_SOURCES += \

@@ -44,7 +44,10 @@ tests_dist_runtime_stalls_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/runtime/wide_host
 tests_dist_runtime_wide_host_LDADD = $(scenario_libs)
 
-## This one calls internal functions.
+## These call internal functions.
+check_PROGRAMS += tests/dist/runtime/losses
+tests_dist_runtime_losses_CPPFLAGS = $(RUNTIME_CPPFLAGS)
+tests_dist_runtime_losses_LDADD = tests/dist/runtime/libscenario.la libruntime.la -ldl
 check_PROGRAMS += tests/dist/runtime/outside
 tests_dist_runtime_outside_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 tests_dist_runtime_outside_LDADD = tests/dist/runtime/libscenario.la libruntime.la
@@ -55,6 +58,7 @@ tests_bench_runtime_LDADD = libwhimbrel.la
 
 runtime_scripts = \
     tests/dist/runtime/test_layouts.py \
+    tests/dist/runtime/test_losses.py \
     tests/dist/runtime/test_misuse.py \
     tests/dist/runtime/test_network.py \
     tests/dist/runtime/test_profiling.py \

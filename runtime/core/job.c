@@ -5,6 +5,7 @@
 #include "core/delay.h"
 #include "core/future.h"
 #include "core/hooks.h"
+#include "core/lookout.h"
 #include "core/registry.h"
 #include "core/scheduler.h"
 #include "net/fabric.h"
@@ -22,6 +23,7 @@
 static void serve(Worker *worker)
 {
     scheduler_run(worker, &worker->stopped);
+    lookout_stand_down();
     worker->activity = IN_SHUTDOWN;
     collections_close(worker);
     reductions_close(worker);
@@ -121,7 +123,11 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     Fabric *fabric = layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, &agreement) : NULL;
     if (layout.rank == 0)
         report_open(&options);
+    if (fabric)
+        lookout_open(bootstrap, fabric, options.stall_seconds);
     int status = run_workers(argc, argv, driver);
+    if (fabric)
+        lookout_close();
     workers_close();
     if (fabric)
         fabric_close(fabric, bootstrap);

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <whimbrel/job.h>
 
+enum { USUAL_STALL_SECONDS = 300, LONGEST_STALL_SECONDS = 1000000 };
+
 static const char *given(const char *name)
 {
     const char *text = getenv(name);
@@ -57,7 +59,7 @@ static Transport read_transport(void)
 
 Options options_from_environment(void)
 {
-    Options options = {.transport = read_transport()};
+    Options options = {.transport = read_transport(), .stall_seconds = USUAL_STALL_SECONDS};
     uint64_t threads;
     if (read_number("WHIM_THREADS", 1, MOST_WORKERS_PER_PROCESS, &threads))
         options.threads = (int)threads;
@@ -66,5 +68,6 @@ Options options_from_environment(void)
     options.pin = read_pin();
     options.show_pinning = read_switch("WHIM_SHOW_PINNING");
     options.trace_path = given("WHIM_TRACE");
+    read_number("WHIM_STALL_SECONDS", 0, LONGEST_STALL_SECONDS, &options.stall_seconds);
     return options;
 }

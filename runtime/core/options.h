@@ -16,6 +16,7 @@ typedef struct {
     const char *trace_path; /* NULL if not given */
     const char *pin;        /* auto, none, cores or a list of CPUs */
     bool show_pinning;
+    uint64_t stall_seconds; /* 0 for never */
 } Options;
 
 /* A bad value ends the job. An empty one counts as not given. */

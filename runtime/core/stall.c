@@ -3,9 +3,9 @@
 #include "collective/reduction.h"
 #include "core/future.h"
 #include "core/registry.h"
+#include "core/transports.h"
 #include "gpu/batcher.h"
 #include "inbox/inbox.h"
-#include "net/port.h"
 #include "object/callback.h"
 #include "object/collection.h"
 
@@ -14,7 +14,7 @@
 
 #define VERDICT "the job has stalled: the driver waits for a future, but no work is left anywhere"
 
-enum { MOST_LINES_OF_A_KIND = 8, SECONDS_FOR_AN_ANSWER = 10 };
+enum { MOST_LINES_OF_A_KIND = 8 };
 
 struct StallNotes {
     FILE *out;
@@ -87,19 +87,22 @@ static void note_batchers(const Worker *worker, StallNotes *notes)
         batchers_note_waits(notes);
 }
 
-/* No work moves any more, so the other workers' counts stand still. */
+PeerCounts stall_counts_with(int rank)
+{
+    PeerCounts counts = {0};
+    for (int index = 0; index < layout.worker_count; index++)
+        port_add_counts(workers[index].port, rank, &counts);
+    return counts;
+}
+
 static void note_peers(const Worker *worker, StallNotes *notes)
 {
-    if (worker->index > 0 || !worker->port)
-        return;
-    for (int rank = 0; rank < layout.rank_count; rank++) {
-        PeerCounts counts = {0};
-        for (int index = 0; index < layout.worker_count; index++)
-            port_add_counts(workers[index].port, rank, &counts);
+    for (int rank = 0; worker->index == 0 && worker->port && rank < layout.rank_count; rank++) {
+        PeerCounts counts = stall_counts_with(rank);
         if (counts.sent || counts.received)
             stall_note(notes,
-                       "this process has sent %" PRIu64 " messages to rank %d and run %" PRIu64 " from it",
-                       counts.sent, rank, counts.received);
+                       "this process has sent %" PRIu64 " messages to rank %d and run %" PRIu64 " from it%s",
+                       counts.sent, rank, counts.received, transports_to(worker->port, rank).text);
     }
 }
 
@@ -116,7 +119,7 @@ static void (*const reporters[])(const Worker *worker, StallNotes *notes) = {
     /* clang-format on */
 };
 
-static void answer(Worker *worker, FILE *out)
+void stall_answer(Worker *worker, FILE *out)
 {
     StallNotes notes = {.out = out, .worker = worker->index};
     for (size_t kind = 0; kind < sizeof reporters / sizeof *reporters; kind++) {
@@ -129,7 +132,7 @@ static void collect(WHIM_UNUSED Place from, const void *lines, size_t size)
 {
     fwrite(lines, 1, size, stderr);
     workers_heard++;
-    whim_timer_start(deadline, SECONDS_FOR_AN_ANSWER);
+    whim_timer_start(deadline, STALL_SECONDS_FOR_AN_ANSWER);
 }
 
 static void finish(Worker *worker)
@@ -139,7 +142,7 @@ static void finish(Worker *worker)
     whim_abort(VERDICT);
 }
 
-const Survey stall_survey = {answer, collect, finish};
+const Survey stall_survey = {stall_answer, collect, finish};
 
 static void give_up(WHIM_UNUSED void *context)
 {
@@ -151,6 +154,6 @@ void stall_report(Worker *worker)
 {
     fflush(stdout);
     deadline = whim_timer_create(give_up, NULL);
-    whim_timer_start(deadline, SECONDS_FOR_AN_ANSWER);
+    whim_timer_start(deadline, STALL_SECONDS_FOR_AN_ANSWER);
     survey_start(worker, SURVEY_STALL);
 }

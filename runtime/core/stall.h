@@ -3,8 +3,11 @@
 #define WHIM_CORE_STALL_H
 
 #include "core/survey.h"
+#include "net/port.h"
 
 #include <whimbrel/callback.h>
+
+enum { STALL_SECONDS_FOR_AN_ANSWER = 10 };
 
 /* On the driver's worker, whose scheduler must run on to gather the report. */
 void stall_report(Worker *worker);
@@ -17,6 +20,11 @@ __attribute__((format(printf, 2, 3))) void stall_note(StallNotes *notes, const c
 void stall_name_callback(char *name, size_t size, WhimCallback callback);
 void stall_note_round(StallNotes *notes, const char *reducer, uint64_t serial, WhimCallback done,
                       int64_t size, int64_t collected, int64_t expected);
+
+/* Writes the worker's lines. */
+void stall_answer(Worker *worker, FILE *out);
+/* What this process has exchanged with another. Any thread. */
+PeerCounts stall_counts_with(int rank);
 
 extern const Survey stall_survey;
 

@@ -1,6 +1,8 @@
 #include "core/survey.h"
 
 #include "core/future.h"
+#include "core/lookout.h"
+#include "core/lost.h"
 #include "core/stall.h"
 #include "trace/report.h"
 
@@ -9,12 +11,13 @@
 static const Survey *const surveys[SURVEY_TOPIC_COUNT] = {
     [SURVEY_PROFILE] = &report_survey,
     [SURVEY_STALL] = &stall_survey,
+    [SURVEY_LOST_MESSAGES] = &lost_messages_survey,
 };
 
 /* The arguments of both the question and its answer. */
 typedef struct {
     SurveyTopic topic;
-    int asked; /* a place number */
+    int first, asked, end; /* place numbers */
 } Question;
 
 static void ask(Worker *worker, Question question)
@@ -24,7 +27,17 @@ static void ask(Worker *worker, Question question)
 
 void survey_start(Worker *worker, SurveyTopic topic)
 {
-    ask(worker, (Question){topic, 0});
+    lookout_stand_down();
+    ask(worker, (Question){topic, 0, 0, job_worker_count()});
+}
+
+void survey_start_here(SurveyTopic topic)
+{
+    int first = place_number((Place){layout.rank, 0});
+    Question question = {topic, first, first, first + layout.worker_count};
+    Envelope envelope = {.kind = MESSAGE_QUESTION, .args_size = sizeof question};
+    mailbox_push(&workers[0].mailbox, message_create(NULL, &envelope, &question, NULL));
+    sleeper_wake(&workers[0].sleeper);
 }
 
 void survey_handle_question(Worker *worker, Message *message)
@@ -38,7 +51,8 @@ void survey_handle_question(Worker *worker, Message *message)
     if (!out || ferror(out) || fclose(out) != 0)
         whim_abort("out of memory for a worker's report");
     Envelope envelope = {.kind = MESSAGE_ANSWER, .args_size = sizeof *question, .data_size = size};
-    worker_send(worker, DRIVER_PLACE, message_create(&worker->pool, &envelope, question, bytes));
+    worker_send(worker, place_numbered(question->first),
+                message_create(&worker->pool, &envelope, question, bytes));
     free(bytes);
     message_free(&worker->pool, message);
 }
@@ -49,7 +63,7 @@ void survey_handle_answer(Worker *worker, Message *message)
     const Survey *survey = surveys[question.topic];
     survey->collect(place_numbered(question.asked), message_data(message), message->envelope.data_size);
     message_free(&worker->pool, message);
-    if (++question.asked < job_worker_count())
+    if (++question.asked < question.end)
         ask(worker, question);
     else
         survey->finish(worker);

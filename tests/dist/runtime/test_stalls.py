@@ -1,6 +1,7 @@
 """The report of a stalled job says who waits for what."""
 
 import os
+import re
 import unittest
 from pathlib import Path
 
@@ -15,7 +16,9 @@ class Stalls(RuntimeTest):
         result = self.run_job(*layout.split(), program("stalls"), scenario)
         self.assert_fails(result, 1, "rank 0: the job has stalled: [^;]*\\n")
         lines = [line.removeprefix("whimbrel: ") for line in result.stderr.splitlines()]
-        return [line for line in lines if " worker " in line]
+        transports = "tcp/lo" if "tcp" in layout else "(posix|sysv)/memory( and (posix|sysv)/memory)?"
+        self.assertEqual(result.stderr.count("from it"), result.stderr.count("from it, over "))
+        return [re.sub(f"(from it), over {transports}$", r"\1", line) for line in lines if " worker " in line]
 
     def test_a_reduction_that_lacks_a_member(self):
         line = SOURCE.read_text().partition("the line that the report names")[0].count("\n") + 1

@@ -1,0 +1,14 @@
+/* The report of a job whose messages do not arrive. Each process prints its own part, without the network. */
+#ifndef WHIM_CORE_LOST_H
+#define WHIM_CORE_LOST_H
+
+#include "core/survey.h"
+#include "net/bootstrap.h"
+
+/* Collective, on a thread that is no worker. Ends the job. */
+__attribute__((noreturn)) void lost_messages_report(Bootstrap *bootstrap, double seconds_at_rest,
+                                                    bool messages_missing);
+
+extern const Survey lost_messages_survey;
+
+#endif
