@@ -7,6 +7,10 @@ RUNTIME_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime $(UCX_CFLAGS) $(LIBEVENT_C
     $(HWLOC_CFLAGS)
 GRAVITY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/gravity
 AM_CFLAGS = -std=gnu11 -pthread $(WARNING_FLAGS) $(SANITIZER_FLAGS)
+## Tests and examples are never installed, so they need no libtool script in front of them, which every rank
+## of every job would run first. The old kind of path beats LD_LIBRARY_PATH, which may name an installed copy.
+IN_PLACE_LDFLAGS = -no-install -Wl,--disable-new-dtags
+AM_LDFLAGS = $(if $(filter-out %.la,$(filter tests/% examples/%,$@)),$(IN_PLACE_LDFLAGS))
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -16,8 +20,10 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 noinst_HEADERS = tests/unit/suite.h
 TESTS =
+RACERS =
 CLEANFILES =
-EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/lint.py tests/requirements.txt \
+EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/lint.py tests/record.sh \
+    tests/requirements.txt \
     $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md $(srcdir)/doc/*.md))
 
 ## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.
@@ -33,6 +39,10 @@ AM_TESTS_ENVIRONMENT = \
     export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1; \
     if test -d '$(abs_srcdir)/../shared'; then export SHARED_DIR='$(abs_srcdir)/../shared'; fi; \
     case '$(SANITIZER_FLAGS)' in *thread*) export UCX_MEM_EVENTS=no;; esac;
+
+## Builds the tests without running them.
+check-programs: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
+.PHONY: check-programs check-races check-races-programs
 
 include m4/cuda.inc
 include runtime/Makefile.inc
@@ -55,5 +65,6 @@ include tests/spawning.inc
 include tests/gpu.inc
 include tests/launcher.inc
 include tests/harness.inc
+include tests/races.inc
 include tests/solver.inc
 include tests/gravity.inc

@@ -48,11 +48,14 @@ def clang_format(_builds):
 
 
 def read_database(build):
-    """The compilations that bear saw, by source file. A build that failed early has none."""
+    """The compilations that record.sh saw, by source file. A build that failed early has none."""
     by_file = defaultdict(list)
     with contextlib.suppress(FileNotFoundError):
-        for entry in json.loads((build / "compile_commands.json").read_text()):
-            by_file[Path(entry["file"]).resolve()].append(entry)
+        for line in (build / "compilations.txt").read_text().splitlines():
+            arguments = line.split("\t")
+            for file in (build / word for word in arguments if word.endswith(".c")):
+                entry = {"directory": str(build), "file": str(file.resolve()), "arguments": arguments}
+                by_file[file.resolve()].append(entry)
     return by_file
 
 
