@@ -15,3 +15,6 @@ examples_primes_LDADD = libwhimbrel.la
 
 noinst_PROGRAMS += examples/pingpong
 examples_pingpong_LDADD = libwhimbrel.la
+
+noinst_PROGRAMS += examples/fibonacci
+examples_fibonacci_LDADD = libwhimbrel.la

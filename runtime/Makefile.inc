@@ -10,6 +10,7 @@ libruntime_la_SOURCES = \
     runtime/core/clock.c runtime/core/clock.h \
     runtime/core/delay.c runtime/core/delay.h \
     runtime/core/external.c runtime/core/external.h \
+    runtime/core/flow.c runtime/core/flow.h \
     runtime/core/future.c runtime/core/future.h \
     runtime/core/hash.h \
     runtime/core/hooks.h \
@@ -34,6 +35,13 @@ libruntime_la_SOURCES = \
     runtime/core/timer.c \
     runtime/core/transports.c runtime/core/transports.h \
     runtime/core/worker.c runtime/core/worker.h
+
+libruntime_la_SOURCES += \
+    runtime/spawn/lifeline.c runtime/spawn/lifeline.h \
+    runtime/spawn/seed_queue.c runtime/spawn/seed_queue.h \
+    runtime/spawn/seeds.c runtime/spawn/seeds.h \
+    runtime/spawn/spawned.c runtime/spawn/spawned.h \
+    runtime/spawn/state.h
 
 libruntime_la_SOURCES += \
     runtime/trace/profile.c runtime/trace/profile.h \

@@ -12,6 +12,7 @@
 #include "net/handshake.h"
 #include "net/pinning.h"
 #include "object/collection.h"
+#include "spawn/spawned.h"
 #include "trace/profile.h"
 #include "trace/report.h"
 
@@ -25,6 +26,7 @@ static void serve(Worker *worker)
     scheduler_run(worker, &worker->stopped);
     lookout_stand_down();
     worker->activity = IN_SHUTDOWN;
+    spawned_close(worker);
     collections_close(worker);
     reductions_close(worker);
     delays_close(worker);

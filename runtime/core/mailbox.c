@@ -1,7 +1,6 @@
 #include "core/mailbox.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { RING_SLOTS = 128 };
 
@@ -21,13 +20,15 @@ struct Ring {
     struct {
         _Alignas(CACHE_LINE) _Atomic uint64_t taken;
         Ring *next;
+        int creditor;
     } receiver;
     Slot slots[RING_SLOTS];
 };
 
-Ring *mailbox_add_ring(Mailbox *mailbox)
+Ring *mailbox_add_ring(Mailbox *mailbox, int creditor)
 {
     Ring *ring = memory_zeroed_aligned(sizeof *ring, _Alignof(Ring));
+    ring->receiver.creditor = creditor;
     Ring *first = atomic_load_explicit(&mailbox->rings, memory_order_relaxed);
     do
         ring->receiver.next = first;
@@ -47,7 +48,8 @@ bool ring_put(Ring *ring, const Message *message)
     }
     Slot *slot = &ring->slots[ring->sender.sent++ % RING_SLOTS];
     slot->envelope = message->envelope;
-    memcpy(slot->body, message->body, envelope_data_offset(&message->envelope) + message->envelope.data_size);
+    memory_copy_small(slot->body, message->body,
+                      envelope_data_offset(&message->envelope) + message->envelope.data_size);
     atomic_store_explicit(&slot->stamp, ring->sender.sent, memory_order_release);
     return true;
 }
@@ -69,7 +71,9 @@ static void collect_ring(Ring *ring, MessagePool *pool, Fifo *arrivals)
         if (atomic_load_explicit(&slot->stamp, memory_order_acquire) != taken + 1)
             break;
         const unsigned char *data = slot->body + envelope_data_offset(&slot->envelope);
-        fifo_push(arrivals, message_create(pool, &slot->envelope, slot->body, data));
+        Message *message = message_create(pool, &slot->envelope, slot->body, data);
+        message->creditor = ring->receiver.creditor;
+        fifo_push(arrivals, message);
     }
     if (taken != before)
         atomic_store_explicit(&ring->receiver.taken, taken, memory_order_release);

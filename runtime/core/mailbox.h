@@ -15,8 +15,9 @@ typedef struct {
     _Atomic(Ring *) rings;
 } Mailbox;
 
-/* A ring for the calling thread alone to put messages in. The mailbox owns it. */
-Ring *mailbox_add_ring(Mailbox *mailbox);
+/* A ring for the calling thread alone to put messages in. The mailbox owns it. They come out
+ * with this creditor. */
+Ring *mailbox_add_ring(Mailbox *mailbox, int creditor);
 /* Copies the message. Fails if it is not small or the ring is full. */
 bool ring_put(Ring *ring, const Message *message);
 /* Any thread. Takes over the message. */

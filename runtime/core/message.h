@@ -18,6 +18,9 @@ typedef enum {
     MESSAGE_FULFIL,
     MESSAGE_FUNCTION,
     MESSAGE_CANCEL_TIMER,
+    MESSAGE_SEED,
+    MESSAGE_SEED_REQUEST,
+    MESSAGE_INVOKE_SPAWNED,
     MESSAGE_AWAIT_QUIESCENCE,
     /* The rest are not work: the waves that count work must not count themselves. */
     MESSAGE_COUNT_REQUEST,
@@ -25,6 +28,7 @@ typedef enum {
     MESSAGE_QUESTION,
     MESSAGE_ANSWER,
     MESSAGE_STOP,
+    MESSAGE_PROBE,
     MESSAGE_KIND_COUNT
 } MessageKind;
 

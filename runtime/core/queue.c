@@ -7,19 +7,19 @@ static bool precedes(const HeapItem *left, const HeapItem *right)
     return left->key != right->key ? left->key < right->key : left->arrival < right->arrival;
 }
 
-void heap_push(Heap *heap, int64_t key, Message *message)
+void heap_push(Heap *heap, int64_t key, void *value)
 {
     heap->items = memory_reserve(heap->items, &heap->capacity, heap->count + 1, sizeof *heap->items);
-    HeapItem item = {key, heap->arrivals++, message};
+    HeapItem item = {key, heap->arrivals++, value};
     size_t at = heap->count++;
     for (; at > 0 && precedes(&item, &heap->items[(at - 1) / 2]); at = (at - 1) / 2)
         heap->items[at] = heap->items[(at - 1) / 2];
     heap->items[at] = item;
 }
 
-Message *heap_pop(Heap *heap)
+void *heap_pop(Heap *heap)
 {
-    Message *first = heap->items[0].message;
+    void *first = heap->items[0].value;
     HeapItem item = heap->items[--heap->count];
     size_t at = 0;
     for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {

@@ -27,7 +27,7 @@ static inline Message *fifo_pop(Fifo *fifo)
 typedef struct {
     int64_t key;
     uint64_t arrival;
-    Message *message;
+    void *value;
 } HeapItem;
 
 /* The lowest key comes out first, and equal keys in order of arrival. */
@@ -37,9 +37,9 @@ typedef struct {
     uint64_t arrivals;
 } Heap;
 
-void heap_push(Heap *heap, int64_t key, Message *message);
+void heap_push(Heap *heap, int64_t key, void *value);
 /* The heap must not be empty. */
-Message *heap_pop(Heap *heap);
+void *heap_pop(Heap *heap);
 /* Frees the heap's own memory. */
 void heap_close(Heap *heap);
 
@@ -59,7 +59,13 @@ static inline void run_queue_push(RunQueue *queue, Message *message)
         heap_push(&queue->prioritised, message->envelope.priority, message);
 }
 
-/* The queue must not be empty. */
+/* These two need a queue that is not empty. */
+static inline int32_t run_queue_priority(const RunQueue *queue)
+{
+    int32_t ranked = queue->prioritised.count ? (int32_t)queue->prioritised.items[0].key : 0;
+    return ranked > 0 && queue->ordinary.first ? 0 : ranked;
+}
+
 static inline Message *run_queue_pop(RunQueue *queue)
 {
     queue->count--;

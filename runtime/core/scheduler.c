@@ -4,6 +4,7 @@
 #include "collective/quiescence.h"
 #include "collective/reduction.h"
 #include "core/delay.h"
+#include "core/flow.h"
 #include "core/future.h"
 #include "core/hooks.h"
 #include "core/spin.h"
@@ -11,10 +12,13 @@
 #include "net/port.h"
 #include "object/collection.h"
 #include "object/migration.h"
+#include "spawn/lifeline.h"
+#include "spawn/seeds.h"
+#include "spawn/spawned.h"
 #include "trace/profile.h"
 
-/* A burst is the messages run between two polls. Its sends are coalesced. */
-enum { LONGEST_BURST = 64, POLLS_PER_CLOCK_READING = 8 };
+/* A burst is the messages and seeds run between two polls. Its sends are coalesced. */
+enum { LONGEST_BURST = 64, POLLS_PER_CLOCK_READING = 8, SEEDS_PER_CLOCK_READING = 8 };
 #define BURST_DURATION (20 * MICROSECOND)
 #define SPIN_DURATION (100 * MICROSECOND)
 #define CROWDED_SPIN_DURATION (20 * MICROSECOND)
@@ -30,18 +34,21 @@ static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *messa
     [MESSAGE_FULFIL] = future_handle_result,
     [MESSAGE_FUNCTION] = external_handle_function,
     [MESSAGE_CANCEL_TIMER] = delay_handle_cancel,
+    [MESSAGE_SEED] = seeds_handle_arrival,
+    [MESSAGE_SEED_REQUEST] = lifelines_handle_request,
+    [MESSAGE_INVOKE_SPAWNED] = spawned_handle_invoke,
     [MESSAGE_AWAIT_QUIESCENCE] = quiescence_handle_waiter,
     [MESSAGE_COUNT_REQUEST] = quiescence_handle_request,
     [MESSAGE_COUNT_REPLY] = quiescence_handle_reply,
     [MESSAGE_QUESTION] = survey_handle_question,
     [MESSAGE_ANSWER] = survey_handle_answer,
     [MESSAGE_STOP] = quiescence_handle_stop,
+    [MESSAGE_PROBE] = flow_handle_probe,
 };
 
 static ALWAYS_INLINE void dispatch(Worker *worker, Message *message)
 {
-    if (message->creditor != NO_CREDITOR)
-        port_repay(worker->port, message);
+    flow_repay(worker, message);
     bool is_work = message_is_work(message);
     if (message->envelope.spread_from)
         broadcast_pass_on(worker, message);
@@ -51,24 +58,40 @@ static ALWAYS_INLINE void dispatch(Worker *worker, Message *message)
         count_one(&worker->finished);
 }
 
+static bool is_power_of_four(size_t count)
+{
+    return count == 1 || count == 4 || count == 16;
+}
+
 /* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. To keep quick
- * ones quick, the precise clock is read only after 1, 2, 4, ... of them. */
+ * ones quick, the precise clock is read only after 1, 4 and 16 of them, and the coarse one after each. Even
+ * that is a tenth of a spawned chare's cost, so they get it less often while no timer or sent message waits.
+ */
 static NEVER_INLINE void run_burst(Worker *worker, const bool *done)
 {
-    size_t length = worker->ready.count < LONGEST_BURST ? worker->ready.count : LONGEST_BURST;
+    bool has_seeds = seed_queue_count(&worker->seeds);
+    size_t length = has_seeds || worker->ready.count > LONGEST_BURST ? LONGEST_BURST : worker->ready.count;
     Nanoseconds start = clock_now(), tick = clock_last_tick();
     for (size_t count = 1;; count++) {
-        dispatch(worker, run_queue_pop(&worker->ready));
-        if (count == length || *done || clock_last_tick() != tick)
+        if (seeds_go_next(worker))
+            seeds_start_own(worker);
+        else if (worker->ready.count)
+            dispatch(worker, run_queue_pop(&worker->ready));
+        else
             return;
-        if ((count & (count - 1)) == 0 && clock_now() - start > BURST_DURATION)
+        if (count == length || *done)
+            return;
+        if (is_power_of_four(count) && clock_now() - start > BURST_DURATION)
+            return;
+        bool is_pressed = !has_seeds || worker->sleeper.prompt_timers || worker_may_owe_flush(worker);
+        if ((is_pressed || count % SEEDS_PER_CLOCK_READING == 0) && clock_last_tick() != tick)
             return;
     }
 }
 
 static bool has_work(Worker *worker)
 {
-    return worker_poll(worker) || parallel_wants_help();
+    return worker_poll(worker) || parallel_wants_help() || seeds_seem_to_wait();
 }
 
 static bool spin_for_work(Worker *worker)
@@ -100,9 +123,11 @@ static Nanoseconds patience(Worker *worker)
 static NEVER_INLINE void await_work(Worker *worker)
 {
     Phase outer = profile_enter(worker->profile, PHASE_IDLE);
+    flow_reset_allowances(worker);
     if (!spin_for_work(worker)) {
         sleeper_announce(&worker->sleeper);
-        sleeper_sleep(&worker->sleeper, patience(worker));
+        sleeper_sleep(&worker->sleeper, seeds_begin_sleep() ? patience(worker) : 0);
+        seeds_end_sleep(worker);
         sleeper_run_stale_timers(&worker->sleeper);
     }
     profile_leave(worker->profile, outer);
@@ -116,13 +141,14 @@ void scheduler_run(Worker *worker, const bool *done)
             sleeper_run_stale_timers(&worker->sleeper);
         worker_flush(worker);
         worker_poll(worker);
-        if (worker->ready.count == 1)
+        size_t seeds = seed_queue_count(&worker->seeds);
+        if (worker->ready.count == 1 && !seeds)
             dispatch(worker, run_queue_pop(&worker->ready));
-        else if (worker->ready.count)
+        else if (worker->ready.count || seeds)
             run_burst(worker, done);
         else if (worker->idle_hooks)
             idle_hook_run_one(worker);
-        else if (!parallel_help(worker))
+        else if (!parallel_help(worker) && !seeds_steal(worker))
             await_work(worker);
     }
     worker_flush(worker);

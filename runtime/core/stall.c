@@ -8,6 +8,7 @@
 #include "inbox/inbox.h"
 #include "object/callback.h"
 #include "object/collection.h"
+#include "spawn/spawned.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -114,6 +115,7 @@ static void (*const reporters[])(const Worker *worker, StallNotes *notes) = {
     inboxes_note_unexpected,
     reductions_note_waits,
     collections_note_waits,
+    spawned_note_waits,
     note_batchers,
     note_peers,
     /* clang-format on */

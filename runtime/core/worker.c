@@ -1,5 +1,6 @@
 #include "core/worker.h"
 
+#include "core/flow.h"
 #include "net/port.h"
 #include "trace/profile.h"
 
@@ -17,6 +18,7 @@ void workers_open(const Options *options)
         worker->index = index;
         worker->activity = IN_SCHEDULER;
         worker->outlets = memory_zeroed_aligned(count * sizeof *worker->outlets, CACHE_LINE);
+        worker->repaid = memory_zeroed_aligned(count * sizeof *worker->repaid, CACHE_LINE);
         sleeper_open(&worker->sleeper);
         if (options->statistics || options->trace_path)
             worker->profile = profile_open(options->trace_path != NULL);
@@ -25,16 +27,33 @@ void workers_open(const Options *options)
     }
 }
 
+/* A probe is not work, so the end of the job may overtake it. */
+static void discard_leftovers(Worker *worker)
+{
+    Fifo arrivals = {0};
+    mailbox_collect(&worker->mailbox, &worker->pool, &arrivals);
+    for (Message *message; (message = fifo_pop(&arrivals));)
+        message_free(&worker->pool, message);
+    while (worker->chaos.delayed.count)
+        message_free(&worker->pool, heap_pop(&worker->chaos.delayed));
+    while (worker->ready.count)
+        message_free(&worker->pool, run_queue_pop(&worker->ready));
+}
+
 void workers_close(void)
 {
     for (int index = 0; index < layout.worker_count; index++) {
         Worker *worker = &workers[index];
+        discard_leftovers(worker);
         mailbox_close(&worker->mailbox);
         sleeper_close(&worker->sleeper);
         heap_close(&worker->ready.prioritised);
         heap_close(&worker->chaos.delayed);
         message_pool_clear(&worker->pool);
         profile_close(worker->profile);
+        seed_queue_close(&worker->seeds);
+        flow_reset_allowances(worker);
+        free(worker->repaid);
         free(worker->outlets);
     }
     free(workers);
@@ -60,7 +79,7 @@ int whim_worker(void)
     return workers ? worker_calling("whim_worker")->index : 0;
 }
 
-static void accept_message(Worker *worker, Message *message)
+void worker_accept(Worker *worker, Message *message)
 {
     if (worker->chaos.enabled)
         chaos_delay(&worker->chaos, message, clock_now());
@@ -68,17 +87,21 @@ static void accept_message(Worker *worker, Message *message)
         run_queue_push(&worker->ready, message);
 }
 
-static void send_to_neighbour(Worker *worker, int index, Message *message)
+/* Returns the backlog, or more. */
+static uint64_t send_to_neighbour(Worker *worker, int index, Message *message)
 {
     Outlet *outlet = &worker->outlets[index];
     if (!outlet->ring) {
         outlet->receiver = &workers[index];
-        outlet->ring = mailbox_add_ring(&outlet->receiver->mailbox);
+        outlet->ring = mailbox_add_ring(&outlet->receiver->mailbox, LOCAL_CREDITORS - worker->index);
     }
-    if (ring_put(outlet->ring, message))
+    outlet->lent += flow_weight(message);
+    if (ring_put(outlet->ring, message)) {
         message_free(&worker->pool, message);
-    else
+    } else {
+        message->creditor = LOCAL_CREDITORS - worker->index;
         mailbox_push(&outlet->receiver->mailbox, message);
+    }
 
     /* A sure wake-up would stall the sender until its stores have landed, so that waits for the flush. */
     if (sleeper_seems_asleep(&outlet->receiver->sleeper)) {
@@ -88,6 +111,7 @@ static void send_to_neighbour(Worker *worker, int index, Message *message)
         outlet->next_owed = worker->wakes_owed;
         worker->wakes_owed = outlet;
     }
+    return outlet->lent - outlet->known_repaid;
 }
 
 static Reach reach_of(const Worker *worker, Place to)
@@ -100,19 +124,23 @@ static Reach reach_of(const Worker *worker, Place to)
 void worker_send_anywhere(Worker *worker, Place to, Message *message)
 {
     Reach reach = reach_of(worker, to);
-    if (message_is_work(message)) {
+    bool is_work = message_is_work(message);
+    if (is_work) {
         count_one(&worker->begun);
         if (worker->profile)
             profile_message(worker->profile, reach, message);
     }
+    uint64_t backlog = 0;
     if (reach == REACH_NETWORK) {
-        port_send(worker->port, place_number(to), message);
+        backlog = port_send(worker->port, place_number(to), message);
         message_free(&worker->pool, message);
     } else if (reach == REACH_SAME_PROCESS) {
-        send_to_neighbour(worker, to.worker, message);
+        backlog = send_to_neighbour(worker, to.worker, message);
     } else {
-        accept_message(worker, message);
+        worker_accept(worker, message);
     }
+    if (backlog > USUAL_ALLOWANCE && is_work)
+        flow_wait_for_room(worker, to);
 }
 
 void worker_signal(Worker *worker, Place to, MessageKind kind, const void *args, size_t args_size)
@@ -132,13 +160,18 @@ void worker_flush_outlets(Worker *worker)
     worker->wakes_owed = NULL;
 }
 
+bool worker_collect(Worker *worker, Fifo *arrivals)
+{
+    mailbox_collect(&worker->mailbox, &worker->pool, arrivals);
+    return worker->port && port_progress(worker->port, &worker->pool, arrivals);
+}
+
 bool worker_poll_everything(Worker *worker)
 {
     Fifo arrivals = {0};
-    mailbox_collect(&worker->mailbox, &worker->pool, &arrivals);
-    bool network_moved = worker->port && port_progress(worker->port, &worker->pool, &arrivals);
+    bool network_moved = worker_collect(worker, &arrivals);
     for (Message *message; (message = fifo_pop(&arrivals));)
-        accept_message(worker, message);
+        worker_accept(worker, message);
     if (worker->chaos.delayed.count)
         chaos_release(&worker->chaos, &worker->ready, clock_now());
     return worker->ready.count || network_moved;

@@ -10,6 +10,8 @@
 #include "core/parallel.h"
 #include "core/sleeper.h"
 #include "core/table.h"
+#include "spawn/seed_queue.h"
+#include "spawn/state.h"
 
 #include <whimbrel/job.h>
 
@@ -20,6 +22,7 @@ typedef enum { IN_DRIVER, IN_SCHEDULER, IN_LOOP_BODY, IN_SHUTDOWN } Activity;
 typedef struct Outlet {
     Ring *ring;
     struct Worker *receiver;
+    uint64_t lent, known_repaid; /* their difference is at least the backlog */
     bool wake_owed;
     struct Outlet *next_owed;
 } Outlet;
@@ -29,8 +32,12 @@ typedef struct Worker {
     Mailbox mailbox;
     Sleeper sleeper;
     Loop loop;
+    SeedQueue seeds;
+    /* For each worker of the process, the weight of its messages that have begun to run here. */
+    _Atomic uint64_t *repaid;
     /* Pieces of work begun and finished here. Only the worker writes them; quiescence sums them. */
-    _Atomic uint64_t begun, finished;
+    _Alignas(CACHE_LINE) _Atomic uint64_t begun;
+    _Atomic uint64_t finished;
 
     int index;
     Activity activity;
@@ -46,6 +53,11 @@ typedef struct Worker {
     WhimIdleHook *idle_hooks;
     const void *running_element; /* the movable element whose method or idle hook is on the stack */
 
+    SpawnedChares spawned;     /* spawn/spawned.c */
+    Lifelines lifelines;       /* spawn/lifeline.c */
+    int messages_before_seed;  /* spawn/seeds.h */
+    Table allowances;          /* core/flow.c */
+    uint64_t waits_made;       /* core/flow.c */
     Table delays;              /* core/delay.c */
     uint64_t delays_made;      /* core/delay.c */
     Table shards;              /* object/collection.c */
@@ -79,6 +91,11 @@ static inline Worker *worker_sending(const char *call)
 /* Sends a message without data, whose envelope holds only its kind. */
 void worker_signal(Worker *worker, Place to, MessageKind kind, const void *args, size_t args_size);
 
+/* The two halves of a poll. The first appends what has come to `arrivals`, and returns whether the network
+ * moved. */
+bool worker_collect(Worker *worker, Fifo *arrivals);
+void worker_accept(Worker *worker, Message *message);
+
 /* The slow halves of the inline functions below. */
 void worker_send_anywhere(Worker *worker, Place to, Message *message);
 void worker_flush_outlets(Worker *worker);
@@ -96,7 +113,8 @@ static inline void count_one(_Atomic uint64_t *counter)
                           memory_order_release);
 }
 
-/* Takes over the message. It may stay with the sender until worker_flush. */
+/* Takes over the message. It may stay with the sender until worker_flush. If the receiver is far behind,
+ * this waits as flow.h says, and meanwhile adds to the ready queue. */
 static ALWAYS_INLINE void worker_send(Worker *worker, Place to, Message *message)
 {
     if (to.worker != worker->index || to.rank != layout.rank || worker->profile || worker->chaos.enabled) {
@@ -108,9 +126,14 @@ static ALWAYS_INLINE void worker_send(Worker *worker, Place to, Message *message
     run_queue_push(&worker->ready, message);
 }
 
+static inline bool worker_may_owe_flush(const Worker *worker)
+{
+    return worker->port || worker->wakes_owed;
+}
+
 static inline void worker_flush(Worker *worker)
 {
-    if (worker->port || worker->wakes_owed)
+    if (worker_may_owe_flush(worker))
         worker_flush_outlets(worker);
 }
 

@@ -82,7 +82,7 @@ static void free_join(void *value)
 {
     Join *join = value;
     for (size_t i = 0; i < join->messages.count; i++)
-        message_free(&this_worker->pool, join->messages.items[i].message);
+        message_free(&this_worker->pool, join->messages.items[i].value);
     heap_close(&join->messages);
     free(join);
 }

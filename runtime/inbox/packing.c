@@ -25,7 +25,7 @@ static void write_join(WhimPacker *packer, const Join *join)
     whim_pack(packer, header);
     whim_pack_bytes(packer, (void *)inbox->name, header.name_size);
     for (size_t i = 0; i < join->messages.count; i++) {
-        const Message *message = join->messages.items[i].message;
+        const Message *message = join->messages.items[i].value;
         MessageHeader label = {join->messages.items[i].key, message->envelope.data_size};
         whim_pack(packer, label);
         whim_pack_bytes(packer, (void *)message_args(message), inbox->size);

@@ -5,12 +5,6 @@
 #include "object/placement.h"
 #include "object/send.h"
 
-WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag)
-{
-    return (WhimCallback){
-        .kind = CALLBACK_CHARE, .target = chare, .method = method->entry.number, .tag = tag};
-}
-
 WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMethod *method, int64_t tag)
 {
     WhimCallback callback = whim_callback_create(whim_at(collection, 0), method, tag);
@@ -36,17 +30,16 @@ bool callbacks_equal(const WhimCallback *left, const WhimCallback *right)
            left->target.index == right->target.index;
 }
 
-static void deliver(const WhimCallback *callback, WhimCall call)
+static void deliver(const WhimCallback *callback, const void *data, void *buffer, size_t size)
 {
     Worker *worker = worker_sending("whim_reply");
-    WhimReply reply = {callback->tag};
-    call.args = &reply;
+    WhimCall call = {.args = &(WhimReply){callback->tag}, .data = data, .buffer = buffer, .size = size};
     switch (callback->kind) {
     case CALLBACK_DISCARD:
-        whim_buffer_free(call.buffer);
+        whim_buffer_free(buffer);
         break;
     case CALLBACK_CHARE:
-        whim_send_call(callback->target, registry_find(WHIM_TABLE_METHODS, callback->method), &call);
+        send_call(worker, &callback->target, registry_find(WHIM_TABLE_METHODS, callback->method), &call);
         break;
     case CALLBACK_COLLECTION:
         whim_broadcast_call(callback->target.collection, registry_find(WHIM_TABLE_METHODS, callback->method),
@@ -64,10 +57,10 @@ static void deliver(const WhimCallback *callback, WhimCall call)
 
 void whim_reply(WhimCallback callback, const void *data, size_t size)
 {
-    deliver(&callback, (WhimCall){.data = data, .size = size});
+    deliver(&callback, data, NULL, size);
 }
 
 void whim_reply_buffer(WhimCallback callback, void *buffer, size_t size)
 {
-    deliver(&callback, (WhimCall){.buffer = buffer, .size = size});
+    deliver(&callback, NULL, buffer, size);
 }

@@ -3,7 +3,12 @@
 
 #include <whimbrel/callback.h>
 
-typedef enum { CALLBACK_DISCARD, CALLBACK_CHARE, CALLBACK_COLLECTION, CALLBACK_FUTURE } CallbackKind;
+typedef enum {
+    CALLBACK_DISCARD,
+    CALLBACK_CHARE = WHIM_CALLBACK_TO_CHARE,
+    CALLBACK_COLLECTION,
+    CALLBACK_FUTURE
+} CallbackKind;
 
 /* The worker of this process from which a message has the shortest way. */
 int chare_nearest_worker(WhimChare chare);

@@ -3,6 +3,7 @@
 #include "collective/section.h"
 #include "object/home.h"
 #include "object/sparse.h"
+#include "spawn/spawned.h"
 
 #include <stdlib.h>
 
@@ -93,6 +94,8 @@ void collection_handle_broadcast(Worker *worker, Message *message)
 void *whim_local(WhimChare chare)
 {
     Worker *worker = worker_sending("whim_local");
+    if (spawned_is(chare.collection.id))
+        return spawned_find(worker, chare);
     Place home = placement_find(chare);
     const Shard *shard = shard_find(worker, chare.collection.id);
     if (!shard || !shard->is_ready)

@@ -3,9 +3,8 @@
 
 #include "collective/broadcast.h"
 #include "core/buffer.h"
+#include "core/flow.h"
 #include "inbox/inbox.h"
-#include "object/migration.h"
-#include "object/placement.h"
 
 Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *call)
 {
@@ -24,18 +23,30 @@ Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *cal
     return message_adopt(&worker->pool, envelope, call->args, call->buffer);
 }
 
-static ALWAYS_INLINE void send_call(Worker *worker, Place to, Envelope envelope, const WhimCall *call)
+Message *call_to_blank_message(Worker *worker, const WhimMethod *method, const WhimCall *call)
 {
-    worker_send(worker, to, call_message(worker, envelope, call));
+    return call_to_message(worker, &(Envelope){.args_size = (uint32_t)method->entry.size}, call);
+}
+
+/* A plain call goes straight into its packet. */
+void send_to_other_process(Worker *worker, Place to, uint64_t id, int64_t index, const WhimMethod *method,
+                           const WhimCall *call)
+{
+    Envelope envelope = invocation_envelope(id, index, method);
+    if (worker->profile || call->buffer || (call->size && !call->data)) {
+        worker_send(worker, to, call_to_message(worker, &envelope, call));
+        return;
+    }
+    envelope.data_size = call->size;
+    envelope.priority = call->priority;
+    count_one(&worker->begun);
+    if (port_send_copy(worker->port, place_number(to), &envelope, call->args, call->data) > USUAL_ALLOWANCE)
+        flow_wait_for_room(worker, to);
 }
 
 void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call)
 {
-    Worker *worker = worker_sending("whim_send");
-    Place place = placement_find(chare);
-    if (placement_is_movable(chare.collection.id))
-        place = migration_best_guess(worker, chare, place);
-    send_call(worker, place, method_envelope(MESSAGE_INVOKE, chare.collection.id, chare.index, method), call);
+    send_call(worker_sending("whim_send"), &chare, method, call);
 }
 
 void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, const WhimCall *call)

@@ -23,7 +23,12 @@ typedef struct {
     whim_callback_all_create(collection, WHIM_REPLY_METHOD(method), tag)
 
 #define WHIM_REPLY_METHOD(method) _Generic((WhimArgsOf_##method *)0, WhimReply * : &whim_method_##method)
-WHIM_API WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag);
+enum { WHIM_CALLBACK_TO_CHARE = 1 };
+static inline WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag)
+{
+    WhimCallback callback = {chare, tag, WHIM_CALLBACK_TO_CHARE, method->entry.number};
+    return callback;
+}
 WHIM_API WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMethod *method,
                                                int64_t tag);
 

@@ -14,7 +14,7 @@ typedef struct {
 static void *send_all(void *argument)
 {
     const Sender *sender = argument;
-    Ring *ring = mailbox_add_ring(sender->mailbox);
+    Ring *ring = mailbox_add_ring(sender->mailbox, NO_CREDITOR);
     for (int64_t index = sender->first; index < sender->first + MESSAGES; index++) {
         int64_t negated = -index;
         Message *message =
@@ -66,7 +66,7 @@ START_TEST(a_ring_takes_only_small_messages)
         {.data_size = SMALL_BODY}, {.data_size = SMALL_BODY + 1}, {.args_size = SMALL_BODY + 1}};
     Mailbox mailbox = {0};
     Message *message = message_create(NULL, &envelopes[_i], bytes, bytes);
-    ck_assert_int_eq(ring_put(mailbox_add_ring(&mailbox), message), _i == 0);
+    ck_assert_int_eq(ring_put(mailbox_add_ring(&mailbox, NO_CREDITOR), message), _i == 0);
     message_free(NULL, message);
     mailbox_close(&mailbox);
 }

@@ -1,0 +1,204 @@
+/* Back-pressure. Each flood is far larger than its bound, and the patterns that cannot be bounded still end.
+ * They need at least two workers. */
+#include "../runtime/scenario.h"
+#include "peak.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+enum { MEBIBYTE = 1 << 20, LARGE_PAYLOAD = 256 << 10 };
+/* What one sender may cost a process: its backlog, a window, and what malloc and UCX keep. */
+enum { MEBIBYTES_PER_SENDER = 32 };
+/* A little more than a sender's first allowance. */
+enum { PAST_THE_ALLOWANCE = 24 };
+
+/* A sink rests once in each stretch of its messages, so that it is slower than any sender. */
+typedef struct {
+    int64_t count, stretch;
+    size_t size;
+} Flood;
+
+/* Unchecked, each would take about 300 MiB for each sender. */
+static const Flood small_flood = {1000000, 5000, 0}, large_flood = {1500, 8, LARGE_PAYLOAD};
+static const Flood medium_flood = {100000, 500, 3000};
+
+typedef struct {
+    int64_t received;
+} Node;
+WHIM_CHARE(Node);
+
+typedef struct {
+    int32_t stretch; /* 0 for no rest */
+    int32_t hops;    /* each passes it on to the next worker */
+} Drop;
+
+static const char payload[LARGE_PAYLOAD];
+
+static WhimChare next_of(const Node *self)
+{
+    WhimCollection nodes = whim_self(self).collection;
+    return whim_at(nodes, (whim_index(self) + 1) % nodes.size);
+}
+
+WHIM_METHOD(Node, absorb, Drop)
+{
+    if (args->hops)
+        whim_send(next_of(self), absorb, &(Drop){args->stretch, args->hops - 1}, .data = whim_data(args),
+                  .size = whim_data_size(args));
+    self->received += !args->hops;
+    if (!args->hops && args->stretch && self->received % args->stretch == 0)
+        nap_milliseconds(1);
+}
+
+typedef struct {
+    Flood flood;
+    WhimChare to;
+    int64_t per_method;
+    int32_t hops;
+} Order;
+
+static void send_drops(const Order *order, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        whim_send(order->to, absorb, &(Drop){(int32_t)order->flood.stretch, order->hops}, .data = payload,
+                  .size = order->flood.size);
+}
+
+WHIM_METHOD(Node, pour, Order)
+{
+    Order rest = *args;
+    int64_t count = rest.per_method < rest.flood.count ? rest.per_method : rest.flood.count;
+    send_drops(args, count);
+    rest.flood.count -= count;
+    if (rest.flood.count)
+        whim_send(whim_self(self), pour, &rest);
+}
+
+WHIM_METHOD(Node, count_received, Done)
+{
+    whim_contribute(self, WHIM_SUM_INT64, &self->received, 1, args->done);
+}
+
+static void expect_received(WhimCollection nodes, int64_t count)
+{
+    await_quiescence();
+    WhimFuture *sum = whim_future();
+    whim_broadcast(nodes, count_received, &(Done){whim_fulfil(sum)});
+    EXPECT(await_int64(sum) == count);
+}
+
+static WhimCollection make_nodes(void)
+{
+    WhimCollection nodes = whim_group(Node);
+    EXPECT(nodes.size > 1);
+    peak_growth_mebibytes();
+    return nodes;
+}
+
+static void expect_bounded(WhimCollection nodes, int64_t count)
+{
+    int64_t growth = peak_growth_mebibytes();
+    fprintf(stderr, "the peak grew by %d MiB\n", (int)growth);
+    EXPECT(growth < MEBIBYTES_PER_SENDER * (nodes.size - 1));
+    expect_received(nodes, count);
+}
+
+static void flood_the_last(Flood flood, int64_t per_method)
+{
+    WhimCollection nodes = make_nodes();
+    for (int64_t index = 0; index < nodes.size - 1; index++)
+        whim_send(whim_at(nodes, index), pour,
+                  &(Order){flood, whim_at(nodes, nodes.size - 1), per_method, 0});
+    expect_bounded(nodes, flood.count * (nodes.size - 1));
+}
+
+static void chares_that_send_to_themselves_are_held_back(void)
+{
+    flood_the_last(small_flood, 100);
+    flood_the_last(large_flood, 1);
+}
+
+static void long_loops_are_held_back(void)
+{
+    flood_the_last(medium_flood, INT64_MAX);
+}
+
+static void flood_from_the_driver(Flood flood, int32_t hops)
+{
+    WhimCollection nodes = make_nodes();
+    send_drops(&(Order){flood, whim_at(nodes, 1), 0, hops}, flood.count);
+    expect_bounded(nodes, flood.count);
+}
+
+static void the_driver_is_held_back(void)
+{
+    flood_from_the_driver(large_flood, 0);
+}
+
+static void a_relay_passes_the_pressure_on(void)
+{
+    flood_from_the_driver(large_flood, whim_rank_count() * whim_worker_count() - 2);
+}
+
+static void a_busy_driver_holds_its_senders_back(void)
+{
+    WhimCollection nodes = make_nodes();
+    whim_send(whim_at(nodes, 1), pour, &(Order){large_flood, whim_at(nodes, 0), INT64_MAX, 0});
+    WhimFuture *under_way = whim_future();
+    whim_after(0.01, whim_fulfil(under_way));
+    await_nothing(under_way);
+    nap_milliseconds(200);
+    expect_bounded(nodes, large_flood.count);
+}
+
+/* Each worker floods the next from one method. If only the senders' patience broke this cycle, it would
+ * outlast the harness's deadline of a minute. */
+static void a_cycle_of_floods_ends(void)
+{
+    WhimCollection nodes = whim_group(Node);
+    Flood flood = {600, 0, LARGE_PAYLOAD};
+    for (int64_t index = 0; index < nodes.size; index++)
+        whim_send(whim_at(nodes, index), pour,
+                  &(Order){flood, whim_at(nodes, (index + 1) % nodes.size), INT64_MAX, 0});
+    expect_received(nodes, flood.count * nodes.size);
+}
+
+/* The drops go round all workers and back to the driver's, which runs none before the loop is over. */
+static void replies_to_a_flooding_driver_get_through(void)
+{
+    WhimCollection nodes = whim_group(Node);
+    Flood flood = {200000, 0, 100};
+    send_drops(&(Order){flood, whim_at(nodes, 1), 0, (int32_t)nodes.size - 1}, flood.count);
+    expect_received(nodes, flood.count);
+}
+
+static atomic_bool poured;
+
+WHIM_METHOD(Node, pour_and_tell, Order)
+{
+    send_drops(args, args->flood.count);
+    atomic_store_explicit(&poured, true, memory_order_relaxed);
+}
+
+/* For one process. No cycle of waits shows that the receiver depends on the sender. */
+static void a_driver_that_waits_for_the_sender_does_not_hang(void)
+{
+    WhimCollection nodes = make_nodes();
+    Flood flood = {PAST_THE_ALLOWANCE, 0, LARGE_PAYLOAD};
+    whim_send(whim_at(nodes, 1), pour_and_tell, &(Order){flood, whim_at(nodes, 0), 0, 0});
+    while (!atomic_load_explicit(&poured, memory_order_relaxed))
+        nap_milliseconds(1);
+    expect_received(nodes, flood.count);
+}
+
+const Scenario scenarios[] = {
+    SCENARIO(chares_that_send_to_themselves_are_held_back),
+    SCENARIO(long_loops_are_held_back),
+    SCENARIO(the_driver_is_held_back),
+    SCENARIO(a_relay_passes_the_pressure_on),
+    SCENARIO(a_busy_driver_holds_its_senders_back),
+    SCENARIO(a_cycle_of_floods_ends),
+    SCENARIO(replies_to_a_flooding_driver_get_through),
+    SCENARIO(a_driver_that_waits_for_the_sender_does_not_hang),
+    {0},
+};

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# A sender that outruns its receiver is held back, and never for ever.
+set -eu
+floods=$BUILD_DIR/tests/dist/spawning/floods
+bounded=(chares_that_send_to_themselves_are_held_back long_loops_are_held_back the_driver_is_held_back
+    a_relay_passes_the_pressure_on a_busy_driver_holds_its_senders_back)
+circular=(a_cycle_of_floods_ends replies_to_a_flooding_driver_get_through)
+
+"$WHIMTEST" -n 1 -t 3 --chaos off "$floods"
+"$WHIMTEST" -n 3 -t 1 --transport shm --chaos off "$floods" "${bounded[@]}" "${circular[@]}"
+"$WHIMTEST" -n 2 -t 1 --transport tcp --chaos 1 "$floods" the_driver_is_held_back "${circular[@]}"
+"$WHIMTEST" -n 2 -t 2 --transport shm --chaos 2 "$floods" a_relay_passes_the_pressure_on "${circular[@]}"
