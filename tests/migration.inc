@@ -1,4 +1,4 @@
-## Tests of grids, of elements that move, and of load balancing.
+## Tests of arrays: grids, maps, sections, elements that move, come and go, balancing and checkpoints.
 check_PROGRAMS += tests/unit/balance/check
 tests_unit_balance_check_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_balance_check_LDADD = libwhimbrel.la $(CHECK_LIBS) -lm
@@ -15,9 +15,19 @@ tests_dist_migration_moves_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/migration/stress
 tests_dist_migration_stress_LDADD = libwhimbrel.la
 
+check_PROGRAMS += tests/dist/arrays/maps
+tests_dist_arrays_maps_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/arrays/mistakes
+tests_dist_arrays_mistakes_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/arrays/sections
+tests_dist_arrays_sections_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/arrays/sparse
+tests_dist_arrays_sparse_LDADD = $(scenario_libs)
+
 migration_scripts = \
+    tests/dist/arrays/test_arrays.sh \
     tests/dist/migration/test_jacobi.py \
     tests/dist/migration/test_migration.sh \
     tests/dist/migration/test_mistakes.sh
 TESTS += tests/unit/balance/check $(migration_scripts)
-EXTRA_DIST += tests/dist/migration/in_chaos.h $(migration_scripts)
+EXTRA_DIST += tests/dist/arrays/fingerprint.h tests/dist/migration/in_chaos.h $(migration_scripts)
