@@ -9,8 +9,8 @@ GRAVITY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/gravity
 AM_CFLAGS = -std=gnu11 -pthread $(WARNING_FLAGS) $(SANITIZER_FLAGS)
 ## Tests and examples are never installed, so they need no libtool script in front of them, which every rank
 ## of every job would run first. The old kind of path beats LD_LIBRARY_PATH, which may name an installed copy.
-IN_PLACE_LDFLAGS = -no-install -Wl,--disable-new-dtags
-AM_LDFLAGS = $(if $(filter-out %.la,$(filter tests/% examples/%,$@)),$(IN_PLACE_LDFLAGS))
+LINK_IN_PLACE = -no-install -Wl,--disable-new-dtags
+AM_LDFLAGS = $(if $(filter-out %.la,$(filter tests/% examples/%,$@)),$(LINK_IN_PLACE))
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
