@@ -7,7 +7,7 @@
 #include <whimbrel/inbox.h>
 
 /* The inboxes of the chare whose body runs. Each message that it was given has its `next` point here. */
-static _Thread_local const void *joining;
+static _Thread_local const void *joining __attribute__((tls_model("initial-exec")));
 
 bool inbox_is_joining(const Message *message)
 {
@@ -60,7 +60,7 @@ static void run(void *self, Join *join, WhimJoin *body)
         message_free(&this_worker->pool, message_holding(inboxes->args[i]));
 }
 
-void whim_inbox_accept(void *self, const void *args, WhimJoin *join, WhimLabel label)
+void whim_inbox_accept(void *self, const void *args, WhimJoin *join, int64_t tag, int64_t key)
 {
     Message *message = message_holding(args);
     /* The original is about to be freed, so it does not count among those that share the data. */
@@ -68,8 +68,8 @@ void whim_inbox_accept(void *self, const void *args, WhimJoin *join, WhimLabel l
     Message *kept = message_clone(&this_worker->pool, message);
     kept->shared = shared;
 
-    Join *open = join_for(member_of(self), method_of(message), label.tag);
-    heap_push(&open->messages, label.key, kept);
+    Join *open = join_for(member_of(self), method_of(message), tag);
+    heap_push(&open->messages, key, kept);
     if (is_complete(member_of(self), open))
         run(self, open, join);
 }

@@ -15,22 +15,24 @@
  * Either expression may be left out, and is then 0. Two messages with one tag and one key end the job.
  *
  * WHIM_DECLARE_INBOX(Block, block_edges, Edge); lets other files, or earlier lines, send and expect it. */
-#define WHIM_INBOX(Type, inbox, Args, ...)                                                           \
-    WHIM_DECLARE_INBOX(Type, inbox, Args);                                                           \
-    _Static_assert(sizeof(Args) > 0, "an inbox needs arguments");                                    \
-    static void whim_joined_##inbox(WhimSelfOf_##inbox *self, int64_t tag, int64_t count,            \
-                                    const WhimArgsOf_##inbox *const *args);                          \
-    static void whim_join_##inbox(void *self, int64_t tag, int64_t count, const void *args)          \
-    {                                                                                                \
-        whim_joined_##inbox(self, tag, count, args);                                                 \
-    }                                                                                                \
-    WHIM_METHOD(Type, inbox, Args)                                                                   \
-    {                                                                                                \
-        if (!whim_inbox_resume(self, args, whim_join_##inbox))                                       \
-            whim_inbox_accept(self, args, whim_join_##inbox, (WhimLabel){.unused = 0, __VA_ARGS__}); \
-    }                                                                                                \
-    static void whim_joined_##inbox(WHIM_UNUSED WhimSelfOf_##inbox *self, WHIM_UNUSED int64_t tag,   \
-                                    WHIM_UNUSED int64_t count,                                       \
+#define WHIM_INBOX(Type, inbox, Args, ...)                                                         \
+    WHIM_DECLARE_INBOX(Type, inbox, Args);                                                         \
+    _Static_assert(sizeof(Args) > 0, "an inbox needs arguments");                                  \
+    static void whim_joined_##inbox(WhimSelfOf_##inbox *self, int64_t tag, int64_t count,          \
+                                    const WhimArgsOf_##inbox *const *args);                        \
+    static void whim_join_##inbox(void *self, int64_t tag, int64_t count, const void *args)        \
+    {                                                                                              \
+        whim_joined_##inbox(self, tag, count, args);                                               \
+    }                                                                                              \
+    WHIM_METHOD(Type, inbox, Args)                                                                 \
+    {                                                                                              \
+        if (whim_inbox_resume(self, args, whim_join_##inbox))                                      \
+            return;                                                                                \
+        WhimLabel whim_label = {.unused = 0, __VA_ARGS__};                                         \
+        whim_inbox_accept(self, args, whim_join_##inbox, whim_label.tag, whim_label.key);          \
+    }                                                                                              \
+    static void whim_joined_##inbox(WHIM_UNUSED WhimSelfOf_##inbox *self, WHIM_UNUSED int64_t tag, \
+                                    WHIM_UNUSED int64_t count,                                     \
                                     WHIM_UNUSED const WhimArgsOf_##inbox *const *args)
 
 #define WHIM_DECLARE_INBOX(Type, inbox, Args) \
@@ -53,7 +55,7 @@ typedef struct {
 typedef void WhimJoin(void *self, int64_t tag, int64_t count, const void *args);
 
 WHIM_API void whim_inbox_expect(void *self, const WhimMethod *inbox, int64_t tag, int64_t count);
-WHIM_API void whim_inbox_accept(void *self, const void *args, WhimJoin *join, WhimLabel label);
+WHIM_API void whim_inbox_accept(void *self, const void *args, WhimJoin *join, int64_t tag, int64_t key);
 /* Returns false unless the message is the runtime's own, which says that a join is complete. */
 WHIM_API bool whim_inbox_resume(void *self, const void *args, WhimJoin *join);
 
