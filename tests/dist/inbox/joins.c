@@ -50,7 +50,8 @@ static void post(WhimCollection readers, int64_t step, int64_t sender)
     unsigned char data[LARGE];
     memset(data, ink_of(letter), sizeof data);
     if (sender % 2)
-        whim_broadcast(readers, letters, &letter, .data = data, .size = size_of(letter));
+        whim_broadcast(sender == 1 ? readers : whim_section_range(readers, 0, readers.size, 1), letters,
+                       &letter, .data = data, .size = size_of(letter));
     for (int64_t index = 0; sender % 2 == 0 && index < readers.size; index++)
         whim_send(whim_at(readers, index), letters, &letter, .data = data, .size = size_of(letter));
 }
@@ -257,7 +258,57 @@ static void callbacks_reach_two_inboxes_with_one_tag(void)
     await_nothing(done);
 }
 
-const Scenario scenarios[] = {SCENARIO(messages_may_come_any_number_of_steps_early),
+/* Spawned chares, each of which ends in the body that joins its children's words */
+
+typedef struct {
+    WhimCallback done;
+} Branch;
+WHIM_CHARE(Branch);
+
+enum { LEAVES = 64 };
+
+WHIM_INBOX(Branch, halves, WhimReply, .key = args->tag)
+{
+    char word[LEAVES];
+    size_t half = whim_data_size(args[0]);
+    memcpy(word, whim_data(args[0]), half);
+    memcpy(word + half, whim_data(args[1]), half);
+    whim_reply(self->done, word, 2 * half);
+    whim_end(self);
+}
+
+typedef struct {
+    char first, count;
+    WhimCallback done;
+} Span;
+
+WHIM_METHOD(Branch, spell, Span)
+{
+    if (args->count == 1) {
+        whim_reply(args->done, &args->first, 1);
+        whim_end(self);
+        return;
+    }
+    self->done = args->done;
+    char half = (char)(args->count / 2);
+    whim_spawn(spell, &(Span){args->first, half, whim_callback(whim_self(self), halves, 0)});
+    whim_spawn(spell, &(Span){(char)(args->first + half), half, whim_callback(whim_self(self), halves, 1)});
+    whim_expect(self, halves, 0, 2);
+}
+
+static void spawned_chares_join_in_order(void)
+{
+    WhimFuture *spelt = whim_future();
+    whim_spawn(spell, &(Span){0, LEAVES, whim_fulfil(spelt)});
+    const char *word = whim_wait(spelt);
+    EXPECT(whim_future_size(spelt) == LEAVES);
+    for (int i = 0; i < LEAVES; i++)
+        EXPECT(word[i] == i);
+    whim_future_free(spelt);
+}
+
+const Scenario scenarios[] = {SCENARIO(spawned_chares_join_in_order),
+                              SCENARIO(messages_may_come_any_number_of_steps_early),
                               SCENARIO(messages_may_come_late),
                               SCENARIO(an_inbox_moves_with_its_chare),
                               SCENARIO(leftovers_are_freed),
