@@ -18,7 +18,12 @@
 #include "trace/profile.h"
 
 /* A burst is the messages and seeds run between two polls. Its sends are coalesced. */
-enum { LONGEST_BURST = 64, POLLS_PER_CLOCK_READING = 8, SEEDS_PER_CLOCK_READING = 8 };
+enum {
+    LONGEST_BURST = 64,
+    LONGEST_BURST_WITH_SEEDS = 256,
+    POLLS_PER_CLOCK_READING = 8,
+    SEEDS_PER_CLOCK_READING = 8
+};
 #define BURST_DURATION (20 * MICROSECOND)
 #define SPIN_DURATION (100 * MICROSECOND)
 #define CROWDED_SPIN_DURATION (20 * MICROSECOND)
@@ -60,17 +65,20 @@ static ALWAYS_INLINE void dispatch(Worker *worker, Message *message)
 
 static bool is_power_of_four(size_t count)
 {
-    return count == 1 || count == 4 || count == 16;
+    return count == 1 || count == 4 || count == 16 || count == 64;
 }
 
 /* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. To keep quick
- * ones quick, the precise clock is read only after 1, 4 and 16 of them, and the coarse one after each. Even
- * that is a tenth of a spawned chare's cost, so they get it less often while no timer or sent message waits.
+ * ones quick, the precise clock is read only after 1, 4, 16 and 64 of them, and the coarse one after each.
+ * Even that is a tenth of a spawned chare's cost, so they get it less often while no timer or sent message
+ * waits.
  */
 static NEVER_INLINE void run_burst(Worker *worker, const bool *done)
 {
     bool has_seeds = seed_queue_count(&worker->seeds);
-    size_t length = has_seeds || worker->ready.count > LONGEST_BURST ? LONGEST_BURST : worker->ready.count;
+    size_t length = worker->ready.count < LONGEST_BURST ? worker->ready.count : LONGEST_BURST;
+    if (has_seeds)
+        length = LONGEST_BURST_WITH_SEEDS;
     Nanoseconds start = clock_now(), tick = clock_last_tick();
     for (size_t count = 1;; count++) {
         if (seeds_go_next(worker))

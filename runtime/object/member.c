@@ -50,13 +50,3 @@ void member_pack(WhimPacker *packer, void *self)
     shard_of(member_of(self))->type->pack(packer, self);
     inboxes_pack(packer, self);
 }
-
-WhimChare whim_self(const void *self)
-{
-    return member_of(self)->chare;
-}
-
-int64_t whim_index(const void *self)
-{
-    return member_of(self)->chare.index;
-}

@@ -8,10 +8,10 @@
 #include <string.h>
 
 typedef struct {
-    WhimChare chare;
     Worker *worker;
     uint64_t contributions;
     struct Inboxes *inboxes; /* NULL until it uses one */
+    WhimChare chare;         /* last, where whim_self reads it */
 } Member;
 
 static inline Member *member_of(const void *self)

@@ -15,6 +15,13 @@
 #define WHIM_API extern __attribute__((visibility("default")))
 #endif
 
+/* For the functions that every message calls: it saves a jump on the way into the library. */
+#if __has_attribute(noplt)
+#define WHIM_HOT_API WHIM_API __attribute__((noplt))
+#else
+#define WHIM_HOT_API WHIM_API
+#endif
+
 #define WHIM_UNUSED __attribute__((unused))
 
 /* The rest is for the macros that define types, methods and reducers. Each definition enters a table before

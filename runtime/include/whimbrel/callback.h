@@ -33,7 +33,7 @@ WHIM_API WhimCallback whim_callback_all_create(WhimCollection collection, const 
                                                int64_t tag);
 
 /* Delivers a result. Always a message: the method never runs inside this call. */
-WHIM_API void whim_reply(WhimCallback callback, const void *data, size_t size);
+WHIM_HOT_API void whim_reply(WhimCallback callback, const void *data, size_t size);
 /* The same without the copy: hands over a block from whim_buffer_alloc. */
 WHIM_API void whim_reply_buffer(WhimCallback callback, void *buffer, size_t size);
 

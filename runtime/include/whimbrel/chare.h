@@ -67,8 +67,15 @@ WHIM_API int64_t whim_local_count(WhimCollection collection);
  * The pointer is good until the calling method returns, or the driver next waits. */
 WHIM_API void *whim_local(WhimChare chare);
 
-/* `self` is the pointer that a method received. */
-WHIM_API WhimChare whim_self(const void *self);
-WHIM_API int64_t whim_index(const void *self);
+/* `self` is the pointer that a method received. The runtime keeps the handle just before it. */
+static inline WhimChare whim_self(const void *self)
+{
+    return ((const WhimChare *)self)[-1];
+}
+
+static inline int64_t whim_index(const void *self)
+{
+    return whim_self(self).index;
+}
 
 #endif

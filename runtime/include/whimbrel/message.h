@@ -55,8 +55,8 @@ typedef struct {
 
 /* The variable-length data of the message that `args` came in: aligned to 16 bytes, and valid until the
  * method returns. */
-WHIM_API const void *whim_data(const void *args);
-WHIM_API size_t whim_data_size(const void *args);
+WHIM_HOT_API const void *whim_data(const void *args);
+WHIM_HOT_API size_t whim_data_size(const void *args);
 /* Keeps the data past the method, uncopied where possible, as a buffer that the caller owns. */
 WHIM_API void *whim_take_data(const void *args);
 
@@ -98,7 +98,7 @@ typedef struct {
         1, &(WhimCall){.args = __VA_ARGS__, WHIM_CALL_END}, \
         (WhimCallCheck){.distance = (const WhimArgsOf_##method *)whim_data(0) - __VA_ARGS__, WHIM_CALL_END})
 
-WHIM_API void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call);
+WHIM_HOT_API void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call);
 WHIM_API void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, const WhimCall *call);
 
 #endif

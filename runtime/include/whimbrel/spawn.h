@@ -14,8 +14,8 @@
 
 /* From a spawned chare's own method: destroys the chare when the method returns. A message that reaches it
  * afterwards ends the job. */
-WHIM_API void whim_end(const void *self);
+WHIM_HOT_API void whim_end(const void *self);
 
-WHIM_API void whim_spawn_call(const WhimMethod *method, const WhimCall *call);
+WHIM_HOT_API void whim_spawn_call(const WhimMethod *method, const WhimCall *call);
 
 #endif
