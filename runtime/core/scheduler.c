@@ -22,7 +22,7 @@ enum {
     LONGEST_BURST = 64,
     LONGEST_BURST_WITH_SEEDS = 256,
     POLLS_PER_CLOCK_READING = 8,
-    SEEDS_PER_CLOCK_READING = 8
+    METHODS_PER_CLOCK_READING = 8
 };
 #define BURST_DURATION (20 * MICROSECOND)
 #define SPIN_DURATION (100 * MICROSECOND)
@@ -68,16 +68,13 @@ static bool is_power_of_four(size_t count)
     return count == 1 || count == 4 || count == 16 || count == 64;
 }
 
-/* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. To keep quick
- * ones quick, the precise clock is read only after 1, 4, 16 and 64 of them, and the coarse one after each.
- * Even that is a tenth of a spawned chare's cost, so they get it less often while no timer or sent message
- * waits.
- */
+/* Slow methods cut a burst short, so that what they sent leaves and urgent messages get in. The precise clock
+ * would double the cost of quick ones, so it is read only after 1, 4, 16 and 64. The coarse one catches a
+ * slow method among them: at once if a timer or a sent message waits, else within a few. */
 static NEVER_INLINE void run_burst(Worker *worker, const bool *done)
 {
-    bool has_seeds = seed_queue_count(&worker->seeds);
     size_t length = worker->ready.count < LONGEST_BURST ? worker->ready.count : LONGEST_BURST;
-    if (has_seeds)
+    if (seed_queue_count(&worker->seeds))
         length = LONGEST_BURST_WITH_SEEDS;
     Nanoseconds start = clock_now(), tick = clock_last_tick();
     for (size_t count = 1;; count++) {
@@ -91,8 +88,8 @@ static NEVER_INLINE void run_burst(Worker *worker, const bool *done)
             return;
         if (is_power_of_four(count) && clock_now() - start > BURST_DURATION)
             return;
-        bool is_pressed = !has_seeds || worker->sleeper.prompt_timers || worker_may_owe_flush(worker);
-        if ((is_pressed || count % SEEDS_PER_CLOCK_READING == 0) && clock_last_tick() != tick)
+        bool is_pressed = worker->sleeper.prompt_timers || worker->has_sent;
+        if ((is_pressed || count % METHODS_PER_CLOCK_READING == 0) && clock_last_tick() != tick)
             return;
     }
 }

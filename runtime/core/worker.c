@@ -130,6 +130,7 @@ void worker_send_anywhere(Worker *worker, Place to, Message *message)
         if (worker->profile)
             profile_message(worker->profile, reach, message);
     }
+    worker->has_sent |= reach != REACH_SAME_WORKER;
     uint64_t backlog = 0;
     if (reach == REACH_NETWORK) {
         backlog = port_send(worker->port, place_number(to), message);
@@ -158,6 +159,7 @@ void worker_flush_outlets(Worker *worker)
         sleeper_wake(&outlet->receiver->sleeper);
     }
     worker->wakes_owed = NULL;
+    worker->has_sent = false;
 }
 
 bool worker_collect(Worker *worker, Fifo *arrivals)

@@ -42,6 +42,7 @@ typedef struct Worker {
     int index;
     Activity activity;
     bool stopped;
+    bool has_sent; /* to another worker, since the last flush */
     RunQueue ready;
     MessagePool pool;
     Message *running; /* the message whose method is on the stack */
@@ -126,14 +127,9 @@ static ALWAYS_INLINE void worker_send(Worker *worker, Place to, Message *message
     run_queue_push(&worker->ready, message);
 }
 
-static inline bool worker_may_owe_flush(const Worker *worker)
-{
-    return worker->port || worker->wakes_owed;
-}
-
 static inline void worker_flush(Worker *worker)
 {
-    if (worker_may_owe_flush(worker))
+    if (worker->port || worker->has_sent)
         worker_flush_outlets(worker);
 }
 

@@ -40,6 +40,7 @@ void send_to_other_process(Worker *worker, Place to, uint64_t id, int64_t index,
     envelope.data_size = call->size;
     envelope.priority = call->priority;
     count_one(&worker->begun);
+    worker->has_sent = true;
     if (port_send_copy(worker->port, place_number(to), &envelope, call->args, call->data) > USUAL_ALLOWANCE)
         flow_wait_for_room(worker, to);
 }
