@@ -1,5 +1,6 @@
 /* Jacobi relaxation in a cube with a hot floor, cut into blocks. Blocks on the floor sweep more often, which
- * overloads the first workers until balancing spreads them: whimrun -t 2 ./jacobi [STRATEGY [STEPS]] */
+ * overloads the first workers until balancing spreads them. Given a directory, it saves checkpoints there
+ * and carries on from the last one: whimrun -t 2 ./jacobi [STRATEGY [STEPS [DIRECTORY]]] */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +8,10 @@
 
 enum { BLOCKS = 4, CELLS = 16, FLOOR_SWEEPS = 20 }; /* blocks and cells along an edge */
 enum { WIDTH = CELLS + 2, VOLUME = WIDTH * WIDTH * WIDTH, SIDES = 6 };
-enum { DEFAULT_STEPS = 100, FIRST_BALANCING = 4, STEPS_PER_BALANCING = 50 };
+enum { DEFAULT_STEPS = 100, FIRST_BALANCING = 4, STEPS_PER_BALANCING = 50, STEPS_PER_CHECKPOINT = 25 };
 
 typedef struct {
     double cells[VOLUME]; /* with a layer of the neighbours' cells all round; x varies fastest */
-    int arrivals;
     WhimCallback done;
 } Block;
 
@@ -47,66 +47,97 @@ static double sweep(double *cells)
     return heat;
 }
 
-/* Messages come in any order, so whichever of the order and the six faces is last takes the step. */
-static void step_when_ready(Block *self)
+typedef struct {
+    int64_t step;
+    int side; /* on which the sender lies: twice the axis, plus one if it is further along */
+} Face;
+
+/* Runs once all of a step's faces are in. Walls send none: the floor is hot, and the others stay cold. */
+WHIM_INBOX(Block, block_faces, Face, .tag = args->step, .key = args->side)
 {
-    if (++self->arrivals < 1 + SIDES)
-        return;
-    self->arrivals = 0;
+    bool is_on_floor = whim_point(self).z == 0;
+    for (int64_t i = 0; i < count; i++) {
+        const double *face = whim_data(args[i]);
+        for (int n = 0; n < CELLS * CELLS; n++)
+            self->cells[in_layer(args[i]->side / 2, args[i]->side % 2 ? CELLS + 1 : 0, n)] = face[n];
+    }
+    for (int n = 0; is_on_floor && n < CELLS * CELLS; n++)
+        self->cells[in_layer(2, 0, n)] = 1;
     double heat = 0;
-    for (int sweeps = whim_point(self).z == 0 ? FLOOR_SWEEPS : 1; sweeps > 0; sweeps--)
+    for (int sweeps = is_on_floor ? FLOOR_SWEEPS : 1; sweeps > 0; sweeps--)
         heat = sweep(self->cells);
     whim_contribute(self, WHIM_SUM_DOUBLE, &heat, 1, self->done);
 }
 
-static void take_face(Block *self, int axis, int direction, const double *face)
+/* Returns false if that side is a wall. */
+static bool send_face(const Block *self, int64_t step, int side)
 {
+    int axis = side / 2, direction = side % 2 ? 1 : -1;
+    int dx = direction * (axis == 0), dy = direction * (axis == 1), dz = direction * (axis == 2);
+    if (!whim_has_neighbour(self, dx, dy, dz))
+        return false;
+    double face[CELLS * CELLS];
     for (int n = 0; n < CELLS * CELLS; n++)
-        self->cells[in_layer(axis, direction < 0 ? 0 : CELLS + 1, n)] = face[n];
-    step_when_ready(self);
+        face[n] = self->cells[in_layer(axis, direction < 0 ? 1 : CELLS, n)];
+    whim_send(whim_neighbour(self, dx, dy, dz), block_faces, &(Face){step, side ^ 1}, .data = face,
+              .size = sizeof face);
+    return true;
 }
 
 typedef struct {
-    int axis, direction; /* in which the sender lies */
-} Side;
+    int64_t step;
+    WhimCallback done;
+} Advance;
 
-WHIM_METHOD(Block, block_face, Side)
+WHIM_METHOD(Block, block_advance, Advance)
 {
-    take_face(self, args->axis, args->direction, whim_data(args));
-}
-
-static void trade_face(Block *self, int axis, int direction)
-{
-    int dx = direction * (axis == 0), dy = direction * (axis == 1), dz = direction * (axis == 2);
-    double face[CELLS * CELLS];
-    if (whim_has_neighbour(self, dx, dy, dz)) {
-        for (int n = 0; n < CELLS * CELLS; n++)
-            face[n] = self->cells[in_layer(axis, direction < 0 ? 1 : CELLS, n)];
-        whim_send(whim_neighbour(self, dx, dy, dz), block_face, &(Side){axis, -direction}, .data = face,
-                  .size = sizeof face);
-    } else {
-        for (int n = 0; n < CELLS * CELLS; n++)
-            face[n] = dz < 0 ? 1 : 0; /* the floor is hot and the other walls are cold */
-        take_face(self, axis, direction, face);
-    }
-}
-
-WHIM_METHOD(Block, block_advance, WhimCallback)
-{
+    int neighbours = 0;
     for (int side = 0; side < SIDES; side++)
-        trade_face(self, side / 2, side % 2 ? 1 : -1);
-    self->done = *args;
-    step_when_ready(self);
+        neighbours += send_face(self, args->step, side);
+    self->done = args->done;
+    whim_expect(self, block_faces, args->step, neighbours);
 }
 
-static double advance(WhimGrid blocks)
+/* What the driver needs to carry on after a restart. */
+typedef struct {
+    WhimGrid blocks;
+    long step;
+    double heat;
+} Progress;
+
+static void progress_pack(WhimPacker *packer, void *object)
+{
+    whim_pack(packer, *(Progress *)object);
+}
+
+static void advance(Progress *progress)
 {
     WhimFuture *sum = whim_future();
-    WhimCallback done = whim_fulfil(sum);
-    whim_broadcast(blocks.all, block_advance, &done);
-    double heat = *(const double *)whim_wait(sum);
+    whim_broadcast(progress->blocks.all, block_advance, &(Advance){progress->step++, whim_fulfil(sum)});
+    progress->heat = *(const double *)whim_wait(sum);
     whim_future_free(sum);
-    return heat;
+}
+
+static Progress start_or_restart(const char *directory)
+{
+    Progress progress = {0};
+    if (directory) {
+        WhimCheckpointStatus status = whim_restore(directory, progress_pack, &progress);
+        if (!status.ok)
+            whim_abort("%s", status.message);
+    }
+    if (whim_restarted())
+        fprintf(stderr, "Restarted at step %ld\n", progress.step);
+    else
+        progress.blocks = whim_grid_3d(Block, BLOCKS, BLOCKS, BLOCKS);
+    return progress;
+}
+
+static void save(const char *directory, Progress *progress)
+{
+    WhimCheckpointStatus status = whim_checkpoint(directory, progress_pack, progress);
+    if (!status.ok)
+        whim_abort("%s", status.message);
 }
 
 static void balance(WhimGrid blocks, WhimStrategy *strategy)
@@ -140,15 +171,20 @@ static int drive(int argc, char **argv)
     if (steps < 1 || *rest)
         whim_abort("the number of steps is a positive integer, not %s", argv[2]);
 
-    WhimGrid blocks = whim_grid_3d(Block, BLOCKS, BLOCKS, BLOCKS);
-    double heat = 0, start = whim_seconds();
-    for (long step = 0; step < steps; step++) {
-        if (strategy && step % STEPS_PER_BALANCING == FIRST_BALANCING)
-            balance(blocks, strategy);
-        heat = advance(blocks);
+    const char *directory = argc > 3 ? argv[3] : NULL;
+    Progress progress = start_or_restart(directory);
+    long first = progress.step;
+    double start = whim_seconds();
+    while (progress.step < steps) {
+        if (strategy && (progress.step - first) % STEPS_PER_BALANCING == FIRST_BALANCING)
+            balance(progress.blocks, strategy);
+        advance(&progress);
+        if (directory && (progress.step % STEPS_PER_CHECKPOINT == 0 || progress.step == steps))
+            save(directory, &progress);
     }
-    fprintf(stderr, "A step took %.2f ms\n", (whim_seconds() - start) * 1e3 / (double)steps);
-    printf("After %ld steps the cube holds %.6f units of heat\n", steps, heat);
+    if (steps > first)
+        fprintf(stderr, "A step took %.2f ms\n", (whim_seconds() - start) * 1e3 / (double)(steps - first));
+    printf("After %ld steps the cube holds %.6f units of heat\n", progress.step, progress.heat);
     return 0;
 }
 

@@ -23,9 +23,16 @@ check_PROGRAMS += tests/dist/arrays/sections
 tests_dist_arrays_sections_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/arrays/sparse
 tests_dist_arrays_sparse_LDADD = $(scenario_libs)
+RACERS += tests/dist/arrays/maps tests/dist/arrays/sections tests/dist/arrays/sparse
+
+check_PROGRAMS += tests/dist/checkpoint/refusals
+tests_dist_checkpoint_refusals_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/checkpoint/world
+tests_dist_checkpoint_world_LDADD = libwhimbrel.la
 
 migration_scripts = \
     tests/dist/arrays/test_arrays.sh \
+    tests/dist/checkpoint/test_checkpoints.py \
     tests/dist/migration/test_jacobi.py \
     tests/dist/migration/test_migration.sh \
     tests/dist/migration/test_mistakes.sh

@@ -178,14 +178,24 @@ void reduction_handle_part(Worker *worker, Message *message)
     advance(worker, round);
 }
 
-bool reductions_are_open(const Worker *worker, uint64_t collection_id)
+static size_t count_open_rounds(const Worker *worker, uint64_t collection_id)
 {
+    size_t count = 0;
     for (size_t slot = 0; slot < worker->rounds.capacity; slot++) {
         const Round *round = worker->rounds.slots[slot].value;
-        if (round && round->collection.id == collection_id)
-            return true;
+        count += round && round->collection.id == collection_id;
     }
-    return false;
+    return count;
+}
+
+bool reductions_are_open(const Worker *worker, uint64_t collection_id)
+{
+    return count_open_rounds(worker, collection_id) > 0;
+}
+
+bool reductions_are_open_except(const Worker *worker, uint64_t collection_id)
+{
+    return count_open_rounds(worker, collection_id) < worker->rounds.count;
 }
 
 void reductions_note_waits(const Worker *worker, StallNotes *notes)

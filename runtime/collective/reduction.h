@@ -26,6 +26,8 @@ Message *reduction_part(Worker *worker, WhimChare member, const RoundName *name,
 void reduction_handle_part(Worker *worker, Message *message);
 /* Whether a round over the collection lacks contributions here. */
 bool reductions_are_open(const Worker *worker, uint64_t collection_id);
+/* The same for any collection but this one. */
+bool reductions_are_open_except(const Worker *worker, uint64_t collection_id);
 void reductions_note_waits(const Worker *worker, StallNotes *notes);
 /* Frees the worker's rounds, including those that some member never joined. */
 void reductions_close(Worker *worker);

@@ -49,6 +49,14 @@ void batch_add(WhimBatch *batch, const void *request, WhimCallback done)
     batch->callbacks[batch->count++] = done;
 }
 
+void batch_pack(WhimPacker *packer, WhimBatch *batch)
+{
+    whim_pack(packer, batch->count);
+    make_room(batch, batch->count);
+    whim_pack_bytes(packer, batch->requests, batch->count * batch->request_size);
+    whim_pack_bytes(packer, batch->callbacks, batch->count * sizeof *batch->callbacks);
+}
+
 static Profile *current_profile(void)
 {
     return this_worker ? this_worker->profile : NULL;

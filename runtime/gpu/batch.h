@@ -7,6 +7,8 @@
 /* `room` is a guess at the number of requests. */
 WhimBatch *batch_create(size_t request_size, size_t room);
 void batch_add(WhimBatch *batch, const void *request, WhimCallback done);
+/* Reading needs an empty batch. */
+void batch_pack(WhimPacker *packer, WhimBatch *batch);
 void batch_note_launch(WhimBatch *batch);
 /* How many of this process's batches are launched and not completed. */
 size_t batches_unfinished(void);

@@ -4,6 +4,7 @@
 #include "core/external.h"
 #include "core/memory.h"
 #include "gpu/batch.h"
+#include "object/resident.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ struct WhimBatcher {
     size_t last_count;  /* the next batch is likely to be as large as the last */
     size_t submitted;   /* in this round, launched or not */
     size_t expected;    /* 0 until the round is told its count */
+    bool is_packed;     /* and has not changed since */
     WhimIdleHook idle_hook;
     WhimBatcherStatistics statistics;
     LIST_ENTRY(WhimBatcher) link;
@@ -38,10 +40,30 @@ WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules)
     return batcher;
 }
 
+static bool waits_for_more(const WhimBatcher *batcher)
+{
+    return batcher->filling || batcher->expected > 0;
+}
+
+static void refuse_to_lose_requests(const WhimBatcher *batcher)
+{
+    const WhimType *owner = resident_retiring();
+    if (!owner || !waits_for_more(batcher))
+        return;
+    if (this_worker->activity == IN_SHUTDOWN)
+        whim_abort("a %s was deleted while its batcher waits for more requests", owner->entry.name);
+    if (!batcher->is_packed)
+        whim_abort(
+            "a %s left its process while its batcher waits for more requests: its pack function must call "
+            "whim_pack_batcher",
+            owner->entry.name);
+}
+
 void whim_batcher_destroy(WhimBatcher *batcher)
 {
     if (!batcher)
         return;
+    refuse_to_lose_requests(batcher);
     whim_idle_hook_cancel(&batcher->idle_hook);
     pthread_mutex_lock(&batchers_lock);
     LIST_REMOVE(batcher, link);
@@ -55,6 +77,25 @@ static WhimBatch *filling_batch(WhimBatcher *batcher)
     if (!batcher->filling)
         batcher->filling = batch_create(batcher->rules.request_size, batcher->last_count);
     return batcher->filling;
+}
+
+void whim_pack_batcher(WhimPacker *packer, WhimBatcher **pointer, void *owner, const WhimBatchRules *rules)
+{
+    bool exists = !whim_unpacking(packer) && *pointer;
+    whim_pack(packer, exists);
+    if (whim_unpacking(packer))
+        *pointer = exists ? whim_batcher_create(owner, rules) : NULL;
+    if (!exists)
+        return;
+    WhimBatcher *batcher = *pointer;
+    bool is_filling = batcher->filling != NULL;
+    whim_pack(packer, batcher->submitted);
+    whim_pack(packer, batcher->expected);
+    whim_pack(packer, batcher->statistics);
+    whim_pack(packer, is_filling);
+    if (is_filling)
+        batch_pack(packer, filling_batch(batcher));
+    batcher->is_packed = true;
 }
 
 /* The owner's function may submit, expect or destroy the batcher, so callers do nothing after this. */
@@ -94,6 +135,7 @@ void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback
 {
     WhimBatch *batch = filling_batch(batcher);
     batch_add(batch, request, done);
+    batcher->is_packed = false;
     if (++batcher->submitted == batcher->expected)
         end_round(batcher);
     else if (whim_batch_count(batch) == batcher->rules.capacity)
@@ -111,6 +153,7 @@ void whim_batcher_expect(WhimBatcher *batcher, size_t count)
         whim_abort("a batcher was told to expect %zu requests but already has %zu", count,
                    batcher->submitted);
     batcher->expected = count;
+    batcher->is_packed = false;
     if (count == batcher->submitted)
         end_round(batcher);
 }
@@ -118,6 +161,16 @@ void whim_batcher_expect(WhimBatcher *batcher, size_t count)
 WhimBatcherStatistics whim_batcher_statistics(const WhimBatcher *batcher)
 {
     return batcher->statistics;
+}
+
+bool batchers_have_unsaved_requests(void)
+{
+    bool found = batches_unfinished() > 0;
+    pthread_mutex_lock(&batchers_lock);
+    for (const WhimBatcher *batcher = LIST_FIRST(&batchers); batcher; batcher = LIST_NEXT(batcher, link))
+        found |= waits_for_more(batcher) && !batcher->is_packed;
+    pthread_mutex_unlock(&batchers_lock);
+    return found;
 }
 
 void batchers_note_waits(StallNotes *notes)

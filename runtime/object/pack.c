@@ -1,18 +1,31 @@
+#include "object/pack.h"
+
 #include "core/memory.h"
 
 #include <string.h>
+#include <whimbrel/checkpoint.h>
 #include <whimbrel/job.h>
 #include <whimbrel/message.h>
 
-/* With neither a source nor a target it only sizes. */
+/* With no source, no target and no function of a stream it only sizes. */
 struct WhimPacker {
     const char *source;
     char *target;
+    const PackStream *stream;
     size_t position, limit;
 };
 
+static void require_same_size(const WhimPacker *packer, bool is_same)
+{
+    if (packer->stream && !is_same)
+        whim_abort("the pack function of %s does not %s the %zu bytes that it %s", packer->stream->subject,
+                   packer->stream->is_read ? "read" : "write", packer->limit,
+                   packer->stream->is_read ? "wrote to the checkpoint: has it changed?" : "asked for");
+}
+
 static void require_room(const WhimPacker *packer, size_t size)
 {
+    require_same_size(packer, size <= packer->limit - packer->position);
     if (size > packer->limit - packer->position)
         whim_abort("a pack function went past the end of its %zu bytes", packer->limit);
 }
@@ -26,6 +39,8 @@ void whim_pack_bytes(WhimPacker *packer, void *bytes, size_t size)
         memcpy(bytes, packer->source + packer->position, size);
     else if (packer->target)
         memcpy(packer->target + packer->position, bytes, size);
+    else if (packer->stream && packer->stream->transfer)
+        packer->stream->transfer(packer->stream->context, bytes, size);
     packer->position += size;
 }
 
@@ -42,19 +57,35 @@ void *whim_pack_items(WhimPacker *packer, void *items, size_t count, size_t item
 
 bool whim_unpacking(const WhimPacker *packer)
 {
-    return packer->source != NULL;
+    return packer->source || (packer->stream && packer->stream->is_read);
+}
+
+bool whim_packing_checkpoint(const WhimPacker *packer)
+{
+    return packer->stream != NULL;
+}
+
+static size_t measure(const PackStream *stream, WhimPackFunction *pack, void *object)
+{
+    WhimPacker packer = {.stream = stream, .limit = SIZE_MAX};
+    pack(&packer, object);
+    return packer.position;
+}
+
+size_t pack_size_in_stream(WhimPackFunction *pack, void *object)
+{
+    return measure(&(PackStream){.subject = "a chare"}, pack, object);
 }
 
 size_t whim_packed_size(WhimPackFunction *pack, void *object)
 {
-    WhimPacker packer = {.limit = SIZE_MAX};
-    pack(&packer, object);
-    return packer.position;
+    return measure(NULL, pack, object);
 }
 
 static void pack_exactly(WhimPacker packer, WhimPackFunction *pack, void *object)
 {
     pack(&packer, object);
+    require_same_size(&packer, packer.position == packer.limit);
     if (packer.position != packer.limit)
         whim_abort("a pack function used only %zu of its %zu bytes", packer.position, packer.limit);
 }
@@ -70,4 +101,9 @@ void *whim_pack_to_buffer(WhimPackFunction *pack, void *object, size_t *size)
 void whim_unpack(WhimPackFunction *pack, void *object, const void *data, size_t size)
 {
     pack_exactly((WhimPacker){.source = size ? data : "", .limit = size}, pack, object);
+}
+
+void pack_through(const PackStream *stream, WhimPackFunction *pack, void *object, size_t size)
+{
+    pack_exactly((WhimPacker){.stream = stream, .limit = size}, pack, object);
 }

@@ -17,8 +17,14 @@ typedef struct {
 } WhimBatchRules;
 
 WHIM_API WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules);
-/* Drops the requests that have not gone; launched batches live on. Accepts NULL. */
+/* Drops the requests that have not gone; launched batches live on. Accepts NULL. Ends the job if it would
+ * drop any because its owner is deleted, or leaves the process without having packed it. */
 WHIM_API void whim_batcher_destroy(WhimBatcher *batcher);
+
+/* For the owner's pack function: packs the requests that wait, which must hold no pointers, and the state of
+ * the round. Reading creates the batcher anew, or sets the pointer to NULL if it was NULL. */
+WHIM_API void whim_pack_batcher(WhimPacker *packer, WhimBatcher **batcher, void *owner,
+                                const WhimBatchRules *rules);
 
 /* Copies the request. `done` gets its result when its batch completes. */
 WHIM_API void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback done);

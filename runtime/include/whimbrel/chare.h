@@ -19,10 +19,11 @@ typedef struct {
 typedef struct {
     WhimEntry entry;
     size_t alignment;
-    WhimPackFunction *pack;      /* lets the elements of an array move */
+    WhimPackFunction *pack;      /* lets a chare be checkpointed, and an element move */
     void (*destroy)(void *self); /* frees what the chare owns, when it leaves a process or the job ends */
     bool changes_process_only_at_sync; /* at other times it moves only between its process's workers */
     bool declares_load;                /* with whim_add_load, so its methods are not timed */
+    bool restarts_zeroed;              /* a checkpoint keeps the chare, but none of its state */
 } WhimType;
 
 /* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy); */

@@ -74,6 +74,47 @@ static void load_in_a_group(void)
     whim_broadcast(whim_group(Homebody), homebody_work, &(double){1});
 }
 
+typedef struct {
+    WhimBatcher *batcher;
+} Clerk;
+
+static void forget_the_batcher(WHIM_UNUSED WhimPacker *packer, WHIM_UNUSED void *object)
+{
+}
+
+static void clerk_destroy(void *object)
+{
+    whim_batcher_destroy(((Clerk *)object)->batcher);
+}
+
+WHIM_CHARE(Clerk, .pack = forget_the_batcher, .destroy = clerk_destroy);
+
+static void clerk_launch(WHIM_UNUSED void *owner, WhimBatch *batch)
+{
+    whim_batch_complete(batch, NULL, 0);
+}
+
+WHIM_METHOD(Clerk, clerk_submit, int)
+{
+    self->batcher = whim_batcher_create(self, &(WhimBatchRules){.capacity = 2, .launch = clerk_launch});
+    whim_batcher_submit(self->batcher, NULL, (WhimCallback){0});
+    whim_migrate(whim_self(self), *args, 0, (WhimCallback){0});
+}
+
+static void requests_left_behind(void)
+{
+    whim_broadcast(whim_array(Clerk, 1), clerk_submit, &(int){1});
+}
+
+static void requests_deleted(void)
+{
+    WhimChare clerk = whim_at(whim_array_with(Clerk, 1, .sparse = true, .map = WHIM_BLOCK), 0);
+    whim_insert(clerk);
+    whim_send(clerk, clerk_submit, &(int){0});
+    whim_delete(clerk);
+    whim_commit(clerk.collection, (WhimCallback){0});
+}
+
 static void negative_extents(void)
 {
     whim_grid_2d(Rock, -2, -3);
@@ -99,6 +140,8 @@ const Scenario scenarios[] = {
     SCENARIO(bad_plan),
     SCENARIO(negative_load),
     SCENARIO(load_in_a_group),
+    SCENARIO(requests_left_behind),
+    SCENARIO(requests_deleted),
     SCENARIO(negative_extents),
     SCENARIO(overflowing_extents),
     SCENARIO(outside_the_grid),

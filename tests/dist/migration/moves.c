@@ -162,7 +162,7 @@ WHIM_METHOD(Rover, rover_stop, Done)
     whim_reply(args->done, NULL, 0);
 }
 
-/* The move waits for a forwarded call that the spinning starves, and the call to stop waits for the move. */
+/* The spinning starves a forwarded call, and the call to stop waits for the move. */
 static void a_spinning_element_still_leaves(void)
 {
     if (in_chaos() || whim_worker_count() < 2)
@@ -183,9 +183,45 @@ static void a_spinning_element_still_leaves(void)
     await_nothing(starved);
 }
 
+WHIM_METHOD(Rock, rock_spin, Done)
+{
+    whim_reply(args->done, NULL, 0);
+    if (!self->stopped)
+        whim_send(whim_self(self), rock_spin, &(Done){0});
+}
+
+WHIM_METHOD(Rock, rock_stop, Done)
+{
+    self->stopped = true;
+    whim_reply(args->done, NULL, 0);
+}
+
+/* Another chare starves a call that was forwarded before the move began. */
+static void a_spinning_neighbour_holds_up_no_move(void)
+{
+    if (in_chaos() || whim_worker_count() < 2)
+        return;
+    WhimChare rover = whim_at(whim_array(Rover, 1), 0), at_home = whim_at(whim_array(Rover, 1), 0);
+    WhimChare spinner = whim_at(whim_group(Rock), 1);
+    WhimFuture *away = whim_future(), *spinning = whim_future(), *starved = whim_future();
+    WhimFuture *forwarded = whim_future(), *back = whim_future();
+    whim_migrate(rover, 0, 1, whim_fulfil(away));
+    await_nothing(away);
+    whim_send(spinner, rock_spin, &(Done){whim_fulfil(spinning)});
+    await_nothing(spinning);
+    whim_send(rover, rover_load, &(Done){whim_fulfil(starved)}, .priority = 1);
+    whim_send(at_home, rover_stop, &(Done){whim_fulfil(forwarded)}, .priority = 2);
+    await_nothing(forwarded);
+    whim_migrate(rover, 0, 0, whim_fulfil(back));
+    await_nothing(back);
+    whim_send(spinner, rock_stop, &(Done){0});
+    await_nothing(starved);
+}
+
 typedef struct {
     WhimBatcher *batcher;
 } Clerk;
+typedef Clerk Courier;
 
 static void clerk_pack(WHIM_UNUSED WhimPacker *packer, WHIM_UNUSED void *object)
 {
@@ -234,6 +270,45 @@ static void a_batch_that_awaits_idleness_goes_where_its_owner_is(void)
     }
 }
 
+static void courier_launch(WHIM_UNUSED void *owner, WhimBatch *batch)
+{
+    EXPECT(whim_batch_count(batch) == ELEMENTS);
+    whim_batch_complete(batch, whim_batch_requests(batch), sizeof(int64_t));
+}
+
+static const WhimBatchRules courier_rules = {.request_size = sizeof(int64_t), .launch = courier_launch};
+
+static void courier_pack(WhimPacker *packer, void *object)
+{
+    whim_pack_batcher(packer, &((Courier *)object)->batcher, object, &courier_rules);
+}
+
+WHIM_CHARE(Courier, .pack = courier_pack, .destroy = clerk_destroy);
+
+WHIM_METHOD(Courier, courier_submit_and_go, Errand)
+{
+    if (!self->batcher) {
+        self->batcher = whim_batcher_create(self, &courier_rules);
+        whim_batcher_expect(self->batcher, ELEMENTS);
+    }
+    whim_batcher_submit(self->batcher, &(int64_t){args->place}, args->served);
+    whim_migrate(whim_self(self), args->place % whim_rank_count(), 0, args->arrived);
+}
+
+static void requests_that_await_others_move_with_their_owner(void)
+{
+    WhimChare courier = whim_at(whim_array(Courier, 2), 0);
+    WhimFuture *served[ELEMENTS];
+    for (int i = 0; i < ELEMENTS; i++) {
+        WhimFuture *arrived = whim_future();
+        served[i] = whim_future();
+        whim_send(courier, courier_submit_and_go, &(Errand){i, whim_fulfil(served[i]), whim_fulfil(arrived)});
+        await_nothing(arrived);
+    }
+    for (int i = 0; i < ELEMENTS; i++)
+        EXPECT(await_int64(served[i]) == i);
+}
+
 const Scenario scenarios[] = {
     SCENARIO(arrives_where_asked),
     SCENARIO(chaos_moves_only_what_may_move),
@@ -241,5 +316,7 @@ const Scenario scenarios[] = {
     SCENARIO(only_local_chares_are_in_reach),
     SCENARIO(a_spinning_element_still_leaves),
     SCENARIO(a_batch_that_awaits_idleness_goes_where_its_owner_is),
+    SCENARIO(a_spinning_neighbour_holds_up_no_move),
+    SCENARIO(requests_that_await_others_move_with_their_owner),
     {0},
 };

@@ -1,7 +1,8 @@
-"""The Jacobi example agrees with a serial solver, however its blocks are balanced."""
+"""The Jacobi example agrees with a serial solver, however it is balanced and restarted."""
 
 import os
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -32,8 +33,15 @@ def serial_heat():
 
 
 class Jacobi(unittest.TestCase):
+    expected = f"After {STEPS} steps the cube holds {serial_heat():.6f} units of heat\n"
+
+    def run_jacobi(self, layout, *arguments):
+        command = [os.environ["WHIMRUN"], *layout.split(), JACOBI, *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result
+
     def test_every_strategy_gives_the_serial_answer(self):
-        expected = f"After {STEPS} steps the cube holds {serial_heat():.6f} units of heat\n"
         for layout, strategy in [
             ("-n 1 -t 1", "none"),
             ("-n 1 -t 3", "greedy"),
@@ -41,10 +49,16 @@ class Jacobi(unittest.TestCase):
             ("-n 2 -t 2 --chaos 1", "refine"),
         ]:
             with self.subTest(layout=layout, strategy=strategy):
-                command = [os.environ["WHIMRUN"], *layout.split(), str(JACOBI), strategy, str(STEPS)]
-                result = subprocess.run(command, capture_output=True, text=True, timeout=120)
-                self.assertEqual((result.returncode, result.stdout), (0, expected), result.stderr)
+                result = self.run_jacobi(layout, strategy, STEPS)
+                self.assertEqual(result.stdout, self.expected)
                 self.assertEqual("Moved" in result.stderr, strategy != "none")
+
+    def test_a_restart_on_another_layout_gives_it_too(self):
+        with tempfile.TemporaryDirectory() as directory:
+            self.run_jacobi("-n 2 -t 1", "greedy", STEPS - 2, directory)
+            result = self.run_jacobi("-n 1 -t 3", "greedy", STEPS, directory)
+        self.assertIn(f"Restarted at step {STEPS - 2}\n", result.stderr)
+        self.assertEqual(result.stdout, self.expected)
 
 
 unittest.main()

@@ -1,0 +1,278 @@
+/* Writing a checkpoint. The job is quiescent throughout, so each chare is on exactly one worker, and there
+ * are no messages to save. */
+#include "checkpoint/manifest.h"
+#include "checkpoint/stage.h"
+#include "collective/reduction.h"
+#include "collective/section.h"
+#include "core/future.h"
+#include "gpu/batcher.h"
+#include "object/collection.h"
+#include "object/pack.h"
+#include "object/resident.h"
+#include "spawn/spawned.h"
+
+#include <stdlib.h>
+
+static DriverState driver_state;
+
+/* NULL if the slot is free or holds the stewards. */
+static Shard *programs_shard(const Worker *worker, size_t slot)
+{
+    Shard *shard = shard_in_slot(worker, slot);
+    return shard && shard->collection.id != stewards().id ? shard : NULL;
+}
+
+static void examine(const Shard *shard, Status *status)
+{
+    char wait[sizeof status->message / 2];
+    if (collection_describe_wait(shard, wait, sizeof wait))
+        status_fail(status, "cannot checkpoint while %s", wait);
+    else if (!shard->section && !shard->type->pack && !shard->type->restarts_zeroed)
+        status_fail(status, "cannot checkpoint: the type %s has neither .pack nor .restarts_zeroed",
+                    shard->type->entry.name);
+}
+
+WHIM_METHOD(WhimSteward, whim_checkpoint_examine, Order)
+{
+    Status status = {.ok = true};
+    const Worker *worker = this_worker;
+    for (size_t slot = 0; slot < worker->shards.capacity; slot++)
+        if (programs_shard(worker, slot))
+            examine(programs_shard(worker, slot), &status);
+    if (spawned_count(worker) > 0)
+        status_fail(&status, "cannot checkpoint while spawned chares live");
+    if (reductions_are_open_except(worker, stewards().id))
+        status_fail(&status, "cannot checkpoint while only some members have joined a reduction");
+    stage_report(self, args, &status);
+}
+
+static void write_packed(Writer *writer, WhimPackFunction *pack, void *object, size_t size,
+                         const char *subject)
+{
+    pack_through(&(PackStream){.transfer = writer_put, .context = writer, .subject = subject}, pack, object,
+                 size);
+}
+
+static bool is_saved(const Shard *shard)
+{
+    return !shard->type->restarts_zeroed;
+}
+
+/* A steward's answer about one of its shards. */
+typedef struct {
+    Blueprint blueprint;
+    uint64_t group_checksum;
+} Holding;
+
+static uint64_t group_checksum(const Shard *shard)
+{
+    if (!placement_is_group(shard->collection.id) || !is_saved(shard))
+        return 0;
+    Writer writer;
+    writer_open(&writer, NULL);
+    write_packed(&writer, member_pack, shard->members[0], pack_size_in_stream(member_pack, shard->members[0]),
+                 shard->type->entry.name);
+    Seal seal;
+    writer_close(&writer, &seal);
+    return seal.checksum;
+}
+
+WHIM_METHOD(WhimSteward, whim_checkpoint_list, Order)
+{
+    const Worker *worker = this_worker;
+    Holding *holdings = memory_zeroed(worker->shards.count, sizeof *holdings);
+    size_t count = 0;
+    for (size_t slot = 0; slot < worker->shards.capacity; slot++) {
+        const Shard *shard = programs_shard(worker, slot);
+        if (shard && !shard->section)
+            holdings[count++] = (Holding){{shard->collection, shard->shape, shard->type->entry.number, 0},
+                                          group_checksum(shard)};
+    }
+    inquiry_answer(self, &args->inquiry, holdings, count * sizeof *holdings);
+    free(holdings);
+}
+
+static int by_id(const void *left, const void *right)
+{
+    uint64_t first = ((const Holding *)left)->blueprint.collection.id;
+    uint64_t second = ((const Holding *)right)->blueprint.collection.id;
+    return (first > second) - (first < second);
+}
+
+static void list_collections(Manifest *manifest, const Path *folder)
+{
+    WhimFuture *answers = stage_run(&whim_method_whim_checkpoint_list, folder, NULL, 0);
+    size_t size = whim_future_size(answers), count = size / sizeof(Holding);
+    Holding *holdings = memcpy(memory_alloc(size), whim_wait(answers), size);
+    whim_future_free(answers);
+    qsort(holdings, count, sizeof *holdings, by_id);
+    manifest->collections = memory_zeroed(count, sizeof *manifest->collections);
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || by_id(&holdings[i - 1], &holdings[i]) != 0)
+            manifest->collections[manifest->collection_count++].blueprint = holdings[i].blueprint;
+        else if (holdings[i - 1].group_checksum != holdings[i].group_checksum)
+            manifest->collections[manifest->collection_count - 1].members_differ = 1;
+    }
+    free(holdings);
+}
+
+static void write_record(Writer *writer, WhimChare name, WhimPackFunction *pack, void *object,
+                         const char *subject)
+{
+    if (writer->error)
+        return;
+    Record record = {name, pack_size_in_stream(pack, object)};
+    writer_put(writer, &record, sizeof record);
+    write_packed(writer, pack, object, record.size, subject);
+}
+
+static void write_chare(Writer *writer, const Shard *shard, void *self)
+{
+    write_record(writer, whim_self(self), member_pack, self, shard->type->entry.name);
+}
+
+/* That an element of a sparse array exists is saved even if its state is not. */
+static void write_resident(Writer *writer, const Shard *shard, Resident *resident)
+{
+    if (resident && is_saved(shard))
+        write_chare(writer, shard, resident_self(resident));
+    else if (resident && placement_is_sparse(shard->collection.id))
+        writer_put(writer, &(Record){.name = resident->member.chare}, sizeof(Record));
+}
+
+static void write_shard(Writer *writer, const Shard *shard)
+{
+    if (shard->section && shard->section->all.indices)
+        write_record(writer, whim_at(shard->collection, 0), selection_pack, &shard->section->all,
+                     "a section");
+    for (int64_t i = 0; i < shard->range.count; i++) {
+        if (!shard->members)
+            write_resident(writer, shard, route_of_member(shard, i)->resident);
+        else if (is_saved(shard))
+            write_chare(writer, shard, shard->members[i]);
+    }
+    for (size_t slot = 0; slot < shard->visitors.capacity; slot++)
+        write_resident(writer, shard, shard->visitors.slots[slot].value);
+}
+
+typedef struct {
+    Seal seal;
+    Serials serials;
+    int64_t error;
+} Receipt;
+
+WHIM_METHOD(WhimSteward, whim_checkpoint_write, Order)
+{
+    Worker *worker = this_worker;
+    uint64_t begun = atomic_load_explicit(&worker->begun, memory_order_relaxed);
+    Writer writer;
+    writer_open(&writer, path_of_part(&args->folder, (uint64_t)whim_index(self)).text);
+    if (place_is_here(worker, DRIVER_PLACE))
+        write_record(&writer, (WhimChare){0}, driver_state_pack, &driver_state, "the driver's state");
+    for (size_t slot = 0; slot < worker->shards.capacity; slot++)
+        if (programs_shard(worker, slot))
+            write_shard(&writer, programs_shard(worker, slot));
+    if (atomic_load_explicit(&worker->begun, memory_order_relaxed) != begun)
+        whim_abort("a pack function sent a message while it wrote a checkpoint");
+    Receipt receipt = {.serials = {.collections = worker->collections_made,
+                                   .timers = worker->delays_made,
+                                   .spawns = (uint64_t)worker->spawned.made}};
+    receipt.error = writer_close(&writer, &receipt.seal);
+    inquiry_answer(self, &args->inquiry, &receipt, sizeof receipt);
+}
+
+static uint64_t larger(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
+static bool write_parts(Manifest *manifest, const Path *folder, Status *status)
+{
+    WhimFuture *answers = stage_run(&whim_method_whim_checkpoint_write, folder, NULL, 0);
+    const Receipt *receipts = whim_wait(answers);
+    manifest->part_count = (uint64_t)job_worker_count();
+    manifest->parts = memory_zeroed(manifest->part_count, sizeof *manifest->parts);
+    Serials *serials = &manifest->serials;
+    for (int part = 0; part < job_worker_count(); part++) {
+        const Receipt *receipt = &receipts[part];
+        if (receipt->error)
+            status_fail(status, "rank %d cannot write %s: %s", place_numbered(part).rank,
+                        path_of_part(folder, (uint64_t)part).text, strerror((int)receipt->error));
+        manifest->parts[part] = receipt->seal;
+        serials->collections = larger(serials->collections, receipt->serials.collections);
+        serials->spawns = larger(serials->spawns, receipt->serials.spawns);
+        serials->timers = larger(serials->timers, receipt->serials.timers);
+    }
+    serials->futures = futures_next_serial();
+    whim_future_free(answers);
+    return status->ok;
+}
+
+/* Only now is it known which batchers the pack functions cover. */
+WHIM_METHOD(WhimSteward, whim_checkpoint_audit, Order)
+{
+    Status status = {.ok = true};
+    if (whim_worker() == 0 && batchers_have_unsaved_requests())
+        status_fail(
+            &status,
+            "cannot checkpoint while a batch on rank %d is not completed, or a batcher there waits for "
+            "more requests and is not packed with whim_pack_batcher",
+            whim_rank());
+    stage_report(self, args, &status);
+}
+
+static bool write_checkpoint(const Directory *directory, Status *status)
+{
+    Folder draft;
+    if (!directory_begin(directory, &draft, status))
+        return false;
+    Path folder = directory_path_of(directory, draft);
+    Manifest manifest = {0};
+    list_collections(&manifest, &folder);
+    bool is_written = write_parts(&manifest, &folder, status) &&
+                      stage_check(&whim_method_whim_checkpoint_audit, &folder, NULL, 0, status) &&
+                      manifest_write(&manifest, path_of_manifest(&folder).text, status) &&
+                      directory_publish(directory, draft, status);
+    manifest_close(&manifest);
+    if (is_written)
+        status->number = draft.number;
+    else
+        directory_remove(directory, draft);
+    return is_written;
+}
+
+/* Another program's checkpoints would be pruned away. */
+static bool holds_nothing_foreign(const Directory *directory, Status *status)
+{
+    for (size_t i = 0; i < directory->folder_count; i++) {
+        if (directory->folders[i].is_draft)
+            continue;
+        Path folder = directory_path_of(directory, directory->folders[i]);
+        Manifest manifest;
+        Status reading = {.ok = true};
+        ManifestCondition condition = manifest_read(&manifest, path_of_manifest(&folder).text, &reading);
+        if (condition == MANIFEST_FOREIGN)
+            return status_fail(status, "will not replace a checkpoint that is not this program's: %s",
+                               reading.message);
+        if (condition == MANIFEST_SOUND)
+            manifest_close(&manifest);
+    }
+    return true;
+}
+
+WhimCheckpointStatus whim_checkpoint(const char *path, WhimPackFunction *pack, void *state)
+{
+    driver_calling("whim_checkpoint");
+    Status status = {.ok = true};
+    stage_await_stillness();
+    if (!stage_check(&whim_method_whim_checkpoint_examine, &(Path){0}, NULL, 0, &status))
+        return status;
+    driver_state = (DriverState){pack, state};
+    Directory directory;
+    if (directory_open(&directory, path, true, &status) && holds_nothing_foreign(&directory, &status) &&
+        write_checkpoint(&directory, &status))
+        directory_prune(&directory);
+    directory_close(&directory);
+    driver_state = (DriverState){0};
+    return status;
+}
