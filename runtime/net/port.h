@@ -12,8 +12,6 @@
 
 typedef struct Port Port;
 
-#define HEAVIEST_BACKLOG (UINT64_C(512) << 10)
-
 /* What the ports of a process have in common. Workers are named by place_number. */
 typedef struct {
     struct ucp_context *context;

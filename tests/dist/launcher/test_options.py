@@ -69,6 +69,8 @@ class Options(JobTest):
             ("--transport udp true", "auto, shm or tcp, not 'udp'"),
             ("--chaos -1 true", "--chaos needs"),
             (f"--chaos {2**64} true", "--chaos needs"),
+            ("--pin sockets true", "--pin needs auto, none, cores or a list .* not 'sockets'"),
+            ("true +pemap 1-", r"\+pemap needs .* not '1-'"),
             ("--fast true", "unknown option '--fast'"),
             ("-x true", "unknown option '-x'"),
             ("++fast true", r"unknown option '\+\+fast'"),

@@ -41,6 +41,11 @@ class Rendezvous(JobTest):
             with self.subTest(case):
                 self.assert_fails(self.run_job("-n", "3", *command), 1, DESERTED)
 
+    def test_ranks_that_never_join_are_named(self):
+        script = f"((WHIM_RANK % 2)) && exec {FOREVER}; exec {MEMBER} barrier"
+        result = self.run_job("-n", "4", "--join-timeout", "1", *shell(script))
+        self.assert_fails(result, 1, r"rank \d on \S+ did not call whim_run within 1 s.*also missing: .*3\n")
+
     def test_ranks_that_have_left_may_exit_in_any_order(self):
         script = f"{MEMBER} barrier; sleep 0.$WHIM_RANK; echo $WHIM_RANK"
         self.assertEqual(self.sorted_lines_of("-n", "3", *shell(script)), ["0", "1", "2"])

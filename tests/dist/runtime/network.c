@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 
 typedef struct {
@@ -17,19 +18,27 @@ WHIM_CHARE(Station);
 enum { PAGE = 4096 };
 
 /* Marks each page with its offset, which is as telling as a pattern and much quicker. */
-static void *marked_buffer(size_t size)
+static void *mark(size_t *words, size_t size)
 {
-    size_t *words = whim_buffer_alloc(size);
     for (size_t at = 0; at < size; at += PAGE)
         words[at / sizeof at] = at;
     return words;
 }
 
+static void *marked_buffer(size_t size)
+{
+    return mark(whim_buffer_alloc(size), size);
+}
+
+static void expect_marks(const size_t *words, size_t size)
+{
+    for (size_t at = 0; at < size; at += PAGE)
+        EXPECT(words[at / sizeof at] == at);
+}
+
 WHIM_METHOD(Station, check_marks, Done)
 {
-    const size_t *words = whim_data(args);
-    for (size_t at = 0; at < whim_data_size(args); at += PAGE)
-        EXPECT(words[at / sizeof at] == at);
+    expect_marks(whim_data(args), whim_data_size(args));
     whim_reply(args->done, &(int64_t){(int64_t)whim_data_size(args)}, sizeof(int64_t));
 }
 
@@ -41,15 +50,65 @@ static void transfer(size_t size)
     EXPECT(await_int64(received) == (int64_t)size);
 }
 
+static void transfer_1_mib(void)
+{
+    transfer(1 << 20);
+}
+
 static void transfer_200_mib(void)
 {
     transfer((size_t)200 << 20);
 }
 
-/* Needs 5 GiB of memory, so only run by hand. */
+#define OVER_2_GIB (((size_t)2 << 30) + PAGE)
+
 static void transfer_over_2_gib(void)
 {
-    transfer(((size_t)2 << 30) + PAGE);
+    transfer(OVER_2_GIB);
+}
+
+typedef struct {
+    size_t *words;
+    size_t count;
+} Freighter;
+
+static void freighter_pack(WhimPacker *packer, void *object)
+{
+    Freighter *freighter = object;
+    whim_pack(packer, freighter->count);
+    whim_pack_array(packer, freighter->words, freighter->count);
+}
+
+static void freighter_destroy(void *object)
+{
+    free(((Freighter *)object)->words);
+}
+
+WHIM_CHARE(Freighter, .pack = freighter_pack, .destroy = freighter_destroy);
+
+WHIM_METHOD(Freighter, load_and_sail, Done)
+{
+    self->count = OVER_2_GIB / sizeof *self->words;
+    self->words = malloc(OVER_2_GIB);
+    EXPECT(self->words);
+    mark(self->words, OVER_2_GIB);
+    whim_migrate(whim_self(self), 1 - whim_rank(), 0, args->done);
+}
+
+WHIM_METHOD(Freighter, check_freight, Done)
+{
+    expect_marks(self->words, OVER_2_GIB);
+    whim_reply(args->done, NULL, 0);
+}
+
+static void migrate_over_2_gib(void)
+{
+    WhimChare freighter = whim_at(whim_array(Freighter, 1), 0);
+    WhimFuture *arrived = whim_future(), *checked = whim_future();
+    whim_send(freighter, load_and_sail, &(Done){whim_fulfil(arrived)});
+    await_nothing(arrived);
+    whim_send(freighter, check_freight, &(Done){whim_fulfil(checked)});
+    await_nothing(checked);
 }
 
 enum { DROPS = 30000, DROP_SIZE = 1000, WINDOW = 1 << 20 };
@@ -230,8 +289,10 @@ static void hang_up(void)
 }
 
 const Scenario scenarios[] = {
+    SCENARIO(transfer_1_mib),
     SCENARIO(transfer_200_mib),
     SCENARIO(transfer_over_2_gib),
+    SCENARIO(migrate_over_2_gib),
     SCENARIO(a_flood_waits_at_the_sender),
     SCENARIO(large_messages_do_not_starve_a_small_one),
     SCENARIO(one_worker_wakes_many),

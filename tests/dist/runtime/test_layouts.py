@@ -50,9 +50,8 @@ class Layouts(RuntimeTest):
                 )
 
     def test_a_host_with_thousands_of_cpus(self):
-        self.assertEqual(
-            self.output_of(program=program("wide_host")), "passed each_allowed_core_gets_a_worker\n"
-        )
+        scenario = "each_allowed_core_gets_a_worker"
+        self.assertEqual(self.output_of(scenario, program=program("wide_host")), f"passed {scenario}\n")
 
     def example_lines(self, name):
         """The line with an example's result, which sorts last, on two layouts."""

@@ -18,6 +18,12 @@ class Network(RuntimeTest):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "transfer_200_mib")
 
+    @unittest.skipUnless(os.environ.get("WHIMBREL_HUGE_TESTS"), "needs 9 GiB; set WHIMBREL_HUGE_TESTS=1")
+    def test_sizes_beyond_32_bits(self):
+        for layout in TRANSPORTS:
+            self.run_scenario(layout, "network", "transfer_over_2_gib")
+            self.run_scenario(layout, "network", "migrate_over_2_gib")
+
     def test_flow_control(self):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "a_flood_waits_at_the_sender")
@@ -55,6 +61,7 @@ class Network(RuntimeTest):
         bad = {
             "WHIM_THREADS": ["0", "-1", "2x", "1025"],
             "WHIM_TRANSPORT": ["pigeon"],
+            "WHIM_PIN": ["yes", "3-1"],
             "WHIM_CHAOS": ["-1", "yes", str(2**64)],
         }
         for name, values in bad.items():

@@ -1,10 +1,14 @@
-/* Stands in for the kernel of a host with 4096 CPUs, of which the process may use three. */
+/* Stands in for the kernel of a host with 4096 CPUs, of which the process may use four. */
 #include "scenario.h"
 
 #include <errno.h>
 #include <sched.h>
 
-enum { HOST_CPUS = 4096 };
+enum { HOST_CPUS = 4096, ALLOWED = 4 };
+static const int allowed[ALLOWED] = {0, CPU_SETSIZE, 2 * CPU_SETSIZE, HOST_CPUS - 1};
+
+/* A bit for each of the allowed CPUs. */
+static _Thread_local int64_t thread_cpus = (1 << ALLOWED) - 1;
 
 int sched_getaffinity(WHIM_UNUSED pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)
 {
@@ -13,15 +17,42 @@ int sched_getaffinity(WHIM_UNUSED pid_t pid, size_t cpusetsize, cpu_set_t *cpuse
         return -1;
     }
     CPU_ZERO_S(cpusetsize, cpuset);
-    CPU_SET_S(0, cpusetsize, cpuset);
-    CPU_SET_S(CPU_SETSIZE, cpusetsize, cpuset);
-    CPU_SET_S(HOST_CPUS - 1, cpusetsize, cpuset);
+    for (int index = 0; index < ALLOWED; index++)
+        CPU_SET_S(allowed[index], cpusetsize, cpuset);
+    return 0;
+}
+
+int sched_setaffinity(WHIM_UNUSED pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset)
+{
+    thread_cpus = 0;
+    for (int index = 0; index < ALLOWED; index++)
+        thread_cpus |= CPU_ISSET_S(allowed[index], cpusetsize, cpuset) << index;
     return 0;
 }
 
 static void each_allowed_core_gets_a_worker(void)
 {
-    EXPECT(whim_worker_count() == 3);
+    EXPECT(whim_worker_count() == ALLOWED);
 }
 
-const Scenario scenarios[] = {SCENARIO(each_allowed_core_gets_a_worker), {0}};
+typedef struct {
+    char unused;
+} Probe;
+WHIM_CHARE(Probe);
+
+/* The test describes two nodes of two CPUs to hwloc. */
+WHIM_METHOD(Probe, check_node, WhimNothing)
+{
+    EXPECT(thread_cpus == (whim_worker() < 2 ? 0x3 : 0xc));
+}
+
+static void workers_keep_to_their_nodes(void)
+{
+    whim_broadcast(whim_group(Probe), check_node, WHIM_NOTHING);
+}
+
+const Scenario scenarios[] = {
+    SCENARIO(each_allowed_core_gets_a_worker),
+    SCENARIO(workers_keep_to_their_nodes),
+    {0},
+};
