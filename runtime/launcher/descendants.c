@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -49,18 +50,33 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
+/* The search needs two descriptors, and running out of them may be why the job ends. */
+static int spares[] = {-1, -1};
+
+static void keep_spares(void)
+{
+    spares[0] = open("/", O_PATH | O_CLOEXEC);
+    spares[1] = open("/", O_PATH | O_CLOEXEC);
+}
+
 void descendants_kill(void)
 {
+    if (spares[1] >= 0) {
+        close(spares[0]);
+        close(spares[1]);
+    }
     /* Each generation's death makes the next one children of this process. */
     for (int dying; has_children() && (dying = kill_children());)
         while (dying-- > 0)
             TEMP_FAILURE_RETRY(wait(NULL));
+    keep_spares();
 }
 
 void descendants_adopt(void)
 {
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0)
         warn("cannot keep track of the processes that ranks start");
+    keep_spares();
     atexit(descendants_kill);
 }
 

@@ -82,8 +82,11 @@ class Endings(JobTest):
         self.assertEqual(self.output_of("grep", *show), self.output_of(*show, program="grep"))
 
     def test_running_out_of_descriptors(self):
-        result = self.run_job("-c", f'ulimit -n 40; "$0" -n 50 {FOREVER}', WHIMRUN, program="bash")
-        self.assert_fails(result, 1, r"cannot open pipes for rank \d+: Too many open files")
+        # Each limit leaves another number free. Only whimrun can end what the ranks have started.
+        for limit in (60, 61, 62):
+            script = f'ulimit -n {limit}; "$0" -n 50 sh -c "{FOREVER} & wait"'
+            result = self.run_job("-c", script, WHIMRUN, program="bash")
+            self.assert_fails(result, 1, r"cannot open pipes for rank \d+: Too many open files")
 
 
 unittest.main(verbosity=2)
