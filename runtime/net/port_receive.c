@@ -106,6 +106,13 @@ HANDLER(receive_large)
     return UCS_OK;
 }
 
+static ucs_status_t drop(WHIM_UNUSED void *context, WHIM_UNUSED const void *header,
+                         WHIM_UNUSED size_t header_size, WHIM_UNUSED void *data, WHIM_UNUSED size_t size,
+                         WHIM_UNUSED const ucp_am_recv_param_t *attributes)
+{
+    return UCS_OK;
+}
+
 static void set_handler(Port *port, unsigned id, ucp_am_recv_callback_t receive)
 {
     ucp_am_handler_param_t params = {
@@ -121,6 +128,9 @@ static void set_handler(Port *port, unsigned id, ucp_am_recv_callback_t receive)
 
 void port_set_handlers(Port *port)
 {
+    /* UCX reads beyond its table when a stranger names a handler that was never set. */
+    for (unsigned id = UINT16_MAX; id >= HANDLER_COUNT && !port->network.shared_memory_only; id--)
+        set_handler(port, id, drop);
     set_handler(port, HANDLER_BATCH, receive_batch);
     set_handler(port, HANDLER_CHAINED_BATCH, receive_chained_batch);
     set_handler(port, HANDLER_LARGE, receive_large);

@@ -55,7 +55,7 @@ static int await_greeting(WHIM_UNUSED int argc, WHIM_UNUSED char **argv)
     return 0;
 }
 
-enum { BULK = 1 << 20 };
+enum { BULK = 1 << 17, DEADLINE_SECONDS = 60 };
 
 typedef struct {
     ucp_worker_h worker;
@@ -99,7 +99,7 @@ static Blob boastful_header(Client *client)
     return (Blob){packet->bytes, packet->size};
 }
 
-/* Every handler, one that nobody has set included, gets every shape of packet by both protocols. */
+/* Every handler, one that the runtime does not use included, gets every shape of packet by both protocols. */
 static void try_everything(Client *client)
 {
     Blob shapes[] = {
@@ -139,6 +139,7 @@ int main(int argc, char **argv)
         return whim_run(argc, argv, await_greeting);
     Client client = {.header = {.key = strtoull(argv[1], NULL, 10), .sender = 1},
                      .bulk = memset(memory_alloc(BULK), 0xff, BULK)};
+    alarm(DEADLINE_SECONDS); /* UCX waits for ever on a job that has died */
     connect_client(&client, argv[2]);
     if (strcmp(argv[3], "everything") == 0)
         try_everything(&client);

@@ -8,6 +8,7 @@ import unittest
 
 from network_jobs import NetworkTest, program
 
+WHIMRUN = shlex.quote(os.environ["WHIMRUN"])
 NETWORK = program("runtime/network")
 ISOLATE = ["--user", "--map-root-user", "--net", "--ipc", "--mount", "sh", "-c"]
 PREPARE = "ip link set lo up && mount -t sysfs sysfs /sys"
@@ -22,7 +23,7 @@ class Containers(NetworkTest):
             self.skipTest("needs namespaces")
 
     def run_isolated(self, *scenarios, host=":", rank="", options=""):
-        job = f"{shlex.quote(os.environ['WHIMRUN'])} -n 2 -t 2 {options} {rank} {shlex.join([NETWORK, *scenarios])}"
+        job = f"{WHIMRUN} -n 2 -t 2 {options} {rank} {shlex.join([NETWORK, *scenarios])}"
         return self.run_job(*ISOLATE, f"{PREPARE} && {host} && exec {job}", program="unshare")
 
     def assert_works(self, sockets, **settings):
