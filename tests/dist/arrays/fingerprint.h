@@ -39,13 +39,6 @@ static inline int64_t commit(WhimCollection array)
     return await_int64(committed);
 }
 
-static inline void await_quiescence(void)
-{
-    WhimFuture *quiet = whim_future();
-    whim_on_quiescence(whim_fulfil(quiet));
-    await_nothing(quiet);
-}
-
 static inline void to_the_next_worker(const WhimLoads *loads, int *workers)
 {
     for (int64_t i = 0; i < loads->count; i++)

@@ -20,13 +20,6 @@ static void reader_pack(WhimPacker *packer, void *object)
 
 WHIM_CHARE(Reader, .pack = reader_pack);
 
-static void await_quiescence(void)
-{
-    WhimFuture *quiet = whim_future();
-    whim_on_quiescence(whim_fulfil(quiet));
-    await_nothing(quiet);
-}
-
 /* Letters of every size, for steps that the readers take one by one */
 
 typedef struct {

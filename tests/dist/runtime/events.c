@@ -47,13 +47,6 @@ static int64_t calls_of(WhimCollection nodes)
     return await_int64(sum);
 }
 
-static void await_quiescence(void)
-{
-    WhimFuture *quiet = whim_future();
-    whim_on_quiescence(whim_fulfil(quiet));
-    await_nothing(quiet);
-}
-
 static void quiescence_follows_the_last_message(void)
 {
     WhimCollection nodes = whim_array(Node, NODES);

@@ -54,13 +54,6 @@ WHIM_METHOD(Station, await_freight, Done)
     whim_expect(self, freight, 0, 2);
 }
 
-static void await_quiescence(void)
-{
-    WhimFuture *quiet = whim_future();
-    whim_on_quiescence(whim_fulfil(quiet));
-    await_nothing(quiet);
-}
-
 static void lose_the_second_parcel(size_t size, size_t least_lost, int copies)
 {
     WhimChare station = last_station();

@@ -20,6 +20,13 @@ int64_t await_int64(WhimFuture *future)
     return value;
 }
 
+void await_quiescence(void)
+{
+    WhimFuture *quiet = whim_future();
+    whim_on_quiescence(whim_fulfil(quiet));
+    await_nothing(quiet);
+}
+
 void nap_milliseconds(long milliseconds)
 {
     nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);

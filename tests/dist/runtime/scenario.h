@@ -28,6 +28,7 @@ typedef struct {
 void await_nothing(WhimFuture *future);
 int64_t await_int64(WhimFuture *future);
 
+void await_quiescence(void);
 void nap_milliseconds(long milliseconds);
 
 #endif

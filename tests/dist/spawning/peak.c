@@ -24,13 +24,6 @@ WHIM_METHOD(Gauge, read_gauge, Done)
     whim_contribute(self, WHIM_MAX_INT64, &growth, 1, args->done);
 }
 
-void await_quiescence(void)
-{
-    WhimFuture *quiet = whim_future();
-    whim_on_quiescence(whim_fulfil(quiet));
-    await_nothing(quiet);
-}
-
 int64_t peak_growth_mebibytes(void)
 {
     await_quiescence();

@@ -4,8 +4,6 @@
 
 #include <stdint.h>
 
-void await_quiescence(void);
-
 /* From the driver. Waits for quiescence, and returns the largest growth of a process's peak resident memory
  * since the first call, which returns 0. Under a sanitizer, whose own memory would count, it is always 0. */
 int64_t peak_growth_mebibytes(void);
