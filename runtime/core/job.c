@@ -5,12 +5,14 @@
 #include "core/delay.h"
 #include "core/future.h"
 #include "core/hooks.h"
+#include "core/lookout.h"
 #include "core/registry.h"
 #include "core/scheduler.h"
 #include "net/fabric.h"
 #include "net/handshake.h"
 #include "net/pinning.h"
 #include "object/collection.h"
+#include "spawn/spawned.h"
 #include "trace/profile.h"
 #include "trace/report.h"
 
@@ -22,7 +24,9 @@
 static void serve(Worker *worker)
 {
     scheduler_run(worker, &worker->stopped);
+    lookout_stand_down();
     worker->activity = IN_SHUTDOWN;
+    spawned_close(worker);
     collections_close(worker);
     reductions_close(worker);
     delays_close(worker);
@@ -121,7 +125,11 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     Fabric *fabric = layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, &agreement) : NULL;
     if (layout.rank == 0)
         report_open(&options);
+    if (fabric)
+        lookout_open(bootstrap, fabric, options.stall_seconds);
     int status = run_workers(argc, argv, driver);
+    if (fabric)
+        lookout_close();
     workers_close();
     if (fabric)
         fabric_close(fabric, bootstrap);

@@ -23,12 +23,17 @@ typedef struct {
     whim_callback_all_create(collection, WHIM_REPLY_METHOD(method), tag)
 
 #define WHIM_REPLY_METHOD(method) _Generic((WhimArgsOf_##method *)0, WhimReply * : &whim_method_##method)
-WHIM_API WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag);
+enum { WHIM_CALLBACK_TO_CHARE = 1 };
+static inline WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag)
+{
+    WhimCallback callback = {chare, tag, WHIM_CALLBACK_TO_CHARE, method->entry.number};
+    return callback;
+}
 WHIM_API WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMethod *method,
                                                int64_t tag);
 
 /* Delivers a result. Always a message: the method never runs inside this call. */
-WHIM_API void whim_reply(WhimCallback callback, const void *data, size_t size);
+WHIM_HOT_API void whim_reply(WhimCallback callback, const void *data, size_t size);
 /* The same without the copy: hands over a block from whim_buffer_alloc. */
 WHIM_API void whim_reply_buffer(WhimCallback callback, void *buffer, size_t size);
 

@@ -19,10 +19,11 @@ typedef struct {
 typedef struct {
     WhimEntry entry;
     size_t alignment;
-    WhimPackFunction *pack;      /* lets the elements of an array move */
+    WhimPackFunction *pack;      /* lets a chare be checkpointed, and an element move */
     void (*destroy)(void *self); /* frees what the chare owns, when it leaves a process or the job ends */
     bool changes_process_only_at_sync; /* at other times it moves only between its process's workers */
     bool declares_load;                /* with whim_add_load, so its methods are not timed */
+    bool restarts_zeroed;              /* a checkpoint keeps the chare, but none of its state */
 } WhimType;
 
 /* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy); */
@@ -59,7 +60,7 @@ static inline WhimChare whim_at(WhimCollection collection, int64_t index)
 /* The member of a group on this worker, or of a node group in this process. */
 WHIM_API WhimChare whim_here(WhimCollection group);
 /* The process that holds a chare, and how many of a collection's chares this process holds. An element
- * that can move counts where it was created. */
+ * that can move counts where it was created, and one of a sparse array from its commit on. */
 WHIM_API int whim_rank_of(WhimChare chare);
 WHIM_API int64_t whim_local_count(WhimCollection collection);
 
@@ -67,8 +68,15 @@ WHIM_API int64_t whim_local_count(WhimCollection collection);
  * The pointer is good until the calling method returns, or the driver next waits. */
 WHIM_API void *whim_local(WhimChare chare);
 
-/* `self` is the pointer that a method received. */
-WHIM_API WhimChare whim_self(const void *self);
-WHIM_API int64_t whim_index(const void *self);
+/* `self` is the pointer that a method received. The runtime keeps the handle just before it. */
+static inline WhimChare whim_self(const void *self)
+{
+    return ((const WhimChare *)self)[-1];
+}
+
+static inline int64_t whim_index(const void *self)
+{
+    return whim_self(self).index;
+}
 
 #endif
