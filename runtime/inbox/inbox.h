@@ -8,6 +8,8 @@ struct StallNotes;
 
 /* Frees what the chare's inboxes hold. Its record's `inboxes` must not be NULL. */
 void inboxes_close(void *self);
+/* Whether they hold no message and expect none. */
+bool inboxes_are_empty(const void *self);
 /* Reading needs a chare whose inboxes are empty. */
 WhimPackFunction inboxes_pack;
 

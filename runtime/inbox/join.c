@@ -42,6 +42,12 @@ void join_retire(Inboxes *inboxes, Join *join)
     inboxes->spares = join;
 }
 
+bool inboxes_are_empty(const void *self)
+{
+    const Inboxes *inboxes = member_of(self)->inboxes;
+    return !inboxes || inboxes->joins.count == 0;
+}
+
 JoinName join_name(const Member *owner, const Join *join)
 {
     JoinName name;
