@@ -35,7 +35,7 @@ PY_LOG_COMPILER = $(WITH_DEADLINE) $(PYTHON)
 ## TSan crashes in UCX's memory hooks, which only the environment can turn off.
 AM_TESTS_ENVIRONMENT = \
     export WHIMRUN='$(abs_builddir)/whimrun' WHIMGRAV='$(abs_builddir)/whimgrav' PYTHON='$(PYTHON)'; \
-    export WHIMTEST='$(abs_builddir)/whimtest'; \
+    export WHIMTEST='$(abs_builddir)/whimtest' TEST_CC='$(CC) $(SANITIZER_FLAGS)'; \
     export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1; \
     if test -d '$(abs_srcdir)/../shared'; then export SHARED_DIR='$(abs_srcdir)/../shared'; fi; \
     case '$(SANITIZER_FLAGS)' in *thread*) export UCX_MEM_EVENTS=no;; esac;

@@ -63,6 +63,7 @@ runtime_scripts = \
     tests/dist/runtime/test_network.py \
     tests/dist/runtime/test_profiling.py \
     tests/dist/runtime/test_stalls.py \
+    tests/dist/runtime/test_tutorial.py \
     tests/unit/runtime/test_headers.py
 TESTS += tests/unit/runtime/check $(runtime_scripts)
 EXTRA_DIST += $(runtime_scripts) tests/dist/runtime/programs.py
