@@ -33,10 +33,17 @@ WHIM_METHOD(Probe, report, WhimNothing)
     print_cpus(name);
 }
 
+/* ThreadSanitizer starts a thread with attributes of its own, which leave out the default mask. */
+#ifdef __SANITIZE_THREAD__
+#define THREAD "sanitized-thread"
+#else
+#define THREAD "thread"
+#endif
+
 static int drive(WHIM_UNUSED int argc, WHIM_UNUSED char **argv)
 {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, print_cpus, "thread") != 0 || pthread_join(thread, NULL) != 0)
+    if (pthread_create(&thread, NULL, print_cpus, THREAD) != 0 || pthread_join(thread, NULL) != 0)
         whim_abort("cannot run a thread");
     pid_t child = fork();
     if (child == 0) {

@@ -37,7 +37,10 @@ class Pinning(NetworkTest):
 
     def test_what_a_worker_starts_is_not_confined(self):
         masks = self.masks("-t 2 --pin cores")
-        self.assertEqual([masks[name] for name in ("thread", "child", "afterwards")], [CPUS] * 3)
+        self.assertEqual([masks["child"], masks["afterwards"]], [CPUS] * 2)
+        if "sanitized-thread" in masks:
+            self.skipTest("ThreadSanitizer replaces a new thread's attributes")
+        self.assertEqual(masks["thread"], CPUS)
 
     def test_a_list_is_followed_in_its_order(self):
         backwards = f"{CPUS[1]},{CPUS[0]}"
