@@ -6,8 +6,7 @@ enum { POOL_LIMIT = 64 };
 
 static unsigned char *write_bytes(unsigned char *cursor, const void *bytes, size_t size)
 {
-    if (size)
-        memcpy(cursor, bytes, size);
+    memory_copy_small(cursor, bytes, size);
     return cursor + size;
 }
 

@@ -16,6 +16,14 @@ static bool is_rendezvous(const ucp_am_recv_param_t *attributes)
     return attributes->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV;
 }
 
+/* Received bytes are in the sender's cache. Asked for together, they take little longer than one line. */
+static void prefetch(const char *data, size_t size)
+{
+    enum { MOST_PREFETCHED = 2048 };
+    for (size_t at = 0; at < size && at < MOST_PREFETCHED; at += CACHE_LINE)
+        __builtin_prefetch(data + at);
+}
+
 /* In a rendezvous, `data` is not the data. No rank sends a batch or credit that way. */
 static Peer *sender_of_data(const Port *port, const void *data, size_t size,
                             const ucp_am_recv_param_t *attributes)
@@ -38,6 +46,7 @@ HANDLER(receive_batch)
 HANDLER(receive_chained_batch)
 {
     Port *port = context;
+    prefetch(data, size);
     Peer *peer = sender_of_data(port, data, size, attributes);
     if (!peer)
         return UCS_OK;
@@ -94,6 +103,8 @@ static void start_fetch(Port *port, Message *message, void *descriptor)
 HANDLER(receive_large)
 {
     Port *port = context;
+    if (!is_rendezvous(attributes))
+        prefetch(data, size);
     if (!sender_of(port, header, header_size))
         return UCS_OK;
     Message *message = packet_read_large(header, port->pool);

@@ -5,7 +5,7 @@
 
 /* A packet costs little in shared memory. So a buffer is not copied for the sake of company, and the receiver
  * gets the first messages of a long run while the rest are being written. */
-enum { LARGEST_BATCHED_DATA = 4096, LARGEST_BATCHED_SHARED_BUFFER = 512, SHARED_BATCH_MESSAGES = 24 };
+enum { LARGEST_BATCHED_DATA = 4096, LARGEST_BATCHED_SHARED_BUFFER = 512, SHARED_BATCH_MESSAGES = 32 };
 
 void port_connect(Port *port, int to)
 {
