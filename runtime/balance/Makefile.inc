@@ -6,6 +6,7 @@ libruntime_la_SOURCES += \
     runtime/object/grid.c \
     runtime/object/home.c runtime/object/home.h \
     runtime/object/migration.c runtime/object/migration.h \
+    runtime/object/relay.c runtime/object/relay.h \
     runtime/object/resident.c runtime/object/resident.h \
     runtime/object/route.h
 pkginclude_HEADERS += \

@@ -29,36 +29,29 @@ static void resize(Partial *partial, size_t size)
     partial->size = size;
 }
 
-/* Returns the offset of a new run without members. */
-static size_t begin_run(Partial *partial, int64_t first)
-{
-    size_t offset = partial->size;
-    resize(partial, offset + sizeof(Run));
-    *run_at(partial, offset) = (Run){.first = first};
-    return offset;
-}
-
-static void extend_last_run(Partial *partial, size_t offset, int64_t members, const void *values, size_t size)
+static void extend_last_run(Partial *partial, size_t offset, const Run *more)
 {
     size_t end = offset + sizeof(Run) + run_at(partial, offset)->size;
-    resize(partial, checked_sum(end + WHIM_ALIGNMENT - 1, size) & ~(size_t)(WHIM_ALIGNMENT - 1));
-    if (size)
-        memcpy(partial->bytes + end, values, size);
-    run_at(partial, offset)->size += size;
-    run_at(partial, offset)->members += members;
-    partial->members += members;
+    resize(partial, round_up(end + more->size, WHIM_ALIGNMENT));
+    memcpy(partial->bytes + end, run_values(more), more->size);
+    run_at(partial, offset)->size += more->size;
+    run_at(partial, offset)->members += more->members;
+    partial->members += more->members;
 }
 
-static void fold_values(const WhimReducer *reducer, Run *into, int64_t members, const void *values,
-                        size_t size)
+static void require_same_size(const WhimReducer *reducer, size_t left, size_t right)
+{
+    if (left != right)
+        whim_abort("members gave %zu and %zu values to one round of %s",
+                   (left < right ? left : right) / reducer->entry.size,
+                   (left < right ? right : left) / reducer->entry.size, reducer->entry.name);
+}
+
+static void fold_values(const WhimReducer *reducer, Run *into, int64_t members, const void *values)
 {
     size_t unit = reducer->entry.size;
-    if (into->size != size)
-        whim_abort("members gave %zu and %zu values to one round of %s",
-                   (size < into->size ? size : into->size) / unit,
-                   (size < into->size ? into->size : size) / unit, reducer->entry.name);
-    if (size)
-        reducer->fold(into + 1, values, size == unit ? 1 : size / unit);
+    if (into->size)
+        reducer->fold(into + 1, values, into->size == unit ? 1 : into->size / unit);
     into->members += members;
 }
 
@@ -68,13 +61,46 @@ static bool takes_any_order(const WhimReducer *reducer)
            reducer == WHIM_BARRIER;
 }
 
+static void append_run(Partial *partial, const Run *run, const void *values)
+{
+    size_t offset = partial->size;
+    resize(partial,
+           checked_sum(offset + sizeof *run + WHIM_ALIGNMENT - 1, run->size) & ~(size_t)(WHIM_ALIGNMENT - 1));
+    *run_at(partial, offset) = *run;
+    if (run->size)
+        memory_copy_small(run_at(partial, offset) + 1, values, run->size);
+    partial->members += run->members;
+}
+
+static bool are_full_siblings(const Run *left, const Run *right)
+{
+    return left->members == right->members && left->first + left->members == right->first &&
+           (left->first & (2 * left->members - 1)) == 0;
+}
+
+/* Runs that come in order are folded at once, like the carries of a counter, so few are ever kept. With a
+ * fold all runs have one size, which says where the last ones are. */
 static void add_run(Partial *partial, const WhimReducer *reducer, const Run *run, const void *values)
 {
-    if (partial->members > 0 && takes_any_order(reducer)) {
-        fold_values(reducer, run_at(partial, 0), run->members, values, run->size);
-        partial->members += run->members;
-    } else {
-        extend_last_run(partial, begin_run(partial, run->first), run->members, values, run->size);
+    if (partial->members == 0 || (!reducer->fold && reducer != WHIM_BARRIER)) {
+        append_run(partial, run, values);
+        return;
+    }
+    require_same_size(reducer, run_at(partial, 0)->size, run->size);
+    size_t stride = run_stride(run);
+    Run *last = run_at(partial, partial->size - stride);
+    if (!takes_any_order(reducer) && !are_full_siblings(last, run)) {
+        append_run(partial, run, values);
+        return;
+    }
+    fold_values(reducer, last, run->members, values);
+    partial->members += run->members;
+    for (; partial->size > stride; partial->size -= stride) {
+        Run *left = run_at(partial, partial->size - 2 * stride);
+        if (!are_full_siblings(left, last))
+            return;
+        fold_values(reducer, left, last->members, run_values(last));
+        last = left;
     }
 }
 
@@ -159,7 +185,7 @@ static void fold_stack(Stack *stack, Partial *folded, const Run *next, const Whi
             stack->depth = 0;
             return;
         }
-        fold_values(reducer, left, right->members, run_values(right), right->size);
+        fold_values(reducer, left, right->members, run_values(right));
         folded->size = stack->offsets[stack->depth - 1];
     }
 }
@@ -170,8 +196,8 @@ static void fold_subtrees(const Run **runs, size_t count, Partial *folded, const
     Stack stack;
     stack.depth = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t offset = stack.offsets[stack.depth++] = begin_run(folded, runs[i]->first);
-        extend_last_run(folded, offset, runs[i]->members, run_values(runs[i]), runs[i]->size);
+        stack.offsets[stack.depth++] = folded->size;
+        append_run(folded, runs[i], run_values(runs[i]));
         fold_stack(&stack, folded, i + 1 < count ? runs[i + 1] : NULL, reducer, coverage);
     }
 }
@@ -180,9 +206,12 @@ static void join(const Run **runs, size_t count, Partial *folded, Coverage cover
 {
     size_t offset = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i == 0 || (!coverage.is_whole && runs[i - 1]->first + runs[i - 1]->members != runs[i]->first))
-            offset = begin_run(folded, runs[i]->first);
-        extend_last_run(folded, offset, runs[i]->members, run_values(runs[i]), runs[i]->size);
+        if (i > 0 && (coverage.is_whole || runs[i - 1]->first + runs[i - 1]->members == runs[i]->first)) {
+            extend_last_run(folded, offset, runs[i]);
+        } else {
+            offset = folded->size;
+            append_run(folded, runs[i], run_values(runs[i]));
+        }
     }
 }
 

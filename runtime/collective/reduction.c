@@ -22,6 +22,15 @@ typedef struct Round {
     Partial collected, folded;
 } Round;
 
+/* Contributions to one round that have yet to leave for their members' home. */
+static _Thread_local struct {
+    bool is_kept;     /* after a contribution, in the hope of more */
+    WhimChare member; /* any one of them */
+    RoundName name;
+    const WhimReducer *reducer;
+    Partial values;
+} bundle;
+
 static TableKey key_of(WhimCollection collection, const RoundName *name)
 {
     return (TableKey){collection.id, name->serial};
@@ -152,15 +161,52 @@ Message *reduction_part(Worker *worker, WhimChare member, const RoundName *name,
     return message;
 }
 
+static void send_bundle(Worker *worker)
+{
+    if (bundle.values.members > 0)
+        worker_send(
+            worker, placement_find(bundle.member),
+            part_message(worker, bundle.member.collection, &bundle.name, bundle.reducer, &bundle.values));
+    if (bundle.values.capacity > LARGEST_SPARE)
+        partial_close(&bundle.values);
+    partial_reset(&bundle.values);
+}
+
+void reductions_begin_bundle(void)
+{
+    bundle.is_kept = true;
+}
+
+void reductions_end_bundle(Worker *worker)
+{
+    bundle.is_kept = false;
+    send_bundle(worker);
+}
+
+static bool fits_bundle(const Worker *worker, const void *self, const RoundName *name,
+                        const WhimReducer *reducer)
+{
+    return self == worker->running_element && bundle.name.serial == name->serial &&
+           bundle.reducer == reducer && callbacks_equal(&bundle.name.done, &name->done);
+}
+
 void reduction_join(Worker *worker, const void *self, const RoundName *name, const WhimReducer *reducer,
                     const void *values, size_t size)
 {
     WhimChare member = member_of(self)->chare;
-    if (placement_is_movable(member.collection.id) && resident_of(self)->is_away)
-        worker_send(worker, placement_find(member),
-                    reduction_part(worker, member, name, reducer, values, size));
-    else
+    if (!placement_is_movable(member.collection.id) || !resident_of(self)->is_away) {
         reduction_add(worker, member, name, reducer, values, size);
+        return;
+    }
+    if (!fits_bundle(worker, self, name, reducer))
+        send_bundle(worker);
+    bundle.member = member;
+    bundle.name = *name;
+    bundle.reducer = reducer;
+    partial_add(&bundle.values, reducer, member.index, values, size);
+    /* A method may also contribute for a neighbour from whim_local, whose home is another. */
+    if (!bundle.is_kept || self != worker->running_element)
+        send_bundle(worker);
 }
 
 void reduction_handle_part(Worker *worker, Message *message)
@@ -210,6 +256,7 @@ void reductions_note_waits(const Worker *worker, StallNotes *notes)
 
 void reductions_close(Worker *worker)
 {
+    partial_close(&bundle.values);
     table_clear(&worker->rounds, free_round);
     if (worker->spare_round)
         free_round(worker->spare_round);

@@ -23,6 +23,11 @@ void reduction_add(Worker *worker, WhimChare member, const RoundName *name, cons
 Message *reduction_part(Worker *worker, WhimChare member, const RoundName *name, const WhimReducer *reducer,
                         const void *values, size_t size);
 
+/* Between these, the elements that run must have one home. Those that are away send it their values together.
+ */
+void reductions_begin_bundle(void);
+void reductions_end_bundle(Worker *worker);
+
 void reduction_handle_part(Worker *worker, Message *message);
 /* Whether a round over the collection lacks contributions here. */
 bool reductions_are_open(const Worker *worker, uint64_t collection_id);

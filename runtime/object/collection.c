@@ -2,6 +2,7 @@
 
 #include "collective/section.h"
 #include "object/home.h"
+#include "object/relay.h"
 #include "object/sparse.h"
 #include "spawn/spawned.h"
 
@@ -22,15 +23,6 @@ void collection_handle_invoke(Worker *worker, Message *message)
     message_free(&worker->pool, message);
 }
 
-static Message *copy_for_member(Worker *worker, const Shard *shard, Message *broadcast, int64_t index)
-{
-    Message *message = message_clone(&worker->pool, broadcast);
-    message->envelope.kind = MESSAGE_INVOKE;
-    message->envelope.collection = shard->collection.id;
-    message->envelope.index = index;
-    return message;
-}
-
 static int64_t index_at(const Shard *shard, const int64_t *indices, int64_t i)
 {
     return indices ? indices[i] : shard->roster ? shard->roster[i]->index : shard->range.first + i;
@@ -45,13 +37,16 @@ static Route *route_at(Shard *shard, const int64_t *indices, int64_t i)
 static void call_routed(Worker *worker, Shard *shard, Message *message, const int64_t *indices, int64_t count)
 {
     bool has_forwarded = false;
+    Relay relay;
+    relay_begin(&relay, worker, shard, message);
     for (int64_t i = 0; i < count; i++) {
         Route *route = route_at(shard, indices, i);
         if (!route->resident) {
-            home_forward(worker, route, copy_for_member(worker, shard, message, route->index));
+            relay_add(&relay, route);
             has_forwarded = true;
         }
     }
+    relay_end(&relay);
     if (has_forwarded)
         worker_flush(worker);
     for (int64_t i = 0; i < count; i++) {
@@ -61,15 +56,21 @@ static void call_routed(Worker *worker, Shard *shard, Message *message, const in
     }
 }
 
+/* Then each member gets a message of its own, so that members also fall out of step. Some broadcasts to
+ * elements that move stay whole, so that relays meet chaos too. */
+static bool chaos_splits_broadcast(Worker *worker, const Shard *shard)
+{
+    return !placement_is_movable(shard->collection.id) || hash_mix(worker->chaos.stream++) % 4 != 0;
+}
+
 void collection_call_members(Worker *worker, Shard *shard, Message *message, const int64_t *indices,
                              int64_t count)
 {
     message->shared |= count > 1;
-    if (worker->chaos.enabled) {
-        /* Each member gets a message of its own, so that members also fall out of step. */
+    if (worker->chaos.enabled && chaos_splits_broadcast(worker, shard)) {
         for (int64_t i = 0; i < count; i++)
             worker_send(worker, worker_place(worker),
-                        copy_for_member(worker, shard, message, index_at(shard, indices, i)));
+                        relay_copy_for(worker, shard, message, index_at(shard, indices, i)));
     } else if (shard->members) {
         for (int64_t i = 0; i < count; i++)
             shard_invoke(worker, shard, shard_member(shard, index_at(shard, indices, i)), message);

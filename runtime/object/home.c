@@ -3,15 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool is_reachable(const Route *route)
-{
-    return route->exists && !route->is_moving;
-}
-
 /* In order of arrival, so that a stream of moves cannot starve a call. */
 static void release_held(Worker *worker, Shard *shard, Route *route)
 {
-    for (Message *held; is_reachable(route) && (held = fifo_pop(&route->held));) {
+    for (Message *held; route_is_open(route) && (held = fifo_pop(&route->held));) {
         if (held->envelope.kind == MESSAGE_MIGRATION)
             home_handle_request(worker, shard, held);
         else
@@ -113,7 +108,7 @@ void home_close(Shard *shard)
 
 void home_forward(Worker *worker, Route *route, Message *message)
 {
-    if (!is_reachable(route)) {
+    if (!route_is_open(route)) {
         fifo_push(&route->held, message);
         return;
     }
@@ -146,11 +141,11 @@ void home_handle_request(Worker *worker, Shard *shard, Message *message)
     Route *route = home_route_for(shard, message->envelope.index);
     const Move *move = message_args(message);
     /* Chaos can ask faster than an element can move, so its requests do not queue. */
-    if (!is_reachable(route) && move->cause != MOVE_BY_CHAOS) {
+    if (!route_is_open(route) && move->cause != MOVE_BY_CHAOS) {
         fifo_push(&route->held, message);
         return;
     }
-    if (is_reachable(route))
+    if (route_is_open(route))
         begin_move(worker, shard, route, *move);
     message_free(&worker->pool, message);
 }

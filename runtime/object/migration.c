@@ -4,6 +4,7 @@
 #include "collective/contribution.h"
 #include "collective/section.h"
 #include "object/home.h"
+#include "object/relay.h"
 #include "object/sparse.h"
 
 #include <whimbrel/migration.h>
@@ -78,9 +79,20 @@ void migration_deliver(Worker *worker, Shard *shard, Message *message)
         worker_send(worker, home, message);
 }
 
+void migration_send_back(Worker *worker, Shard *shard, Message *message)
+{
+    message->envelope.kind = MESSAGE_INVOKE;
+    message->envelope.priority = MOST_URGENT;
+    migration_deliver(worker, shard, message);
+}
+
 void migration_handle_forwarded(Worker *worker, Message *message)
 {
-    resident_handle_forwarded(worker, shard_find(worker, message->envelope.collection), message);
+    Shard *shard = shard_for(worker, message->envelope.collection);
+    if (relay_is(message))
+        relay_handle(worker, shard, message);
+    else
+        resident_handle_forwarded(worker, shard, message);
 }
 
 void migration_handle_step(Worker *worker, Message *message)

@@ -75,8 +75,10 @@ void migration_publish_plan(Worker *worker, WhimCollection array, const int *hos
 /* Where to send a message. A wrong guess costs only time. */
 Place migration_best_guess(const Worker *worker, WhimChare chare, Place home);
 
-/* These take over the message. The first is for a MESSAGE_INVOKE. */
+/* These take over the message. The first is for a MESSAGE_INVOKE, the second for a forwarded call that has
+ * missed its element. */
 void migration_deliver(Worker *worker, Shard *shard, Message *message);
+void migration_send_back(Worker *worker, Shard *shard, Message *message);
 void migration_handle_forwarded(Worker *worker, Message *message);
 void migration_handle_step(Worker *worker, Message *message);
 

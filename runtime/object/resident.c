@@ -132,9 +132,7 @@ void resident_handle_forwarded(Worker *worker, Shard *shard, Message *message)
 {
     Resident *resident = resident_find(shard, message->envelope.index);
     if (!resident) {
-        message->envelope.kind = MESSAGE_INVOKE;
-        message->envelope.priority = MOST_URGENT;
-        migration_deliver(worker, shard, message);
+        migration_send_back(worker, shard, message);
         return;
     }
     resident->forwarded += message->envelope.priority == MOST_URGENT;

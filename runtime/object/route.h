@@ -16,6 +16,11 @@ typedef struct Route {
     bool exists, has_joined, is_deleted; /* these change only in a sparse array */
 } Route;
 
+static inline bool route_is_open(const Route *route)
+{
+    return route->exists && !route->is_moving;
+}
+
 /* NULL if its home is elsewhere, or nothing has been heard of it. */
 static inline Route *route_find(const Shard *shard, int64_t index)
 {

@@ -26,13 +26,16 @@ static uint64_t expected(const int64_t *some, int count)
     return hash_mix(hash_mix(expected(some, left)) + expected(some + left, count - left));
 }
 
-/* Adds the members that `owners` gives to one worker, last first, folded as that worker would. */
+/* Adds the members that `owners` gives to one worker, folded as it would. Worker 1 hears from the last first.
+ */
 static void merge_share(Partial *whole, int count, int worker, int64_t limit)
 {
     Partial collected = {0}, folded = {0};
-    for (int i = count - 1; i >= 0; i--)
+    for (int turn = 0; turn < count; turn++) {
+        int i = worker == 1 ? count - 1 - turn : turn;
         if (owners[i] == worker)
             partial_add(&collected, &fingerprint, indices[i], &indices[i], sizeof *indices);
+    }
     const Partial *part = partial_fold(&collected, &folded, &fingerprint, (Coverage){limit, false});
     partial_merge(whole, &fingerprint, part->bytes, part->size);
     partial_close(&collected);
