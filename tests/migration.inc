@@ -4,6 +4,10 @@ tests_unit_balance_check_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_balance_check_LDADD = libwhimbrel.la $(CHECK_LIBS) -lm
 tests_unit_balance_check_SOURCES = tests/unit/balance/test_strategies.c
 
+check_PROGRAMS += tests/unit/balance/test_meter
+tests_unit_balance_test_meter_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_balance_test_meter_LDADD = libruntime.la $(CHECK_LIBS)
+
 check_PROGRAMS += tests/dist/migration/balancing
 tests_dist_migration_balancing_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/migration/grids
@@ -40,5 +44,5 @@ migration_scripts = \
     tests/dist/migration/test_jacobi.py \
     tests/dist/migration/test_migration.sh \
     tests/dist/migration/test_mistakes.sh
-TESTS += tests/unit/balance/check $(migration_scripts)
+TESTS += tests/unit/balance/check tests/unit/balance/test_meter $(migration_scripts)
 EXTRA_DIST += tests/dist/arrays/fingerprint.h tests/dist/migration/in_chaos.h $(migration_scripts)

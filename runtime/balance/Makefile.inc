@@ -5,6 +5,7 @@ libruntime_la_SOURCES += \
     runtime/balance/strategies.c \
     runtime/object/grid.c \
     runtime/object/home.c runtime/object/home.h \
+    runtime/object/meter.c runtime/object/meter.h \
     runtime/object/migration.c runtime/object/migration.h \
     runtime/object/relay.c runtime/object/relay.h \
     runtime/object/resident.c runtime/object/resident.h \

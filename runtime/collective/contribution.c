@@ -20,11 +20,10 @@ static void count_in_sparse_array(Worker *worker, Shard *shard, WhimChare member
 {
     Route *route = route_find(shard, member.index);
     RoundName name = {route->rounds++, done};
-    if (route->has_joined && shard->census.is_valid)
+    if (route->has_joined)
         reduction_add(worker, member, &name, reducer, values, size);
     else
-        fifo_push(route->has_joined ? &shard->early : &shard->uncommitted,
-                  reduction_part(worker, member, &name, reducer, values, size));
+        fifo_push(&shard->uncommitted, reduction_part(worker, member, &name, reducer, values, size));
 }
 
 void contribution_count(Worker *worker, Message *message)

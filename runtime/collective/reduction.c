@@ -212,11 +212,8 @@ void reduction_join(Worker *worker, const void *self, const RoundName *name, con
 void reduction_handle_part(Worker *worker, Message *message)
 {
     WhimCollection collection = collection_of(&message->envelope);
-    Shard *shard = needs_census(collection) ? shard_for(worker, collection.id) : NULL;
-    if (shard && !shard->census.is_valid) {
-        fifo_push(&shard->early, message);
+    if (needs_census(collection) && !shard_or_hold(worker, message))
         return;
-    }
     const WhimReducer *reducer = registry_find(WHIM_TABLE_REDUCERS, message->envelope.number);
     Round *round = join_round(worker, collection, message_args(message), reducer);
     partial_merge(&round->collected, reducer, message_data(message), message->envelope.data_size);

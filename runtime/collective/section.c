@@ -32,7 +32,7 @@ static Shard *open_shard(Worker *worker, WhimCollection section, WhimCollection 
     Shard *shard = shard_for(worker, section.id);
     shard->collection = section;
     shard->type = &whim_type_WhimAnyChare;
-    shard->census = (Census){.is_valid = true, .total = section.size, .collected_here = count};
+    shard->census = (Census){.total = section.size, .collected_here = count};
     shard->section = memory_alloc(sizeof *shard->section);
     *shard->section = (Section){.own = {array, count, copy_of(indices, count)},
                                 .rounds = memory_zeroed((size_t)count, sizeof(uint64_t))};

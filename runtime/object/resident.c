@@ -2,14 +2,6 @@
 
 #include "core/hooks.h"
 
-/* Reading the clock twice can take longer than a method. So an array's methods earn credit with the time
- * that they take, and each timing spends some. Without credit only a random few are timed, and count for the
- * rest. One slow method among them earns full timing for a long while. */
-#define COST_OF_A_TIMING MICROSECOND
-#define FIRST_CREDIT (1000 * COST_OF_A_TIMING)
-#define MOST_CREDIT SECOND
-enum { CALLS_PER_SAMPLE = 32 };
-
 static _Thread_local const WhimType *retiring;
 
 static void admit(Worker *worker, Shard *shard, Resident *resident)
@@ -65,38 +57,20 @@ const WhimType *resident_retiring(void)
 /* The runtime's own, such as a balancing's survey, must not leave an idle element with a load. */
 static bool is_due_for_timing(Shard *shard, const Message *message)
 {
-    if (shard->untimed_calls > 0) {
-        shard->untimed_calls--;
-        return false;
-    }
-    return shard->type->pack && !shard->type->declares_load && method_of(message)->type == shard->type;
-}
-
-/* shard->timing_credit leaves out the first credit, so that a zeroed shard has that. */
-static void charge(Shard *shard, Resident *resident, Nanoseconds start)
-{
-    Nanoseconds duration = clock_now() - start;
-    if (shard->timing_credit == -FIRST_CREDIT)
-        duration *= CALLS_PER_SAMPLE;
-    resident->load += (double)duration / SECOND;
-    Nanoseconds cost = COST_OF_A_TIMING * (shard->timing_credit == -FIRST_CREDIT ? CALLS_PER_SAMPLE : 1);
-    Nanoseconds credit = shard->timing_credit + duration - cost;
-    shard->timing_credit = credit < -FIRST_CREDIT ? -FIRST_CREDIT
-                           : credit > MOST_CREDIT ? MOST_CREDIT
-                                                  : credit;
-    if (shard->timing_credit == -FIRST_CREDIT)
-        shard->untimed_calls = (uint32_t)(hash_mix((uint64_t)start) % (2 * CALLS_PER_SAMPLE - 1));
+    return !meter_skips(&shard->meter, message->envelope.number) && shard->type->pack &&
+           !shard->type->declares_load && method_of(message)->type == shard->type;
 }
 
 void resident_invoke(Worker *worker, Shard *shard, Resident *resident, Message *message)
 {
+    uint32_t method = message->envelope.number;
     bool timed = is_due_for_timing(shard, message);
     Nanoseconds start = timed ? clock_now() : 0;
     worker->running_element = resident_self(resident);
     shard_invoke(worker, shard, resident_self(resident), message);
     worker->running_element = NULL;
     if (timed)
-        charge(shard, resident, start);
+        resident->load += (double)meter_charge(&shard->meter, method, start, clock_now()) / SECOND;
     Place to;
     if (worker->chaos.enabled && shard->type->pack && chaos_wants_move(&worker->chaos, &to))
         migration_request(worker, resident->member.chare, &(Move){.to = to, .cause = MOVE_BY_CHAOS});

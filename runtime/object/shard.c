@@ -52,8 +52,7 @@ void shard_take_census(const Worker *worker, Shard *shard, const int64_t *counts
 {
     int rank = layout.rank;
     shard->census =
-        (Census){.is_valid = true,
-                 .total = sum_over_ranks(counts, 0, layout.rank_count),
+        (Census){.total = sum_over_ranks(counts, 0, layout.rank_count),
                  .in_process = sum_over_ranks(counts, rank, rank + 1),
                  .collected_here = worker->index > 0
                                        ? shard->range.count

@@ -5,12 +5,12 @@
 #include "core/registry.h"
 #include "core/worker.h"
 #include "object/member.h"
+#include "object/meter.h"
 #include "object/placement.h"
 #include "trace/profile.h"
 
 /* Counts of members, where the handle does not give them. */
 typedef struct {
-    bool is_valid;
     int64_t total, in_process;
     int64_t collected_here; /* those whose contributions pass through this worker */
 } Census;
@@ -22,7 +22,7 @@ typedef struct Shard {
     IndexRange range; /* the members whose home is this worker; with a map, only the count has a meaning */
     void **members;   /* one for each of the range; NULL in a routed array */
     WhimPoint shape;
-    Fifo early;    /* messages that came before it was ready */
+    Fifo early;    /* messages that came before it was ready, or that a commit is about to release */
     Census census; /* only with a map, and in a section */
 
     /* Only in a routed array. */
@@ -33,8 +33,7 @@ typedef struct Shard {
     Table overtakers;      /* contributions that came before earlier ones, by index and sequence */
     Fifo uncommitted;      /* parts of reductions from elements that have yet to join */
     Message *plan;         /* its data is each element's worker after a balancing; NULL before the first */
-    Nanoseconds timing_credit; /* object/resident.c */
-    uint32_t untimed_calls;    /* the same */
+    Meter meter;
 
     /* Only in a section. */
     struct Section *section;

@@ -171,7 +171,6 @@ WHIM_METHOD(WhimSteward, whim_commit_apply, Stage)
         whim_abort("a sparse array of %s was committed while only some members had joined a reduction: those "
                    "that are deleted contribute until the commit, and new ones from the round after it",
                    shard->type->entry.name);
-    shard->census.is_valid = false;
     for (Message *part; (part = fifo_pop(&shard->uncommitted));)
         fifo_push(&shard->early, part);
     Applying *applying = memory_alloc(sizeof *applying);
@@ -183,10 +182,13 @@ WHIM_METHOD(WhimSteward, whim_commit_apply, Stage)
 
 WHIM_METHOD(WhimSteward, whim_commit_count, Stage)
 {
-    Shard *shard = shard_find(this_worker, args->array.id);
-    shard_take_census(this_worker, shard, whim_data(args));
-    shard_resend_early(this_worker, shard);
+    shard_take_census(this_worker, shard_find(this_worker, args->array.id), whim_data(args));
     inquiry_answer(self, &args->inquiry, NULL, 0);
+}
+
+WHIM_METHOD(WhimSteward, whim_commit_release, WhimCollection)
+{
+    shard_resend_early(this_worker, shard_find(this_worker, args->id));
 }
 
 /* Kept by the worker that asked. */
@@ -209,6 +211,7 @@ WHIM_METHOD(WhimSteward, whim_commit_advance, WhimReply)
         whim_broadcast(stewards(), whim_commit_count, &next, .data = whim_data(args),
                        .size = whim_data_size(args));
     } else {
+        whim_broadcast(stewards(), whim_commit_release, &commit->array);
         whim_reply(commit->done, &shard_find(this_worker, commit->array.id)->census.total, sizeof(int64_t));
         free(commit);
     }

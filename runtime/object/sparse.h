@@ -1,8 +1,10 @@
 /* Sparse arrays. Homes note insertions and deletions as they come, but the members change only in a commit,
  * which has the quiescent job to itself. So no call, contribution or element is in flight then:
  *
- *     apply  each home erases and admits its elements, and says how many it has
- *     count  each worker learns those numbers, and lets the newcomers' contributions go on */
+ *     apply    each home erases and admits its elements, and says how many it has
+ *     count    each worker learns those numbers
+ *     release  the newcomers' contributions go on; only now, because their result may set the program going
+ */
 #ifndef WHIM_OBJECT_SPARSE_H
 #define WHIM_OBJECT_SPARSE_H
 

@@ -13,6 +13,7 @@ typedef struct {
 typedef Cell Stone;
 
 static atomic_int stones_destroyed;
+static int strategy_runs;
 
 static void cell_pack(WhimPacker *packer, void *object)
 {
@@ -134,6 +135,30 @@ static void a_commit_covers_a_cascade(void)
     EXPECT(await_int64(sum) == leaves * (3 * leaves - 1) / 2 && await_int64(largest) == 2 * leaves - 1);
 }
 
+static void count_members(const WhimLoads *loads, int *workers)
+{
+    EXPECT(loads->count == 1);
+    workers[0] = 0;
+    strategy_runs++;
+}
+
+/* The driver waits for the newcomer's result alone, which the home can work out with no other worker. */
+static void a_result_comes_after_the_whole_commit(void)
+{
+    for (int trial = 0; trial < 20; trial++) {
+        WhimCollection tree = whim_array_with(Cell, 1 << 20, .sparse = true, .map = WHIM_ROUND_ROBIN);
+        WhimChare leaf = whim_at(tree, (1 << DEPTH) + trial);
+        WhimFuture *sum = whim_future(), *balanced = whim_future();
+        whim_insert(leaf);
+        whim_send(leaf, cell_refine, &(Report){.folded = whim_fulfil(sum)});
+        whim_commit(tree, (WhimCallback){0});
+        EXPECT(await_int64(sum) == leaf.index);
+        whim_balance(tree, count_members, whim_fulfil(balanced));
+        whim_wait(balanced);
+        EXPECT(strategy_runs == trial + 1);
+    }
+}
+
 WHIM_METHOD(Stone, stone_answer, Done)
 {
     self->sends++;
@@ -170,9 +195,7 @@ static void quiescence_comes_after_commits(void)
 }
 
 const Scenario scenarios[] = {
-    SCENARIO(every_call_runs_exactly_once),
-    SCENARIO(a_commit_covers_a_cascade),
-    SCENARIO(a_message_waits_for_the_next_insertion),
-    SCENARIO(quiescence_comes_after_commits),
-    {0},
+    SCENARIO(every_call_runs_exactly_once),          SCENARIO(a_commit_covers_a_cascade),
+    SCENARIO(a_result_comes_after_the_whole_commit), SCENARIO(a_message_waits_for_the_next_insertion),
+    SCENARIO(quiescence_comes_after_commits),        {0},
 };
