@@ -65,7 +65,7 @@ void port_set_handlers(Port *port);
 
 static inline void port_end_request(Port *port, void *request, ucs_status_t status, const char *action)
 {
-    ucx_require(status, action);
+    ucx_require_transfer(status, action);
     ucp_request_free(request);
     port->requests_under_way--;
 }

@@ -13,6 +13,7 @@ void port_connect(Port *port, int to)
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
                               .address = port->network.addresses[to]};
     ucs_status_t status = ucp_ep_create(port->ucp, &params, &port->peers[to].endpoint);
+    ucx_yield_blame(status);
     if (status != UCS_OK)
         whim_abort("UCX cannot reach rank %d: %s; %s", place.rank, ucs_status_string(status),
                    port->network.advice);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <time.h>
 
 typedef struct {
     int64_t received, most_waiting;
@@ -183,6 +184,47 @@ static void large_messages_do_not_starve_a_small_one(void)
         whim_send(route.source, load_crate, &route);
 }
 
+/* Crates go both ways, so rank 1 dies in the middle of sending and of receiving. */
+WHIM_METHOD(Station, return_crate, Route)
+{
+    if (whim_rank() == 1 && ++self->received == 2 * CRATES)
+        raise(SIGKILL);
+    whim_send(args->source, return_crate, &(Route){args->sink, args->source},
+              .buffer = marked_buffer(CRATE_SIZE), .size = CRATE_SIZE);
+}
+
+static void die_in_mid_transfer(void)
+{
+    Route route = {whim_chare(Station, 0), whim_chare(Station, 1)};
+    for (int crate = 0; crate < CRATES; crate++)
+        whim_send(route.sink, return_crate, &route);
+}
+
+WHIM_METHOD(Station, sum_cpu_time, Done)
+{
+    whim_contribute(self, WHIM_SUM_INT64, &(int64_t){clock()}, 1, args->done);
+}
+
+static double cpu_seconds(WhimCollection stations)
+{
+    WhimFuture *sum = whim_future();
+    whim_broadcast(stations, sum_cpu_time, &(Done){whim_fulfil(sum)});
+    return (double)await_int64(sum) / CLOCKS_PER_SEC;
+}
+
+/* A worker whose port kept waking it would use all of the pause. */
+static void connected_workers_sleep(void)
+{
+    const double pause = 0.4;
+    WhimCollection stations = whim_node_group(Station);
+    transfer(WINDOW);
+    double before = cpu_seconds(stations);
+    WhimFuture *over = whim_future();
+    whim_after(pause, whim_fulfil(over));
+    await_nothing(over);
+    EXPECT(cpu_seconds(stations) - before < pause / 2);
+}
+
 /* Away from the driver, stays busy until every worker of the process has been woken. */
 WHIM_METHOD(Station, await_the_others, Done)
 {
@@ -295,6 +337,8 @@ const Scenario scenarios[] = {
     SCENARIO(migrate_over_2_gib),
     SCENARIO(a_flood_waits_at_the_sender),
     SCENARIO(large_messages_do_not_starve_a_small_one),
+    SCENARIO(die_in_mid_transfer),
+    SCENARIO(connected_workers_sleep),
     SCENARIO(one_worker_wakes_many),
     SCENARIO(no_socket_is_open),
     SCENARIO(no_network_socket_is_open),

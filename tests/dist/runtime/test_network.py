@@ -32,6 +32,20 @@ class Network(RuntimeTest):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "large_messages_do_not_starve_a_small_one")
 
+    def test_a_rank_that_dies_in_mid_transfer_gets_the_blame(self):
+        # The shell delays the news of the death, as a remote host would.
+        script = (
+            f'"{program("network")}" die_in_mid_transfer; status=$?; sleep 0.$((WHIM_RANK * 2)); exit $status'
+        )
+        for layout in TRANSPORTS * 2:
+            with self.subTest(layout):
+                result = self.run_job(*layout.split(), "bash", "-c", script)
+                self.assert_fails(result, 137, r"rank 1 on \S+ exited with status 137\n\Z")
+
+    def test_connected_workers_sleep(self):
+        for layout in TRANSPORTS:
+            self.run_scenario(layout, "network", "connected_workers_sleep")
+
     def test_a_wake_up_that_ucx_drops_is_no_hang(self):
         self.run_scenario("-n 2 -t 12 --transport shm", "network", "one_worker_wakes_many")
 
