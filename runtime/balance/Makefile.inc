@@ -1,6 +1,6 @@
 ## Grids, elements that move, and the balancing of their load.
 libruntime_la_SOURCES += \
-    runtime/balance/balancer.c \
+    runtime/balance/balancer.c runtime/balance/balancer.h \
     runtime/balance/scales.c runtime/balance/scales.h \
     runtime/balance/strategies.c \
     runtime/object/grid.c \

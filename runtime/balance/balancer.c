@@ -1,5 +1,7 @@
 /* A balancing surveys the elements, runs the strategy and asks for the moves. All are ordinary messages, so
  * it is safe whatever else is in flight, other balancings included. */
+#include "balance/balancer.h"
+
 #include "balance/scales.h"
 #include "object/resident.h"
 #include "object/steward.h"
@@ -7,12 +9,13 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 
 /* Bounds the memory of the requests. */
 enum { MOST_MOVES_UNDER_WAY = 1024 };
 
 /* Kept by the caller's worker. Its messages point to it. */
-typedef struct {
+typedef struct Balancing {
     WhimCollection array;
     WhimStrategy *strategy;
     WhimCallback done;
@@ -21,7 +24,10 @@ typedef struct {
     int64_t *indices;
     int *destinations;
     int64_t asked, arrived;
+    LIST_ENTRY(Balancing) link;
 } Balancing;
+
+static _Thread_local LIST_HEAD(, Balancing) balancings;
 
 typedef struct {
     int64_t index;
@@ -44,6 +50,7 @@ static void carry_on(Balancing *balancing)
     if (balancing->arrived < balancing->report.moved)
         return;
     whim_reply(balancing->done, &balancing->report, sizeof balancing->report);
+    LIST_REMOVE(balancing, link);
     free(balancing->indices);
     free(balancing->destinations);
     free(balancing);
@@ -124,6 +131,7 @@ void whim_balance(WhimCollection array, WhimStrategy *strategy, WhimCallback don
                              .strategy = strategy,
                              .done = done,
                              .report = {.imbalance_before = 1, .imbalance_after = 1}};
+    LIST_INSERT_HEAD(&balancings, balancing, link);
     if (!has_members(worker, array)) {
         carry_on(balancing);
         return;
@@ -131,6 +139,21 @@ void whim_balance(WhimCollection array, WhimStrategy *strategy, WhimCallback don
     Inquiry survey =
         inquiry_open(whim_callback(whim_here(stewards()), whim_balancer_plan, (intptr_t)balancing));
     whim_broadcast(array, whim_balancer_survey, &survey);
+}
+
+void balancings_note_waits(WHIM_UNUSED const Worker *worker, StallNotes *notes)
+{
+    for (const Balancing *balancing = LIST_FIRST(&balancings); balancing;
+         balancing = LIST_NEXT(balancing, link)) {
+        if (balancing->indices)
+            stall_note(
+                notes,
+                "a balancing of an array of %" PRId64 " waits for %" PRId64 " of its %" PRId64 " moves",
+                balancing->array.size, balancing->report.moved - balancing->arrived, balancing->report.moved);
+        else
+            stall_note(notes, "a balancing of an array of %" PRId64 " waits for the loads",
+                       balancing->array.size);
+    }
 }
 
 void whim_add_load(const void *self, double amount)

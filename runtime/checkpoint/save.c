@@ -22,6 +22,29 @@ static Shard *programs_shard(const Worker *worker, size_t slot)
     return shard && shard->collection.id != stewards().id ? shard : NULL;
 }
 
+typedef void Visit(const Shard *shard, void *self, void *context);
+
+/* Those that are on this worker, wherever their homes are. */
+static void visit_chares(const Shard *shard, Visit *visit, void *context)
+{
+    for (int64_t i = 0; i < shard->range.count; i++) {
+        if (shard->members)
+            visit(shard, shard->members[i], context);
+        else if (route_of_member(shard, i)->resident)
+            visit(shard, resident_self(route_of_member(shard, i)->resident), context);
+    }
+    for (size_t slot = 0; slot < shard->visitors.capacity; slot++)
+        if (shard->visitors.slots[slot].value)
+            visit(shard, resident_self(shard->visitors.slots[slot].value), context);
+}
+
+static void require_empty_inboxes(const Shard *shard, void *self, void *status)
+{
+    if (!inboxes_are_empty(self))
+        status_fail(status, "cannot checkpoint while a %s, which restarts zeroed, has an inbox in use",
+                    shard->type->entry.name);
+}
+
 static void examine(const Shard *shard, Status *status)
 {
     char wait[sizeof status->message / 2];
@@ -30,6 +53,8 @@ static void examine(const Shard *shard, Status *status)
     else if (!shard->section && !shard->type->pack && !shard->type->restarts_zeroed)
         status_fail(status, "cannot checkpoint: the type %s has neither .pack nor .restarts_zeroed",
                     shard->type->entry.name);
+    else if (shard->type->restarts_zeroed)
+        visit_chares(shard, require_empty_inboxes, status);
 }
 
 WHIM_METHOD(WhimSteward, whim_checkpoint_examine, Order)
@@ -126,18 +151,13 @@ static void write_record(Writer *writer, WhimChare name, WhimPackFunction *pack,
     write_packed(writer, pack, object, record.size, subject);
 }
 
-static void write_chare(Writer *writer, const Shard *shard, void *self)
-{
-    write_record(writer, whim_self(self), member_pack, self, shard->type->entry.name);
-}
-
 /* That an element of a sparse array exists is saved even if its state is not. */
-static void write_resident(Writer *writer, const Shard *shard, Resident *resident)
+static void write_chare(const Shard *shard, void *self, void *writer)
 {
-    if (resident && is_saved(shard))
-        write_chare(writer, shard, resident_self(resident));
-    else if (resident && placement_is_sparse(shard->collection.id))
-        writer_put(writer, &(Record){.name = resident->member.chare}, sizeof(Record));
+    if (is_saved(shard))
+        write_record(writer, whim_self(self), member_pack, self, shard->type->entry.name);
+    else if (placement_is_sparse(shard->collection.id))
+        writer_put(writer, &(Record){.name = whim_self(self)}, sizeof(Record));
 }
 
 static void write_shard(Writer *writer, const Shard *shard)
@@ -145,14 +165,7 @@ static void write_shard(Writer *writer, const Shard *shard)
     if (shard->section && shard->section->all.indices)
         write_record(writer, whim_at(shard->collection, 0), selection_pack, &shard->section->all,
                      "a section");
-    for (int64_t i = 0; i < shard->range.count; i++) {
-        if (!shard->members)
-            write_resident(writer, shard, route_of_member(shard, i)->resident);
-        else if (is_saved(shard))
-            write_chare(writer, shard, shard->members[i]);
-    }
-    for (size_t slot = 0; slot < shard->visitors.capacity; slot++)
-        write_resident(writer, shard, shard->visitors.slots[slot].value);
+    visit_chares(shard, write_chare, writer);
 }
 
 typedef struct {

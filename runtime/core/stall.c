@@ -1,5 +1,6 @@
 #include "core/stall.h"
 
+#include "balance/balancer.h"
 #include "collective/reduction.h"
 #include "core/future.h"
 #include "core/registry.h"
@@ -115,6 +116,7 @@ static void (*const reporters[])(const Worker *worker, StallNotes *notes) = {
     inboxes_note_unexpected,
     reductions_note_waits,
     collections_note_waits,
+    balancings_note_waits,
     spawned_note_waits,
     note_batchers,
     note_peers,

@@ -129,10 +129,13 @@ void collections_note_waits(const Worker *worker, StallNotes *notes)
     char text[LONGEST_DESCRIPTION];
     for (size_t slot = 0; slot < worker->shards.capacity; slot++) {
         const Shard *shard = shard_in_slot(worker, slot);
-        if (shard && describe_undelivered(shard, text, sizeof text))
+        if (!shard)
+            continue;
+        if (describe_undelivered(shard, text, sizeof text))
             stall_note(notes, "%s", text);
-        if (shard && sparse_describe_uncommitted(shard, text, sizeof text))
+        if (sparse_describe_uncommitted(shard, text, sizeof text))
             stall_note(notes, "%s", text);
+        home_note_moves(shard, notes);
     }
 }
 

@@ -106,6 +106,25 @@ void home_close(Shard *shard)
     free(shard->roster);
 }
 
+static void note_move(const Shard *shard, const Route *route, StallNotes *notes)
+{
+    if (!route || !route->is_moving)
+        return;
+    Place host = place_numbered(route->host);
+    stall_note(notes,
+               "element %" PRId64
+               " of an array of %s was told to leave rank %d worker %d, and has not arrived",
+               route->index, shard->type->entry.name, host.rank, host.worker);
+}
+
+void home_note_moves(const Shard *shard, StallNotes *notes)
+{
+    for (int64_t i = 0; shard->routes && i < shard->range.count; i++)
+        note_move(shard, &shard->routes[i], notes);
+    for (size_t slot = 0; slot < shard->directory.capacity; slot++)
+        note_move(shard, route_in_slot(shard, slot), notes);
+}
+
 void home_forward(Worker *worker, Route *route, Message *message)
 {
     if (!route_is_open(route)) {

@@ -2,12 +2,16 @@
 #ifndef WHIM_OBJECT_HOME_H
 #define WHIM_OBJECT_HOME_H
 
+#include "core/stall.h"
 #include "object/resident.h"
 
 /* Creates the elements whose home is this worker, and their routes. */
 void home_open(Worker *worker, Shard *shard);
 /* Destroys the elements that are here. Accepts any shard. */
 void home_close(Shard *shard);
+
+/* Accepts any shard. */
+void home_note_moves(const Shard *shard, StallNotes *notes);
 
 /* For an index whose home is this worker. In a sparse array it adds a route if need be. */
 Route *home_route_for(Shard *shard, int64_t index);

@@ -232,7 +232,7 @@ bool sparse_describe_undelivered(const Shard *shard, char *text, size_t size)
     size_t count = 0;
     for (size_t slot = 0; slot < shard->directory.capacity; slot++) {
         const Route *route = route_in_slot(shard, slot);
-        if (route && route->held.first && (count++ == 0 || route->index < first->index))
+        if (route && !route->exists && route->held.first && (count++ == 0 || route->index < first->index))
             first = route;
     }
     if (!first)

@@ -9,6 +9,7 @@ typedef struct {
     WhimBatcher *batcher;
 } Cell;
 typedef Cell Rock;
+typedef Cell Cache;
 
 static void cell_pack(WhimPacker *packer, void *object)
 {
@@ -22,6 +23,7 @@ static void cell_destroy(void *object)
 
 WHIM_CHARE(Cell, .pack = cell_pack, .destroy = cell_destroy);
 WHIM_CHARE(Rock);
+WHIM_CHARE(Cache, .restarts_zeroed = true);
 
 static void save(void)
 {
@@ -74,6 +76,16 @@ WHIM_METHOD(Cell, cell_number_itself, WhimNothing)
 static void living_spawn(void)
 {
     whim_spawn(cell_number_itself, WHIM_NOTHING);
+    save();
+}
+
+WHIM_INBOX(Cache, cache_letters, WhimNothing)
+{
+}
+
+static void unsaved_inbox(void)
+{
+    whim_broadcast(whim_group(Cache), cache_letters, WHIM_NOTHING);
     save();
 }
 
@@ -130,6 +142,7 @@ const Scenario scenarios[] = {
     SCENARIO(uncommitted),
     SCENARIO(waiting_message),
     SCENARIO(living_spawn),
+    SCENARIO(unsaved_inbox),
     SCENARIO(waiting_request),
     SCENARIO(members_that_differ),
     SCENARIO(restore_with_more_state),

@@ -209,6 +209,7 @@ class Refusals(CheckpointTest):
             ("uncommitted", "1 insertions and 0 deletions"),
             ("waiting_message", "cell_join waits for element 3"),
             ("living_spawn", "while spawned chares live"),
+            ("unsaved_inbox", "a Cache, which restarts zeroed, has an inbox in use"),
             ("waiting_request", "is not packed with whim_pack_batcher"),
         ]:
             with self.subTest(scenario=scenario):
