@@ -54,9 +54,8 @@ static BufferHeader *remove_block(Shelf *shelf, size_t slot)
 {
     BufferHeader *header = shelf->blocks[slot].header;
     shelf->bytes -= shelf->blocks[slot].room;
-    if (slot != --shelf->count)
-        memmove(&shelf->blocks[slot], &shelf->blocks[slot + 1],
-                (shelf->count - slot) * sizeof *shelf->blocks);
+    for (shelf->count--; slot < shelf->count; slot++)
+        shelf->blocks[slot] = shelf->blocks[slot + 1];
     return header;
 }
 

@@ -90,8 +90,7 @@ static Machine machine_of(const Blob *blobs, int rank)
 static int default_worker_count(const Blob *blobs)
 {
     Machine machine = machine_of(blobs, 0);
-    int cpus = machine_cpu_count(&machine);
-    int share = cpus > machine.rank_count ? cpus / machine.rank_count : 1;
+    int share = machine_cpus_per_rank(&machine);
     machine_free(&machine);
     return share < MOST_WORKERS_PER_PROCESS ? share : MOST_WORKERS_PER_PROCESS;
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <whimbrel/job.h>
 
 static void require(bool done)
@@ -41,7 +42,7 @@ void machine_free(Machine *machine)
     free(machine->masks);
 }
 
-int machine_cpu_count(const Machine *machine)
+static int machine_cpu_count(const Machine *machine)
 {
     hwloc_bitmap_t all = new_bitmap();
     for (int rank = 0; rank < machine->rank_count; rank++)
@@ -49,6 +50,11 @@ int machine_cpu_count(const Machine *machine)
     int count = hwloc_bitmap_weight(all);
     hwloc_bitmap_free(all);
     return count;
+}
+
+int machine_cpus_per_rank(const Machine *machine)
+{
+    return MAX(1, machine_cpu_count(machine) / MAX(1, machine->rank_count));
 }
 
 /* The ranks with exactly this rank's mask divide it between them. */

@@ -18,8 +18,8 @@ typedef struct Machine {
 hwloc_bitmap_t bitmap_of_cpu(int cpu);
 hwloc_bitmap_t bitmap_of_cpus(const cpu_set_t *bits, size_t size);
 void machine_free(Machine *machine);
-/* That the ranks may use between them. */
-int machine_cpu_count(const Machine *machine);
+/* An equal share of those that the ranks may use between them, and at least 1. */
+int machine_cpus_per_rank(const Machine *machine);
 /* Whether workers outnumber CPUs, on the machine or within this rank's mask. */
 bool machine_is_crowded(const Machine *machine, int worker_count);
 

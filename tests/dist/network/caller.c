@@ -35,10 +35,11 @@ static void print_hex(const void *bytes, size_t size)
 static int await_greeting(WHIM_UNUSED int argc, WHIM_UNUSED char **argv)
 {
     WhimChare door = whim_chare(Door, 0);
-    Envelope envelope = {.kind = MESSAGE_INVOKE,
-                         .collection = door.collection.id,
-                         .number = whim_method_greet.entry.number,
-                         .args_size = sizeof(WhimNothing)};
+    static Envelope envelope;
+    envelope = (Envelope){.kind = MESSAGE_INVOKE,
+                          .collection = door.collection.id,
+                          .number = whim_method_greet.entry.number,
+                          .args_size = sizeof(WhimNothing)};
     Blob address = port_address(this_worker->port);
     printf("%" PRIu64 " ", this_worker->port->network.key);
     print_hex(&envelope, sizeof envelope);
