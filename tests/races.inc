@@ -9,7 +9,7 @@ RACERS += \
 ## These need arguments, which test_races.sh gives them.
 OTHER_RACERS = \
     tests/dist/runtime/losses tests/dist/runtime/profiled tests/dist/runtime/stalls tests/gpu/on_test_device \
-    tests/unit/runtime/check
+    tests/dist/spawning/floods tests/unit/runtime/check
 
 EXTRA_DIST += tests/dist/test_races.sh
 

@@ -109,11 +109,12 @@ static bool await_room(Wait *wait, uint64_t backlog)
 void flow_wait_for_room(Worker *worker, Place to)
 {
     TableKey key = {.minor = (uint64_t)place_number(to)};
-    uint64_t *raised = table_find(&worker->allowances, key);
+    uint64_t *raised = table_find(&worker->flow.allowances, key);
     uint64_t allowance = raised ? *raised : USUAL_ALLOWANCE, backlog = backlog_with(worker, to);
     if (backlog <= allowance)
         return;
-    Wait wait = {worker, to, {allowance, place_number(worker_place(worker)), ++worker->waits_made}, false};
+    Wait wait = {
+        worker, to, {allowance, place_number(worker_place(worker)), ++worker->flow.waits_made}, false};
     Phase outer = profile_enter(worker->profile, PHASE_IDLE);
     bool has_room = await_room(&wait, backlog);
     profile_leave(worker->profile, outer);
@@ -121,15 +122,66 @@ void flow_wait_for_room(Worker *worker, Place to)
         return;
     if (!raised) {
         raised = memory_alloc(sizeof *raised);
-        table_insert(&worker->allowances, key, raised);
+        table_insert(&worker->flow.allowances, key, raised);
     }
     *raised = 2 * allowance;
+    if (wait.in_cycle) {
+        worker->flow.congested = true;
+        worker->flow.least_backlog = UINT64_MAX;
+    }
+}
+
+void flow_close(Worker *worker)
+{
+    table_clear(&worker->flow.allowances, free);
 }
 
 void flow_reset_allowances(Worker *worker)
 {
-    if (worker->allowances.count)
-        table_clear(&worker->allowances, free);
+    if (worker->flow.allowances.count && !worker->flow.congested)
+        flow_close(worker);
+}
+
+bool flow_set_aside(Worker *worker, Message *message)
+{
+    const Envelope *call = &message->envelope, *caller = worker->running ? &worker->running->envelope : NULL;
+    bool is_call = call->kind == MESSAGE_INVOKE || call->kind == MESSAGE_INVOKE_SPAWNED;
+    if (!is_call || !caller || caller->collection != call->collection || caller->index != call->index)
+        return false;
+    fifo_push(&worker->flow.set_aside, message);
+    return true;
+}
+
+static uint64_t largest_raised_backlog(Worker *worker)
+{
+    uint64_t largest = 0;
+    const Table *raised = &worker->flow.allowances;
+    for (const TableSlot *slot = raised->slots; slot < raised->slots + raised->capacity; slot++) {
+        uint64_t backlog = slot->value ? backlog_with(worker, place_numbered((int)slot->key.minor)) : 0;
+        largest = backlog > largest ? backlog : largest;
+    }
+    return largest;
+}
+
+/* Only a new low is progress. Other traffic may keep the backlog level until a call that was set aside runs.
+ */
+void flow_review_congestion(Worker *worker)
+{
+    Flow *flow = &worker->flow;
+    uint64_t backlog = largest_raised_backlog(worker);
+    Nanoseconds now = clock_last_tick();
+    if (backlog < flow->least_backlog) {
+        flow->least_backlog = backlog;
+        flow->last_progress = now;
+    }
+    bool has_drained = backlog + RESUME_MARGIN <= USUAL_ALLOWANCE;
+    if (!has_drained && now - flow->last_progress <= PATIENCE)
+        return;
+    flow->congested = false;
+    if (has_drained)
+        flow_reset_allowances(worker);
+    for (Message *message; (message = fifo_pop(&flow->set_aside));)
+        worker_accept(worker, message);
 }
 
 void flow_handle_probe(Worker *worker, Message *message)

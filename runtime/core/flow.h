@@ -8,7 +8,11 @@
  * - The receiver does not run these messages until the sender goes on. Only time shows that, and the patience
  *   grows with the backlog, so a receiver that is merely slow soon stops being mistaken for it.
  *
- * Either way the sender doubles its allowance with that receiver, until it is next idle. */
+ * Either way the sender doubles its allowance with that receiver, until it is next idle.
+ *
+ * Chares that call themselves to produce more could then outrun their workers' consumption for ever. So after
+ * a cycle the worker is congested: it sets such calls aside, and runs the rest, until its backlogs have
+ * drained. */
 #ifndef WHIM_CORE_FLOW_H
 #define WHIM_CORE_FLOW_H
 
@@ -27,7 +31,15 @@ static inline uint64_t flow_weight(const Message *message)
 
 /* After a send of work that may have taken the backlog past USUAL_ALLOWANCE. */
 void flow_wait_for_room(Worker *worker, Place to);
+/* Does nothing while the worker is congested. */
 void flow_reset_allowances(Worker *worker);
+
+/* These two are for a congested worker. The first returns whether it has kept a message for this same worker.
+ * The second may end the congestion; nothing wakes the worker for that, so it only naps. */
+bool flow_set_aside(Worker *worker, Message *message);
+void flow_review_congestion(Worker *worker);
+#define CONGESTED_NAP (200 * MICROSECOND)
+void flow_close(Worker *worker);
 
 /* Says that a message is about to run, which frees its share of its sender's backlog. */
 static inline void flow_repay(Worker *worker, Message *message)

@@ -122,7 +122,8 @@ static Nanoseconds patience(Worker *worker)
         return 0;
     Nanoseconds of_chaos = chaos_patience(&worker->chaos, clock_now());
     Nanoseconds of_port = worker->port ? port_arm(worker->port) : FOREVER;
-    return of_chaos < of_port ? of_chaos : of_port;
+    Nanoseconds least = of_chaos < of_port ? of_chaos : of_port;
+    return worker->flow.congested && least > CONGESTED_NAP ? CONGESTED_NAP : least;
 }
 
 static NEVER_INLINE void await_work(Worker *worker)
@@ -144,6 +145,8 @@ void scheduler_run(Worker *worker, const bool *done)
     while (!*done) {
         if (worker->sleeper.prompt_timers)
             sleeper_run_stale_timers(&worker->sleeper);
+        if (worker->flow.congested)
+            flow_review_congestion(worker);
         worker_flush(worker);
         worker_poll(worker);
         size_t seeds = seed_queue_count(&worker->seeds);

@@ -52,7 +52,7 @@ void workers_close(void)
         message_pool_clear(&worker->pool);
         profile_close(worker->profile);
         seed_queue_close(&worker->seeds);
-        flow_reset_allowances(worker);
+        flow_close(worker);
         free(worker->repaid);
         free(worker->outlets);
     }
@@ -137,7 +137,7 @@ void worker_send_anywhere(Worker *worker, Place to, Message *message)
         message_free(&worker->pool, message);
     } else if (reach == REACH_SAME_PROCESS) {
         backlog = send_to_neighbour(worker, to.worker, message);
-    } else {
+    } else if (!worker->flow.congested || !flow_set_aside(worker, message)) {
         worker_accept(worker, message);
     }
     if (backlog > USUAL_ALLOWANCE && is_work)

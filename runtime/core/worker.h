@@ -27,6 +27,16 @@ typedef struct Outlet {
     struct Outlet *next_owed;
 } Outlet;
 
+/* What flow.h keeps. */
+typedef struct {
+    Table allowances; /* those that are raised, by the receiver's number */
+    uint64_t waits_made;
+    bool congested;
+    Fifo set_aside;
+    uint64_t least_backlog; /* of this congestion */
+    Nanoseconds last_progress;
+} Flow;
+
 typedef struct Worker {
     /* Other threads use these. */
     Mailbox mailbox;
@@ -57,8 +67,7 @@ typedef struct Worker {
     SpawnedChares spawned;     /* spawn/spawned.c */
     Lifelines lifelines;       /* spawn/lifeline.c */
     int messages_before_seed;  /* spawn/seeds.h */
-    Table allowances;          /* core/flow.c */
-    uint64_t waits_made;       /* core/flow.c */
+    Flow flow;                 /* core/flow.c */
     Table delays;              /* core/delay.c */
     uint64_t delays_made;      /* core/delay.c */
     Table shards;              /* object/collection.c */
@@ -118,7 +127,8 @@ static inline void count_one(_Atomic uint64_t *counter)
  * this waits as flow.h says, and meanwhile adds to the ready queue. */
 static ALWAYS_INLINE void worker_send(Worker *worker, Place to, Message *message)
 {
-    if (to.worker != worker->index || to.rank != layout.rank || worker->profile || worker->chaos.enabled) {
+    if (to.worker != worker->index || to.rank != layout.rank || worker->profile || worker->chaos.enabled ||
+        worker->flow.congested) {
         worker_send_anywhere(worker, to, message);
         return;
     }

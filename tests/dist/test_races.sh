@@ -23,6 +23,8 @@ for program in $RACERS; do
 done
 "$WHIMTEST" -n 1,3 -t 2 --transport tcp --chaos 3-5 tests/dist/migration/stress
 WHIM_STATS=1 WHIM_TRACE=/dev/null across_processes tests/dist/runtime/profiled
+program=tests/dist/spawning/floods
+across_threads $program a_relay_passes_the_pressure_on replies_to_a_flooding_driver_get_through
 
 program=tests/gpu/on_test_device
 across_threads $program "${any_device[@]}"

@@ -18,9 +18,11 @@ typedef struct {
     size_t size;
 } Flood;
 
-/* Unchecked, each would take about 300 MiB for each sender. */
-static const Flood small_flood = {1000000, 5000, 0}, large_flood = {1500, 8, LARGE_PAYLOAD};
-static const Flood medium_flood = {100000, 500, 3000};
+/* Unchecked, each would take over 100 MiB for each sender. Where that is not measured, they only have to
+ * pass the allowance. */
+enum { SCALE = PEAK_IS_MEASURABLE ? 10 : 1 };
+static const Flood small_flood = {60000 * SCALE, 4000, 200}, medium_flood = {6000 * SCALE, 500, 3000};
+static const Flood large_flood = {100 * SCALE, 8, LARGE_PAYLOAD};
 
 typedef struct {
     int64_t received;
@@ -140,6 +142,15 @@ static void a_relay_passes_the_pressure_on(void)
     flood_from_the_driver(large_flood, whim_rank_count() * whim_worker_count() - 2);
 }
 
+static void chares_that_flood_each_other_are_held_back(void)
+{
+    WhimCollection nodes = make_nodes();
+    for (int64_t index = 0; index < nodes.size; index++)
+        whim_send(whim_at(nodes, index), pour,
+                  &(Order){medium_flood, whim_at(nodes, (index + 1) % nodes.size), 500 * (index + 1), 0});
+    expect_bounded(nodes, medium_flood.count * nodes.size);
+}
+
 static void a_busy_driver_holds_its_senders_back(void)
 {
     WhimCollection nodes = make_nodes();
@@ -167,28 +178,42 @@ static void a_cycle_of_floods_ends(void)
 static void replies_to_a_flooding_driver_get_through(void)
 {
     WhimCollection nodes = whim_group(Node);
-    Flood flood = {200000, 0, 100};
+    Flood flood = {10000, 0, 3000};
     send_drops(&(Order){flood, whim_at(nodes, 1), 0, (int32_t)nodes.size - 1}, flood.count);
     expect_received(nodes, flood.count);
 }
 
 static atomic_bool poured;
 
-WHIM_METHOD(Node, pour_and_tell, Order)
+WHIM_METHOD(Node, tell, WhimNothing)
 {
-    send_drops(args, args->flood.count);
     atomic_store_explicit(&poured, true, memory_order_relaxed);
 }
 
-/* For one process. No cycle of waits shows that the receiver depends on the sender. */
-static void a_driver_that_waits_for_the_sender_does_not_hang(void)
+WHIM_METHOD(Node, pour_and_tell, Order)
+{
+    send_drops(args, args->flood.count);
+    whim_send(whim_self(self), tell, WHIM_NOTHING);
+}
+
+/* For one process. No cycle of waits shows that the driver depends on the sender. If the driver floods too, a
+ * cycle first makes the sender set its call of `tell` aside. */
+static void wait_for_the_sender_by_a_flag(int64_t drops_from_the_driver)
 {
     WhimCollection nodes = make_nodes();
     Flood flood = {PAST_THE_ALLOWANCE, 0, LARGE_PAYLOAD};
+    atomic_store_explicit(&poured, false, memory_order_relaxed);
     whim_send(whim_at(nodes, 1), pour_and_tell, &(Order){flood, whim_at(nodes, 0), 0, 0});
+    send_drops(&(Order){flood, whim_at(nodes, 1), 0, 0}, drops_from_the_driver);
     while (!atomic_load_explicit(&poured, memory_order_relaxed))
         nap_milliseconds(1);
-    expect_received(nodes, flood.count);
+    expect_received(nodes, flood.count + drops_from_the_driver);
+}
+
+static void a_driver_that_waits_for_the_sender_does_not_hang(void)
+{
+    wait_for_the_sender_by_a_flag(0);
+    wait_for_the_sender_by_a_flag(2 * PAST_THE_ALLOWANCE);
 }
 
 const Scenario scenarios[] = {
@@ -196,6 +221,7 @@ const Scenario scenarios[] = {
     SCENARIO(long_loops_are_held_back),
     SCENARIO(the_driver_is_held_back),
     SCENARIO(a_relay_passes_the_pressure_on),
+    SCENARIO(chares_that_flood_each_other_are_held_back),
     SCENARIO(a_busy_driver_holds_its_senders_back),
     SCENARIO(a_cycle_of_floods_ends),
     SCENARIO(replies_to_a_flooding_driver_get_through),

@@ -4,12 +4,6 @@
 
 #include <sys/resource.h>
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { MEASURABLE = false };
-#else
-enum { MEASURABLE = true };
-#endif
-
 typedef WhimNothing Gauge;
 WHIM_CHARE(Gauge);
 
@@ -20,7 +14,7 @@ WHIM_METHOD(Gauge, read_gauge, Done)
     EXPECT(getrusage(RUSAGE_SELF, &usage) == 0);
     if (!first_kibibytes)
         first_kibibytes = usage.ru_maxrss;
-    int64_t growth = MEASURABLE ? (usage.ru_maxrss - first_kibibytes) >> 10 : 0;
+    int64_t growth = PEAK_IS_MEASURABLE ? (usage.ru_maxrss - first_kibibytes) >> 10 : 0;
     whim_contribute(self, WHIM_MAX_INT64, &growth, 1, args->done);
 }
 

@@ -2,10 +2,18 @@
 #ifndef TESTS_DIST_SPAWNING_PEAK_H
 #define TESTS_DIST_SPAWNING_PEAK_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
+/* A sanitizer's own memory would count. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { PEAK_IS_MEASURABLE = false };
+#else
+enum { PEAK_IS_MEASURABLE = true };
+#endif
+
 /* From the driver. Waits for quiescence, and returns the largest growth of a process's peak resident memory
- * since the first call, which returns 0. Under a sanitizer, whose own memory would count, it is always 0. */
+ * since the first call, or 0 if that is not measurable. */
 int64_t peak_growth_mebibytes(void);
 
 #endif

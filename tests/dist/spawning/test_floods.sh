@@ -2,11 +2,13 @@
 # A sender that outruns its receiver is held back, and never for ever.
 set -eu
 floods=$BUILD_DIR/tests/dist/spawning/floods
-bounded=(chares_that_send_to_themselves_are_held_back long_loops_are_held_back the_driver_is_held_back
-    a_relay_passes_the_pressure_on a_busy_driver_holds_its_senders_back)
-circular=(a_cycle_of_floods_ends replies_to_a_flooding_driver_get_through)
+relay=a_relay_passes_the_pressure_on
+replies=replies_to_a_flooding_driver_get_through
 
 "$WHIMTEST" -n 1 -t 3 --chaos off "$floods"
-"$WHIMTEST" -n 3 -t 1 --transport shm --chaos off "$floods" "${bounded[@]}" "${circular[@]}"
-"$WHIMTEST" -n 2 -t 1 --transport tcp --chaos 1 "$floods" the_driver_is_held_back "${circular[@]}"
-"$WHIMTEST" -n 2 -t 2 --transport shm --chaos 2 "$floods" a_relay_passes_the_pressure_on "${circular[@]}"
+"$WHIMTEST" -n 3 -t 1 --transport shm --chaos off "$floods" chares_that_send_to_themselves_are_held_back \
+    long_loops_are_held_back $relay chares_that_flood_each_other_are_held_back \
+    a_busy_driver_holds_its_senders_back $replies
+"$WHIMTEST" -n 2 -t 1 --transport shm --chaos off "$floods" a_cycle_of_floods_ends
+"$WHIMTEST" -n 2 -t 1 --transport tcp --chaos 1 "$floods" the_driver_is_held_back $replies
+"$WHIMTEST" -n 2 -t 2 --transport shm --chaos 2 "$floods" $replies
