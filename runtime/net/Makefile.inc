@@ -16,6 +16,7 @@ libruntime_la_SOURCES += \
     runtime/net/fabric.c runtime/net/fabric.h \
     runtime/net/handshake.c runtime/net/handshake.h \
     runtime/net/host.c runtime/net/host.h \
+    runtime/net/loan.c runtime/net/loan.h \
     runtime/net/packet.c runtime/net/packet.h \
     runtime/net/peer.h \
     runtime/net/port.c runtime/net/port.h runtime/net/port_receive.c runtime/net/port_send.c \

@@ -21,8 +21,9 @@ _Static_assert(sizeof(Envelope) % sizeof(uint64_t) == 0 && ENVELOPE_WORDS <= 8, 
 typedef struct Packet {
     struct Packet *next;
     struct Peer *peer;
-    uint64_t weight; /* of its messages, against the send window */
-    void *buffer;    /* of a large message */
+    uint64_t weight;   /* of its messages, against the send window */
+    void *buffer;      /* of a large message */
+    struct Loan *loan; /* stands in for the buffer */
     size_t buffer_size;
     size_t size, capacity;
     int message_count;

@@ -56,7 +56,9 @@ struct Port {
     Peer *listed; /* those with packets that UCX does not have yet */
     size_t requests_under_way;
     PacketPool packets;
-    /* For UCX's callbacks, which run only inside port_progress. */
+    ucp_datatype_t loan_datatype;
+    Fifo early_arrivals; /* came during a loan */
+    /* For UCX's callbacks, which run only inside port_progress and loan_end. */
     MessagePool *pool;
     Fifo *arrivals;
 };

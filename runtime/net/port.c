@@ -1,6 +1,6 @@
 /* A port's life: opening, sleeping and closing. */
 #include "core/layout.h"
-#include "net/peer.h"
+#include "net/loan.h"
 
 #include <stdlib.h>
 
@@ -24,6 +24,7 @@ Port *port_open(const Network *network, int number)
     if (status != UCS_OK)
         whim_abort("UCX cannot create a worker: %s; %s", ucs_status_string(status), network->advice);
     port_set_handlers(port);
+    port->loan_datatype = loan_datatype_create();
     ucp_address_t *address;
     ucx_require(ucp_worker_get_address(port->ucp, &address, &port->own_address.size), "give its address");
     port->own_address.bytes = address;
@@ -108,6 +109,7 @@ void port_close(Port *port)
 {
     ucp_worker_release_address(port->ucp, port->own_address.bytes);
     ucp_worker_destroy(port->ucp);
+    ucp_dt_destroy(port->loan_datatype);
     packet_pool_clear(&port->packets);
     free(port->peers);
     free(port);

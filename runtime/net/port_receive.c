@@ -152,7 +152,10 @@ bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals)
 {
     port->pool = pool;
     port->arrivals = arrivals;
-    bool moved = ucp_worker_progress(port->ucp) != 0;
+    bool moved = port->early_arrivals.first;
+    for (Message *message; (message = fifo_pop(&port->early_arrivals));)
+        fifo_push(arrivals, message);
+    moved |= ucp_worker_progress(port->ucp) != 0;
     if (port->listed) /* credit and completed sends let more go */
         port_flush(port);
     return moved;

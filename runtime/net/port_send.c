@@ -1,7 +1,7 @@
 /* A message's way out: into a batch or a packet of its own, through the window, and to UCX. */
 #include "core/buffer.h"
 #include "core/layout.h"
-#include "net/peer.h"
+#include "net/loan.h"
 
 /* A packet costs little in shared memory. So a buffer is not copied for the sake of company, and the receiver
  * gets the first messages of a long run while the rest are being written. */
@@ -20,13 +20,37 @@ void port_connect(Port *port, int to)
     port->peers[to].port = port;
 }
 
+static void retire(Port *port, Packet *packet)
+{
+    if (packet->loan)
+        packet->loan->over = true;
+    packet_free(&port->packets, packet);
+}
+
 static void on_sent(void *request, ucs_status_t status, void *context)
 {
     Packet *packet = context;
     Peer *peer = packet->peer;
     port_end_request(peer->port, request, status, "send");
-    peer->batches_under_way -= !packet->buffer;
-    packet_free(&peer->port->packets, packet);
+    peer->batches_under_way -= !packet->buffer_size;
+    retire(peer->port, packet);
+}
+
+static void *start_send(const Port *port, ucp_ep_h endpoint, Packet *packet)
+{
+    ucp_request_param_t params; /* UCX reads only the fields that the mask names */
+    params.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS;
+    params.cb.send = on_sent;
+    params.user_data = packet;
+    params.flags = packet->buffer_size ? 0 : UCP_AM_SEND_FLAG_EAGER;
+    if (!packet->buffer_size)
+        return ucp_am_send_nbx(endpoint, packet->handler, NULL, 0, packet->bytes, packet->size, &params);
+    if (!packet->loan)
+        return ucp_am_send_nbx(endpoint, HANDLER_LARGE, packet->bytes, packet->size, packet->buffer,
+                               packet->buffer_size, &params);
+    params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+    params.datatype = port->loan_datatype;
+    return ucp_am_send_nbx(endpoint, HANDLER_LARGE, packet->bytes, packet->size, packet, 1, &params);
 }
 
 static void transmit(Port *port, Peer *peer, Packet *packet)
@@ -35,21 +59,11 @@ static void transmit(Port *port, Peer *peer, Packet *packet)
     peer->lent += packet->weight;
     if (!peer->endpoint)
         port_connect(port, (int)(peer - port->peers));
-    ucp_request_param_t params;
-    params.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS;
-    params.cb.send = on_sent;
-    params.user_data = packet;
-    params.flags = packet->buffer ? 0 : UCP_AM_SEND_FLAG_EAGER;
-    void *request =
-        packet->buffer
-            ? ucp_am_send_nbx(peer->endpoint, HANDLER_LARGE, packet->bytes, packet->size, packet->buffer,
-                              packet->buffer_size, &params)
-            : ucp_am_send_nbx(peer->endpoint, packet->handler, NULL, 0, packet->bytes, packet->size, &params);
-    if (ucx_under_way(request, "send")) {
+    if (ucx_under_way(start_send(port, peer->endpoint, packet), "send")) {
         port->requests_under_way++;
-        peer->batches_under_way += !packet->buffer;
+        peer->batches_under_way += !packet->buffer_size;
     } else {
-        packet_free(&port->packets, packet);
+        retire(port, packet);
     }
 }
 
@@ -144,6 +158,26 @@ static uint64_t send_large(Port *port, Peer *peer, const Envelope *envelope, con
     return note_sent(port, peer, envelope);
 }
 
+static bool suits_a_loan(const Port *port, const Peer *peer, const Envelope *envelope)
+{
+    return envelope->data_size >= SMALLEST_LOAN && port->network.shared_memory_only && !layout.crowded &&
+           !peer->waiting && peer->lent < WINDOW;
+}
+
+static uint64_t send_on_loan(Port *port, Peer *peer, const Envelope *envelope, const void *args,
+                             const void *data)
+{
+    if (peer->batch)
+        close_batch(port, peer);
+    Loan loan = {.data = data};
+    Packet *packet = packet_create_large(&port->packets, port->header, envelope, args, NULL);
+    packet->loan = &loan;
+    note_sent(port, peer, envelope);
+    transmit(port, peer, packet);
+    loan_end(port, &loan, packet);
+    return peer->backlog;
+}
+
 static bool is_large(const Envelope *envelope, size_t largest_batched)
 {
     return envelope->data_size > largest_batched && envelope->args_size <= LARGEST_HEADER_ARGS;
@@ -177,9 +211,11 @@ uint64_t port_send(Port *port, int to, const Message *message)
 uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void *args, const void *data)
 {
     Peer *peer = &port->peers[to];
-    if (is_large(envelope, LARGEST_BATCHED_DATA))
-        return send_large(port, peer, envelope, args, buffer_copy_of(data, envelope->data_size));
-    return send_small(port, peer, envelope, args, data);
+    if (!is_large(envelope, LARGEST_BATCHED_DATA))
+        return send_small(port, peer, envelope, args, data);
+    if (suits_a_loan(port, peer, envelope))
+        return send_on_loan(port, peer, envelope, args, data);
+    return send_large(port, peer, envelope, args, buffer_copy_of(data, envelope->data_size));
 }
 
 uint64_t port_backlog(const Port *port, int to)

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <time.h>
 
@@ -184,6 +185,43 @@ static void large_messages_do_not_starve_a_small_one(void)
         whim_send(route.source, load_crate, &route);
 }
 
+enum { LETTERS = 24, LETTER_SIZE = 700001 };
+
+typedef struct {
+    WhimChare partner;
+    size_t number;
+    WhimCallback done;
+} Letter;
+
+/* Some letters find the receiver idle, some asleep or busy, and some cross one that comes the other way. */
+WHIM_METHOD(Station, answer_letter, Letter)
+{
+    EXPECT(args->number < 2 || is_pattern(whim_data(args), LETTER_SIZE, args->number));
+    if (args->number >= LETTERS) {
+        whim_reply(args->done, NULL, 0);
+        return;
+    }
+    Letter answer = {whim_self(self), args->number + 2, args->done};
+    void *text = pattern_buffer(LETTER_SIZE, answer.number);
+    whim_send(args->partner, answer_letter, &answer, .data = text, .size = LETTER_SIZE);
+    memset(text, 0, LETTER_SIZE);
+    whim_buffer_free(text);
+}
+
+static void large_data_may_change_once_sent(void)
+{
+    WhimChare ends[] = {whim_chare(Station, 0), whim_chare(Station, 1)};
+    for (size_t count = 1; count <= 2; count++) {
+        WhimFuture *done[2];
+        for (size_t end = 0; end < count; end++) {
+            done[end] = whim_future();
+            whim_send(ends[end], answer_letter, &(Letter){ends[1 - end], end, whim_fulfil(done[end])});
+        }
+        for (size_t end = 0; end < count; end++)
+            await_nothing(done[end]);
+    }
+}
+
 /* Crates go both ways, so rank 1 dies in the middle of sending and of receiving. */
 WHIM_METHOD(Station, return_crate, Route)
 {
@@ -337,6 +375,7 @@ const Scenario scenarios[] = {
     SCENARIO(migrate_over_2_gib),
     SCENARIO(a_flood_waits_at_the_sender),
     SCENARIO(large_messages_do_not_starve_a_small_one),
+    SCENARIO(large_data_may_change_once_sent),
     SCENARIO(die_in_mid_transfer),
     SCENARIO(connected_workers_sleep),
     SCENARIO(one_worker_wakes_many),

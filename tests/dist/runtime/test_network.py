@@ -24,6 +24,10 @@ class Network(RuntimeTest):
             self.run_scenario(layout, "network", "transfer_over_2_gib")
             self.run_scenario(layout, "network", "migrate_over_2_gib")
 
+    def test_large_data_may_change_once_sent(self):
+        for layout in TRANSPORTS:
+            self.run_scenario(layout, "network", "large_data_may_change_once_sent")
+
     def test_flow_control(self):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "a_flood_waits_at_the_sender")

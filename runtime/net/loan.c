@@ -1,0 +1,69 @@
+#include "net/loan.h"
+
+#include "core/buffer.h"
+
+#include <sys/param.h>
+
+/* A wait in vain costs about half of what the copy does. */
+enum { BYTES_PER_NANOSECOND_OF_PATIENCE = 32 };
+#define MOST_PATIENCE (200 * MICROSECOND)
+
+static void *start_reading(WHIM_UNUSED void *context, const void *packet, WHIM_UNUSED size_t count)
+{
+    return (void *)packet;
+}
+
+static size_t size_of(void *packet)
+{
+    return ((const Packet *)packet)->buffer_size;
+}
+
+static size_t read_piece(void *state, size_t offset, void *to, size_t room)
+{
+    const Packet *packet = state;
+    size_t size = MIN(room, packet->buffer_size - offset);
+    memcpy(to, (const char *)(packet->loan ? packet->loan->data : packet->buffer) + offset, size);
+    if (packet->loan)
+        packet->loan->taken += size;
+    return size;
+}
+
+static void finish_reading(WHIM_UNUSED void *packet)
+{
+}
+
+ucp_datatype_t loan_datatype_create(void)
+{
+    static const ucp_generic_dt_ops_t reader = {
+        .start_pack = start_reading, .packed_size = size_of, .pack = read_piece, .finish = finish_reading};
+    ucp_datatype_t datatype;
+    ucx_require(ucp_dt_create_generic(&reader, NULL, &datatype), "create a datatype");
+    return datatype;
+}
+
+/* Returns whether UCX took more, or finished, in time. */
+static bool await_taking(Port *port, const Loan *loan, Nanoseconds patience)
+{
+    Nanoseconds deadline = clock_now() + patience;
+    for (size_t taken = loan->taken; loan->taken == taken && !loan->over; ucp_worker_progress(port->ucp))
+        if (clock_now() > deadline)
+            return false;
+    return true;
+}
+
+void loan_end(Port *port, Loan *loan, Packet *packet)
+{
+    if (loan->over)
+        return;
+    Nanoseconds patience =
+        MIN((Nanoseconds)packet->buffer_size / BYTES_PER_NANOSECOND_OF_PATIENCE, MOST_PATIENCE);
+    port->pool = NULL;
+    port->arrivals = &port->early_arrivals;
+    while (!loan->over) {
+        if (!await_taking(port, loan, patience)) {
+            packet->buffer = buffer_copy_of(loan->data, packet->buffer_size);
+            packet->loan = NULL;
+            return;
+        }
+    }
+}

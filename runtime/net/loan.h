@@ -1,0 +1,23 @@
+/* Over shared memory the sender copies a large message piece by piece as the receiver makes room. A caller's
+ * data is therefore only lent to UCX, which saves a whole copy if the receiver takes it at once. If it does
+ * not, the data is copied after all, and UCX carries on from the copy. */
+#ifndef WHIM_NET_LOAN_H
+#define WHIM_NET_LOAN_H
+
+#include "net/peer.h"
+
+/* For less, the receiver's answer takes longer than the copy. */
+enum { SMALLEST_LOAN = 64 << 10 };
+
+typedef struct Loan {
+    const void *data;
+    size_t taken; /* by UCX so far */
+    bool over;    /* the send is complete, and its packet gone */
+} Loan;
+
+/* Sends one Packet's data: its loan's while it has one, and then its buffer's. */
+ucp_datatype_t loan_datatype_create(void);
+/* Follows the packet's transmission. On return, nothing refers to the loan or its data. */
+void loan_end(Port *port, Loan *loan, Packet *packet);
+
+#endif
