@@ -38,9 +38,8 @@ class Network(RuntimeTest):
 
     def test_a_rank_that_dies_in_mid_transfer_gets_the_blame(self):
         # The shell delays the news of the death, as a remote host would.
-        script = (
-            f'"{program("network")}" die_in_mid_transfer; status=$?; sleep 0.$((WHIM_RANK * 2)); exit $status'
-        )
+        run = f'"{program("network")}" die_in_mid_transfer'
+        script = f"((WHIM_RANK)) || exec {run}; {run}; status=$?; sleep 0.2; exit $status"
         for layout in TRANSPORTS * 2:
             with self.subTest(layout):
                 result = self.run_job(*layout.split(), "bash", "-c", script)
