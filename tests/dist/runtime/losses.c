@@ -85,6 +85,30 @@ static void a_flood_is_lost(void)
     lose_the_second_parcel(1, 0, 200000);
 }
 
+typedef struct {
+    char load[LARGE];
+} Wagon;
+
+static void wagon_pack(WhimPacker *packer, void *wagon)
+{
+    whim_pack(packer, *(Wagon *)wagon);
+}
+
+WHIM_CHARE(Wagon, .pack = wagon_pack);
+
+static void to_the_last(const WhimLoads *loads, int *workers)
+{
+    workers[0] = loads->worker_count - 1;
+}
+
+static void a_moving_element_is_lost(void)
+{
+    WhimFuture *balanced = whim_future();
+    atomic_store_explicit(&least_swallowed, LARGE, memory_order_relaxed);
+    whim_balance(whim_array(Wagon, 1), to_the_last, whim_fulfil(balanced));
+    whim_wait(balanced);
+}
+
 static void only_signals_are_lost(void)
 {
     atomic_store_explicit(&least_swallowed, 0, memory_order_relaxed);
@@ -178,6 +202,7 @@ static void a_stopped_process(void)
 const Scenario scenarios[] = {SCENARIO(one_large_message_is_lost),
                               SCENARIO(the_link_is_dead),
                               SCENARIO(a_flood_is_lost),
+                              SCENARIO(a_moving_element_is_lost),
                               SCENARIO(only_signals_are_lost),
                               SCENARIO(a_long_method),
                               SCENARIO(a_busy_driver),

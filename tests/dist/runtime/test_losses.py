@@ -21,6 +21,7 @@ class Losses(RuntimeTest):
         large = self.start_scenario("one_large_message_is_lost", "--transport tcp")
         link = self.start_scenario("the_link_is_dead", "--stats")
         flood = self.start_scenario("a_flood_is_lost")
+        move = self.start_scenario("a_moving_element_is_lost")
         signals = self.start_scenario("only_signals_are_lost")
         switched_off = self.start_scenario("the_link_is_dead", seconds="0")
         for job, transport in [(large, "tcp/lo"), (link, "(posix|sysv)/memory")]:
@@ -36,6 +37,9 @@ class Losses(RuntimeTest):
             ]:
                 self.assert_fails(result, 1, line)
         self.assert_fails(self.finish(flood), 1, f"{VERDICT} all messages")
+        result = self.finish(move)
+        self.assert_fails(result, 1, "element 0 of an array of Wagon was told to leave rank 0 worker 0")
+        self.assert_fails(result, 1, "a balancing of an array of 1 waits for 1 of its 1 moves")
         self.assert_fails(self.finish(signals), 1, f"{VERDICT} the runtime's own signals")
         self.assertIsNone(switched_off.poll())
         switched_off.terminate()
