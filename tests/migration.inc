@@ -45,4 +45,5 @@ migration_scripts = \
     tests/dist/migration/test_migration.sh \
     tests/dist/migration/test_mistakes.sh
 TESTS += tests/unit/balance/check tests/unit/balance/test_meter $(migration_scripts)
-EXTRA_DIST += tests/dist/arrays/fingerprint.h tests/dist/migration/in_chaos.h $(migration_scripts)
+EXTRA_DIST += tests/dist/arrays/counters.h tests/dist/arrays/fingerprint.h \
+    tests/dist/migration/in_chaos.h $(migration_scripts)

@@ -23,8 +23,8 @@ typedef struct {
 
 /* The file must not exist. With a NULL path the writer only sums. Errors wait for writer_close. */
 void writer_open(Writer *writer, const char *path);
-/* Has the shape of a PackStream's function. */
-void writer_put(void *writer, void *bytes, size_t size);
+/* A PackStream's function, whose context is a Writer. */
+void writer_put(void *context, void *bytes, size_t size);
 /* Returns 0 once the bytes are on disk, or else an errno. */
 int writer_close(Writer *writer, Seal *seal);
 

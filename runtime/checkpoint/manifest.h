@@ -38,6 +38,6 @@ ManifestCondition manifest_read(Manifest *manifest, const char *path, Status *st
 void manifest_close(Manifest *manifest);
 
 /* A WhimPackFunction for a section's Selection. */
-void selection_pack(WhimPacker *packer, void *selection);
+void selection_pack(WhimPacker *packer, void *object);
 
 #endif

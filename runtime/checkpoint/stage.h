@@ -18,7 +18,7 @@ typedef struct {
 } DriverState;
 
 /* A WhimPackFunction for that. */
-void driver_state_pack(WhimPacker *packer, void *state);
+void driver_state_pack(WhimPacker *packer, void *object);
 
 /* Returns when the job is quiescent and nobody else waits for that. */
 void stage_await_stillness(void);

@@ -50,7 +50,7 @@ static void require_same_size(const WhimReducer *reducer, size_t left, size_t ri
 static void fold_values(const WhimReducer *reducer, Run *into, int64_t members, const void *values)
 {
     size_t unit = reducer->entry.size;
-    if (into->size)
+    if (reducer->fold && into->size)
         reducer->fold(into + 1, values, into->size == unit ? 1 : into->size / unit);
     into->members += members;
 }

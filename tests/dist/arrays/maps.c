@@ -1,22 +1,10 @@
 /* Elements start where their map says, and no result depends on it. */
+#include "counters.h"
 #include "fingerprint.h"
 
 #include <string.h>
 
 enum { MOST_ELEMENTS = 60, ROUNDS = 3 };
-
-typedef struct {
-    int64_t greetings;
-} Rock;
-typedef Rock Rover;
-
-static void rover_pack(WhimPacker *packer, void *object)
-{
-    whim_pack(packer, *(Rover *)object);
-}
-
-WHIM_CHARE(Rock);
-WHIM_CHARE(Rover, .pack = rover_pack);
 
 WHIM_MAP(all_on_the_last)
 {
@@ -40,7 +28,7 @@ static void take_part(const Rock *self, const Round *round)
     int64_t index = whim_index(self);
     whim_contribute(self, &fingerprint, &(uint64_t){mix((uint64_t)index, round->salt)}, 1, round->folded);
     whim_contribute(self, WHIM_GATHER, &index, sizeof index, round->gathered);
-    whim_contribute(self, WHIM_SUM_INT64, &self->greetings, 1, round->summed);
+    whim_contribute(self, WHIM_SUM_INT64, &self->count, 1, round->summed);
 }
 
 WHIM_METHOD(Rock, rock_take_part, Round)
@@ -55,12 +43,12 @@ WHIM_METHOD(Rover, rover_take_part, Round)
 
 WHIM_METHOD(Rock, rock_greet, WhimNothing)
 {
-    self->greetings += whim_index(self);
+    self->count += whim_index(self);
 }
 
 WHIM_METHOD(Rover, rover_greet, WhimNothing)
 {
-    self->greetings += whim_index(self);
+    self->count += whim_index(self);
 }
 
 static void check_rounds(WhimCollection array, const WhimMethod *greet, const WhimMethod *part)

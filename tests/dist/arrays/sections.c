@@ -1,22 +1,10 @@
 /* Broadcasts to and reductions over subsets that overlap, while their members move. */
+#include "counters.h"
 #include "fingerprint.h"
 
 #include <string.h>
 
 enum { ELEMENTS = 40, SECTIONS = 4, ROUNDS = 5 };
-
-typedef struct {
-    int64_t calls;
-} Rock;
-typedef Rock Rover;
-
-static void rover_pack(WhimPacker *packer, void *object)
-{
-    whim_pack(packer, *(Rover *)object);
-}
-
-WHIM_CHARE(Rock);
-WHIM_CHARE(Rover, .pack = rover_pack);
 
 typedef struct {
     WhimCollection section; /* zeroed to ask the whole array for its counts of calls */
@@ -29,7 +17,7 @@ static void obey(Rock *self, const Order *order)
         whim_contribute(self, WHIM_GATHER, self, sizeof *self, order->done[0]);
         return;
     }
-    self->calls++;
+    self->count++;
     for (uint64_t round = 0; round < ROUNDS; round++)
         whim_contribute_to(order->section, self, &fingerprint,
                            &(uint64_t){mix((uint64_t)whim_index(self), round)}, 1, order->done[round]);
@@ -96,7 +84,7 @@ static void of_every_kind_of_array(void)
 WHIM_METHOD(Rover, rover_hear_sum, WhimReply)
 {
     EXPECT(whim_index(self) % 2 == 1 && *(const int64_t *)whim_data(args) == 1 + 3 + 5);
-    self->calls++;
+    self->count++;
 }
 
 /* Sent point to point, so it may overtake the section's creation. */
