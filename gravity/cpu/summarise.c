@@ -9,9 +9,9 @@ static void summarise_chunk(void *context, Chunk chunk)
 {
     const Scene scene = *(const Scene *)context;
     for (uint32_t leaf = chunk.begin; leaf < chunk.end; leaf++) {
-        summarise_leaf(&scene, leaf);
+        summarise_leaf(&scene, scene.power_form, leaf);
         for (uint32_t fork = arrive_from_leaf(&scene, leaf); fork != NOWHERE;)
-            fork = finish_fork(&scene, fork);
+            fork = finish_fork(&scene, scene.power_form, fork);
     }
 }
 

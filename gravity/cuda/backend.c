@@ -113,8 +113,8 @@ static void summarise(Backend *self, const Scene *scene)
 static size_t likely_items(const Scene *scene)
 {
     const size_t items_per_cell = scene->grade == GRADE_PRECISE ? 400 : 64;
-    size_t cells = CELL_ROOM(scene), walkers = LESSER(scene->count / (BRANCH_CAPACITY / 4) + 8, MOST_WALKERS);
-    size_t items = (items_per_cell * cells + walkers * 2 * LISTS * REGION_ITEMS) << scene->list_doublings;
+    size_t regions = (size_t)walkers_for(scene) * 3 * LISTS;
+    size_t items = (items_per_cell * CELL_ROOM(scene) + regions * REGION_ITEMS) << scene->list_doublings;
     if (items / 2 > UINT32_MAX)
         whim_abort("the interaction lists outgrew the GPU: raise dForceTolerance, lower the softening or use "
                    "more processes");
@@ -154,9 +154,9 @@ static Pass prepare_pass(WhimStream *stream, const Scene *scene)
                  .locals = blocks[LOCALS],
                  .items = blocks[ITEMS],
                  .item_capacity = (uint32_t)items};
-    pass.queues[QUEUE_TRUNK] = (uint32_t *)(pass.counters + 1);
-    for (int queue = QUEUE_TRUNK + 1; queue < QUEUES; queue++)
-        pass.queues[queue] = pass.queues[QUEUE_TRUNK] + MOST_WALKERS + (size_t)queue * queue_length;
+    pass.queues[QUEUE_TASKS] = (uint32_t *)(pass.counters + 1);
+    for (int queue = QUEUE_TASKS + 1; queue < QUEUES; queue++)
+        pass.queues[queue] = pass.queues[QUEUE_TASKS] + MOST_WALKERS + (size_t)queue * queue_length;
     whim_stream_zero(stream, pass.counters, zeroed);
     return pass;
 }

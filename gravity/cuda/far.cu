@@ -6,7 +6,7 @@
 #include <initializer_list>
 
 /* A team of lanes shares a target's list. A long list gets the whole warp. */
-enum { LONG_LIST = 160, HEAVY_LIST = 200 };
+enum { LONG_LIST = 160, HEAVY_LIST = 200, LONG_WIDE_LIST = 32 };
 
 /* Halves the terms that each lane holds, trading the other half with a neighbour. */
 template <int distance, int kept> SHARED void fold_team(Scalar *sums)
@@ -23,19 +23,28 @@ template <int distance, int kept> SHARED void fold_team(Scalar *sums)
 }
 
 /* `cell` and `list` are the same throughout a team; a team without work has NOWHERE. */
-template <int TEAM>
+template <int TEAM, int PF>
 SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List list, uint32_t team)
 {
     enum { SHARE = (TERMS + TEAM - 1) / TEAM };
     Scalar sums[SHARE * TEAM] = {};
     const Cell *target = &scene.tree.cells[cell == NOWHERE ? 0 : cell];
     uint32_t member = lane_number() % team;
-    uint32_t ahead = member < list.count ? pass.items[list.first + member] : 0;
+    const uint32_t *items = pass.items + list.first;
+    uint32_t next = member < list.count ? items[member] : 0,
+             ahead = member + team < list.count ? items[member + team] : next;
     for (uint32_t item = member; item < list.count; item += team) {
-        const Moments moments = *moments_in(&scene.sources, ahead);
-        const Cell source = scene.sources.cells[ahead];
-        if (item + team < list.count)
-            ahead = pass.items[list.first + item + team];
+        const Cell source = scene.sources.cells[next];
+        const Moments moments = *moments_in(&scene.sources, next);
+        next = ahead;
+        if (item + 2 * team < list.count)
+            ahead = items[item + 2 * team];
+#if __CUDACC__
+        if (PF & 1)
+            asm volatile("prefetch.global.L1 [%0];" ::"l"(&scene.sources.cells[next]));
+        if (PF & 2)
+            asm volatile("prefetch.global.L1 [%0];" ::"l"(moments_in(&scene.sources, next)));
+#endif
         Scalar offset[3];
         offset_between(source.centre, target->centre, offset);
         add_multipole_to_local(sums, ORDER, target->radius, offset, moments.value, source.radius);
@@ -54,7 +63,7 @@ SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List lis
 
 /* Takes consecutive cells by falling length of list, so that the teams of a warp finish together. Returns the
  * number of interactions in this lane's cell. */
-template <int TEAM, int CELLS>
+template <int TEAM, int CELLS, int PF>
 SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_length, uint32_t first,
                            uint32_t end)
 {
@@ -81,14 +90,14 @@ SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_le
         uint32_t place = done + lane / team, owner = place < count ? by_length[place] : 0;
         List list = {__shfl_sync(ALL_LANES, own.first, (int)owner),
                      __shfl_sync(ALL_LANES, own.count, (int)owner)};
-        expand<TEAM>(scene, pass, place < count ? first + owner : NOWHERE, place < count ? list : List{0, 0},
-                     team);
+        expand<TEAM, PF>(scene, pass, place < count ? first + owner : NOWHERE,
+                         place < count ? list : List{0, 0}, team);
     }
     return own.count;
 }
 
 /* A block's warps take neighbouring runs of cells, whose lists name many of the same sources. */
-template <int BLOCK, int TEAM, int CELLS>
+template <int BLOCK, int TEAM, int CELLS, int PF>
 static __global__ __launch_bounds__(BLOCK,
                                     BLOCKS_AT_ONCE(BLOCK == 128 ? 3 : 1)) void cell_cell(BY_VALUE Scene scene,
                                                                                          BY_VALUE Pass pass)
@@ -105,7 +114,7 @@ static __global__ __launch_bounds__(BLOCK,
         uint32_t first = ((ticket / RUNS * gridDim.x + blockIdx.x) * RUNS + ticket % RUNS) * CELLS;
         if (first >= cells)
             break;
-        count += expand_run<TEAM, CELLS>(scene, pass, by_length[threadIdx.x / WARP], first, cells);
+        count += expand_run<TEAM, CELLS, PF>(scene, pass, by_length[threadIdx.x / WARP], first, cells);
     }
     for (int distance = 1; distance < WARP; distance *= 2)
         count += __shfl_xor_sync(ALL_LANES, count, distance);
@@ -140,7 +149,7 @@ static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_
         return;
     uint32_t number = thread_number(), index = NOWHERE;
     if (to_branches && number < pass.counters->added[QUEUE_BRANCHES].value)
-        index = scene.nodes[pass.queues[QUEUE_BRANCHES][number]].parent;
+        index = pass.queues[QUEUE_BRANCHES][number];
     if (!to_branches && number < leaf_count(&scene))
         index = cell_over(&scene, number, number);
     bool wants = index != NOWHERE && cell_wants_forces(&scene, index);
@@ -149,16 +158,18 @@ static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_
         bool heavy = lists.by_verdict[PAIRS].count > HEAVY_LIST;
         enqueue(pass, QUEUE_HEAVY_LEAVES, heavy, index);
         enqueue(pass, QUEUE_LIGHT_LEAVES, wants && !heavy, index);
-        enqueue(pass, QUEUE_WIDE_LEAVES, lists.by_verdict[CELL_PARTICLE].count > 0, index);
+        uint32_t multipoles = lists.by_verdict[CELL_PARTICLE].count;
+        enqueue(pass, QUEUE_LONG_WIDE_LEAVES, multipoles > LONG_WIDE_LIST, index);
+        enqueue(pass, QUEUE_SHORT_WIDE_LEAVES, multipoles > 0 && multipoles <= LONG_WIDE_LIST, index);
     }
     if (wants)
         inherit(scene, pass, index);
 }
 
-template <int BLOCK, int TEAM, int CELLS>
+template <int BLOCK, int TEAM, int CELLS, int PF>
 static void launch_cell_cell(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    constexpr auto kernel = cell_cell<BLOCK, TEAM, CELLS>;
+    constexpr auto kernel = cell_cell<BLOCK, TEAM, CELLS, PF>;
     launch<kernel, BLOCK>(stream, "cell_cell",
                           resident_blocks<kernel>(stream, (size_t)CELL_ROOM(scene) * WARP / CELLS, BLOCK),
                           *scene, *pass);
@@ -169,23 +180,23 @@ void FOR_GRADE(cuda_launch_far)(WhimStream *stream, const Scene *scene, const Pa
 #ifndef PRECISE
     switch (TUNE(FAR)) {
     case 0:
-        launch_cell_cell<384, 8, 16>(stream, scene, pass);
+        launch_cell_cell<384, 8, 16, 0>(stream, scene, pass);
         break;
     case 1:
-        launch_cell_cell<384, 8, 32>(stream, scene, pass);
+        launch_cell_cell<384, 8, 16, 1>(stream, scene, pass);
         break;
     case 2:
-        launch_cell_cell<128, 8, 16>(stream, scene, pass);
+        launch_cell_cell<384, 8, 16, 3>(stream, scene, pass);
         break;
     case 3:
-        launch_cell_cell<512, 8, 16>(stream, scene, pass);
+        launch_cell_cell<128, 8, 16, 3>(stream, scene, pass);
         break;
     case 4:
-        launch_cell_cell<384, 16, 8>(stream, scene, pass);
+        launch_cell_cell<128, 16, 8, 3>(stream, scene, pass);
         break;
     }
 #else
-    launch_cell_cell<THREADS, 8, 8>(stream, scene, pass);
+    launch_cell_cell<THREADS, 8, 8, 0>(stream, scene, pass);
 #endif
     for (bool to_branches : {true, false})
         launch<pass_down, WARP>(stream, "pass_down", blocks_for(LEAF_ROOM(scene), WARP), *scene, *pass,

@@ -44,6 +44,18 @@ SHARED unsigned union_of_lanes(unsigned bits)
 #endif
 }
 
+/* Of values that are not negative, whose bits then have their order. */
+SHARED float least_of_lanes(float value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __uint_as_float(__reduce_min_sync(ALL_LANES, __float_as_uint(value)));
+#else
+    for (int distance = 1; distance < WARP; distance *= 2)
+        value = fminf(value, __shfl_xor_sync(ALL_LANES, value, distance));
+    return value;
+#endif
+}
+
 SHARED void add_count(uint64_t *total, uint64_t count)
 {
     if (lane_number() == 0 && count > 0)

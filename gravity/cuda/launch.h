@@ -36,19 +36,21 @@ typedef struct __attribute__((aligned(128))) {
     uint32_t value;
 } Counter;
 
-/* Cells that wait for a kernel. In the first two a cell stands for itself and its elder sibling. */
+/* Cells that wait for a kernel. */
 typedef enum {
-    QUEUE_TRUNK, /* zeroed; siblings appear once their parent is walked */
-    QUEUE_BRANCHES,
+    QUEUE_TASKS,        /* zeroed; the walk adds to it as it goes */
+    QUEUE_BRANCHES,     /* the largest cells below the trunk, other than leaves */
     QUEUE_HEAVY_LEAVES, /* with so many pairs that they must start first */
     QUEUE_LIGHT_LEAVES,
-    QUEUE_WIDE_LEAVES, /* with a list of multipoles for their particles; also in one of the two above */
+    /* Those of the leaves above that have a list of multipoles for their particles. */
+    QUEUE_LONG_WIDE_LEAVES,
+    QUEUE_SHORT_WIDE_LEAVES,
     QUEUES
 } Queue;
 
 typedef struct {
     Counter added[QUEUES], taken[QUEUES];
-    Counter walked; /* of QUEUE_TRUNK */
+    Counter tasks_done;
     uint64_t items __attribute__((aligned(128)));
 } Counters;
 
@@ -62,7 +64,12 @@ typedef struct {
 } Pass;
 
 /* The walk's warps take room for their lists in regions of at least this many items. */
-enum { REGION_ITEMS = 512, MOST_WALKERS = 8192 };
+enum { REGION_ITEMS = 512, MOST_WALKERS = 4096 };
+
+static inline uint32_t walkers_for(const Scene *scene)
+{
+    return LESSER(scene->count / (BRANCH_CAPACITY / 2) + 1, (uint32_t)MOST_WALKERS);
+}
 
 /* Returns NULL, or why the kernels cannot run on this device. */
 const char *cuda_check_kernels(WhimStream *stream);

@@ -1,7 +1,7 @@
 /* The dual tree walk. A warp takes two sibling targets, which share their candidates, and judges a source for
- * both in each lane. The trunk is spread over the warps as parents finish; then each warp takes whole
- * branches, depth first, so that the same sources come again while they are in its cache. Where a list lies
- * depends on timing; what it holds, and in which order, does not. */
+ * both in each lane. It goes on with their children, depth first, so that the same sources come again while
+ * they are in its cache. In the trunk it leaves the smaller sibling's children to another warp. Where a list
+ * lies depends on timing; what it holds, and in which order, does not. */
 #include "cuda/lists.cuh"
 
 #include <cuda/atomic>
@@ -46,18 +46,50 @@ SHARED Targets targets_of(const Scene &scene, uint32_t second)
     return targets;
 }
 
+/* Few lanes ask, so the whole warp measures for each of them, a particle to a lane. */
+SHARED float nearest_for_askers(const Scene &scene, const Cell &leaf, const Cell &cell, unsigned askers)
+{
+    const Body body = scene.tree.bodies[leaf.link + LESSER(lane_number(), leaf.count - 1)];
+    float nearest2 = 0;
+    for (; askers; askers &= askers - 1) {
+        int asker = __ffs((int)askers) - 1;
+        double centre[3];
+        UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            centre[axis] = __shfl_sync(ALL_LANES, cell.centre[axis], asker);
+        float least2 = least_of_lanes(distance2_between(body.position, centre));
+        nearest2 = lane_number() == asker ? least2 : nearest2;
+    }
+    return nearest2;
+}
+
 template <Grade grade>
-SHARED Verdict judge_cell(const Scene &scene, const Cell &target, float allowance, const Cell &cell)
+SHARED void judge_for_both(const Scene &scene, const Targets &targets, const Cell &cell, uint32_t askers,
+                           Verdict verdicts[SIBLINGS])
 {
     Source source = source_of(&cell);
-    float verdict = judge(grade, &target, allowance, &source, distance2_between(target.centre, cell.centre));
-    if (verdict == (float)ASK_PARTICLES) {
-        verdict = judge_particles(grade, &target, allowance, &source,
-                                  nearest_particle2(&target, scene.tree.bodies, cell.centre));
-        if (verdict == (float)WRONGLY_PRUNED)
+    UNROLL
+    for (uint32_t sibling = 0; sibling < SIBLINGS; sibling++) {
+        const Cell *target = &targets.cell[sibling];
+        float verdict = judge(grade, target, targets.allowance[sibling], &source,
+                              distance2_between(target->centre, cell.centre));
+        verdicts[sibling] = askers >> sibling & 1 ? (Verdict)(int)verdict : NO_INTERACTION;
+    }
+    if (!__any_sync(ALL_LANES, verdicts[0] == ASK_PARTICLES || verdicts[1] == ASK_PARTICLES))
+        return;
+    UNROLL
+    for (uint32_t sibling = 0; sibling < SIBLINGS; sibling++) {
+        const Cell *leaf = &targets.cell[sibling];
+        unsigned asking = __ballot_sync(ALL_LANES, verdicts[sibling] == ASK_PARTICLES);
+        if (asking == 0)
+            continue;
+        float verdict = judge_particles(grade, leaf, targets.allowance[sibling], &source,
+                                        nearest_for_askers(scene, *leaf, cell, asking));
+        if (verdicts[sibling] == ASK_PARTICLES)
+            verdicts[sibling] = (Verdict)(int)verdict;
+        if (verdicts[sibling] == WRONGLY_PRUNED)
             raise_flag(&scene.status->flags, FLAG_WRONGLY_PRUNED);
     }
-    return (Verdict)(int)verdict;
 }
 
 /* The stack holds the first children of opened sources, above a bit for each target that opened them.
@@ -85,14 +117,13 @@ SHARED List walk_siblings(const Scene &scene, const Pass &pass, Writer *writer, 
         candidates = {candidates.first + fresh, candidates.count - fresh};
 
         const Cell cell = scene.sources.cells[source];
+        Verdict verdicts[SIBLINGS];
+        judge_for_both<grade>(scene, targets, cell, askers, verdicts);
         uint32_t openers = 0;
         UNROLL
         for (uint32_t sibling = 0; sibling < SIBLINGS; sibling++) {
-            Verdict verdict = askers >> sibling & 1 ? judge_cell<grade>(scene, targets.cell[sibling],
-                                                                        targets.allowance[sibling], cell)
-                                                    : NO_INTERACTION;
-            openers |= (uint32_t)(verdict == OPEN_SOURCE) << sibling;
-            append(pass, writer, sibling, verdict, source);
+            openers |= (uint32_t)(verdicts[sibling] == OPEN_SOURCE) << sibling;
+            append(pass, writer, sibling, verdicts[sibling], source);
         }
         __syncwarp();
         unsigned opens = __ballot_sync(ALL_LANES, openers != 0);
@@ -109,134 +140,131 @@ SHARED List walk_siblings(const Scene &scene, const Pass &pass, Writer *writer, 
     return list;
 }
 
-/* In the lane that has a walked cell's candidates, and if its children want forces: the second of those.
- * Otherwise 0. */
-SHARED uint32_t children_to_walk(const Scene &scene, uint32_t second, Tier *tier)
+/* What follows from one of two walked siblings. The lane that writes its candidates has it. */
+struct Offspring {
+    uint32_t second; /* 0 if there are no children that want forces */
+    uint32_t count;  /* of the parent's particles */
+};
+
+SHARED Offspring offspring_of(const Scene &scene, uint32_t second)
 {
     uint32_t index = second + lane_number() / LISTS - 1;
     if (lane_number() >= WRITERS || lane_number() % LISTS != SPLIT_TARGET || second == 0)
-        return 0;
-    *tier = tier_of(scene, index);
+        return {};
     const Cell *cell = &scene.tree.cells[index];
-    return *tier != TIER_CROWN && !is_leaf(cell) && cell_wants_forces(&scene, index) ? cell->link + 1 : 0;
+    bool goes_on = !is_in_crown(cell, index) && !is_leaf(cell) && cell_wants_forces(&scene, index);
+    return goes_on ? Offspring{cell->link + 1, cell->count} : Offspring{};
 }
 
-/* Queues the crown's children that are not in it themselves. */
+/* Queues the crown's children that are not in it themselves. A slot holds one more than its task's second. */
 static __global__ void find_seeds(BY_VALUE Scene scene, BY_VALUE Pass pass)
 {
     uint32_t second = 2 * thread_number();
-    bool seeds = second < cell_count(&scene) && tier_of(scene, scene.nodes[second].parent) == TIER_CROWN;
     auto is_walked = [&](uint32_t cell) {
         return tier_of(scene, cell) != TIER_CROWN && cell_wants_forces(&scene, cell);
     };
-    seeds = seeds && (is_walked(second) || is_walked(second - 1));
-    enqueue(pass, QUEUE_TRUNK, seeds && second > 0, second);
-    enqueue(pass, QUEUE_BRANCHES, seeds && second == 0, second);
+    bool seeds = second < cell_count(&scene) && tier_of(scene, scene.nodes[second].parent) == TIER_CROWN &&
+                 (is_walked(second) || is_walked(second - 1));
+    enqueue(pass, QUEUE_TASKS, seeds, second + 1);
 }
 
 using Signal = cuda::atomic_ref<uint32_t, cuda::thread_scope_device>;
 
 /* Whoever waits, waits for a warp that is at work. */
-SHARED uint32_t await_trunk_task(const Pass &pass)
+SHARED uint32_t await_task(const Pass &pass)
 {
-    Signal slot(pass.queues[QUEUE_TRUNK][reserve_for_warp(&pass.counters->taken[QUEUE_TRUNK].value, 1)]);
+    Signal slot(pass.queues[QUEUE_TASKS][reserve_for_warp(&pass.counters->taken[QUEUE_TASKS].value, 1)]);
     while (slot.load(cuda::memory_order_relaxed) == 0)
         __nanosleep(400);
-    uint32_t second = slot.load(cuda::memory_order_acquire);
+    uint32_t content = slot.load(cuda::memory_order_acquire);
     __syncwarp();
-    return second;
+    return content;
 }
 
-/* A task counts as walked only after it has added its successors, so the two counts meet only at the end.
+/* A task counts as done only after it has added its successors, so the two counts meet only at the end.
  * Whoever sees that sends every warp home. */
-SHARED void hand_on(const Pass &pass, uint32_t children, Tier tier)
+SHARED void count_as_done(const Pass &pass)
 {
-    uint32_t *added = &pass.counters->added[QUEUE_TRUNK].value, end = 0;
-    if (children > 0 && tier == TIER_TRUNK)
-        Signal(pass.queues[QUEUE_TRUNK][reserve(added, 1)]).store(children, cuda::memory_order_release);
-    enqueue(pass, QUEUE_BRANCHES, children > 0 && tier == TIER_BRANCH, children);
+    uint32_t end = 0;
     __syncwarp();
     if (lane_number() == 0) {
-        uint32_t walked = 1 + Signal(pass.counters->walked.value).fetch_add(1, cuda::memory_order_acq_rel);
-        end = walked == Signal(*added).load(cuda::memory_order_relaxed) ? walked : 0;
+        uint32_t done = 1 + Signal(pass.counters->tasks_done.value).fetch_add(1, cuda::memory_order_acq_rel);
+        end = done == Signal(pass.counters->added[QUEUE_TASKS].value).load(cuda::memory_order_relaxed) ? done
+                                                                                                       : 0;
     }
     end = __shfl_sync(ALL_LANES, end, 0);
     for (uint32_t warp = lane_number(); end > 0 && warp < thread_total() / WARP; warp += WARP)
-        Signal(pass.queues[QUEUE_TRUNK][end + warp]).store(NOWHERE, cuda::memory_order_relaxed);
+        Signal(pass.queues[QUEUE_TASKS][end + warp]).store(NOWHERE, cuda::memory_order_relaxed);
 }
 
+/* Follows the trunk down to one branch, and walks all of that. The parents of the pending tasks do not
+ * overlap, and each holds more than a leaf. */
 template <Grade grade>
-static __global__ __launch_bounds__(THREADS, 5) void walk_trunk(BY_VALUE Scene scene, BY_VALUE Pass pass)
+SHARED void walk_from(const Scene &scene, const Pass &pass, Writer *writer, uint32_t *stack, Task *pending,
+                      uint32_t second)
 {
-    __shared__ uint32_t stacks[WARPS][STACK];
-    if (Signal(pass.counters->added[QUEUE_TRUNK].value).load(cuda::memory_order_relaxed) == 0)
-        return;
-    Writer writer = {};
-    for (uint32_t second; (second = await_trunk_task(pass)) != NOWHERE;) {
-        Tier tier = TIER_CROWN;
-        uint32_t children = children_to_walk(scene, second, &tier);
-        walk_siblings<grade>(scene, pass, &writer, stacks[threadIdx.x / WARP], task_for(scene, pass, second));
-        hand_on(pass, children, tier);
-    }
-}
-
-/* The parents of the pending tasks do not overlap, and each holds more than a leaf. */
-template <Grade grade>
-SHARED void walk_branch(const Scene &scene, const Pass &pass, Writer *writer, uint32_t *stack, Task *pending,
-                        Task task)
-{
+    bool in_branch = tier_of(scene, scene.nodes[second].parent) == TIER_BRANCH;
+    Writer before_branch = *writer;
+    Task task = task_for(scene, pass, second);
     for (uint32_t waiting = 0;; task = pending[--waiting]) {
-        Tier tier;
-        uint32_t children = children_to_walk(scene, task.second, &tier);
+        Offspring offspring = offspring_of(scene, task.second);
         List candidates = walk_siblings<grade>(scene, pass, writer, stack, task);
-        unsigned ballot = __ballot_sync(ALL_LANES, children > 0);
-        if (children > 0)
-            pending[waiting + lanes_before(ballot)] = {children, candidates, false};
+        bool keeps = offspring.second > 0;
+        if (!in_branch) {
+            enqueue(pass, QUEUE_BRANCHES, keeps && offspring.count <= BRANCH_CAPACITY,
+                    task.second + lane_number() / LISTS - 1);
+            uint32_t rival = __shfl_xor_sync(ALL_LANES, offspring.count, LISTS);
+            if (keeps && (offspring.count < rival || (offspring.count == rival && lane_number() < LISTS))) {
+                uint32_t slot = reserve(&pass.counters->added[QUEUE_TASKS].value, 1);
+                Signal(pass.queues[QUEUE_TASKS][slot])
+                    .store(offspring.second + 1, cuda::memory_order_release);
+                keeps = false;
+            }
+            in_branch = __any_sync(ALL_LANES, keeps && offspring.count <= BRANCH_CAPACITY);
+            before_branch = *writer;
+        }
+        unsigned ballot = __ballot_sync(ALL_LANES, keeps);
+        if (keeps)
+            pending[waiting + lanes_before(ballot)] = {offspring.second, candidates, false};
         waiting += __popc(ballot);
         __syncwarp();
         if (waiting == 0)
-            return;
+            break;
     }
+    if (in_branch)
+        forget_candidates(writer, before_branch);
 }
 
 template <Grade grade, int at_once>
-static __global__ __launch_bounds__(THREADS, at_once) void walk_branches(BY_VALUE Scene scene,
-                                                                         BY_VALUE Pass pass)
+static __global__ __launch_bounds__(THREADS, at_once) void walk(BY_VALUE Scene scene, BY_VALUE Pass pass)
 {
     __shared__ uint32_t stacks[WARPS][STACK];
     __shared__ Task pending[WARPS][BRANCH_CAPACITY / LEAF_CAPACITY];
+    if (Signal(pass.counters->added[QUEUE_TASKS].value).load(cuda::memory_order_relaxed) == 0)
+        return;
     Writer writer = {};
-    for (uint32_t second; (second = dequeue(pass, QUEUE_BRANCHES)) != NOWHERE;) {
-        const Writer before = writer;
-        walk_branch<grade>(scene, pass, &writer, stacks[threadIdx.x / WARP], pending[threadIdx.x / WARP],
-                           task_for(scene, pass, second));
-        forget_candidates(&writer, before);
+    for (uint32_t content; (content = await_task(pass)) != NOWHERE;) {
+        walk_from<grade>(scene, pass, &writer, stacks[threadIdx.x / WARP], pending[threadIdx.x / WARP],
+                         content - 1);
+        count_as_done(pass);
     }
 }
 
-template <auto kernel>
-static void launch_walkers(WhimStream *stream, const char *name, size_t warps, const Scene *scene,
-                           const Pass *pass)
+template <auto kernel> static void launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    launch<kernel>(stream, name, resident_blocks<kernel>(stream, LESSER(warps, (size_t)MOST_WALKERS) * WARP),
-                   *scene, *pass);
-}
-
-template <Grade grade> static void launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
-{
-    size_t branches = scene->count / (BRANCH_CAPACITY / 2) + 1;
-    launch<find_seeds>(stream, "find_seeds", blocks_for(LEAF_ROOM(scene)), *scene, *pass);
-    launch_walkers<walk_trunk<grade>>(stream, "walk_trunk", branches / 2, scene, pass);
-    if (TUNE(WALK) == 1)
-        launch_walkers<walk_branches<GRADE_STANDARD, 6>>(stream, "walk_branches", branches, scene, pass);
-    else if (TUNE(WALK) == 2)
-        launch_walkers<walk_branches<GRADE_STANDARD, 7>>(stream, "walk_branches", branches, scene, pass);
-    else
-        launch_walkers<walk_branches<grade, 5>>(stream, "walk_branches", branches, scene, pass);
+    launch<kernel>(stream, "walk", resident_blocks<kernel>(stream, (size_t)walkers_for(scene) * WARP), *scene,
+                   *pass);
 }
 
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    (scene->grade == GRADE_PRECISE ? launch_walk<GRADE_PRECISE> : launch_walk<GRADE_STANDARD>)(stream, scene,
-                                                                                               pass);
+    launch<find_seeds>(stream, "find_seeds", blocks_for(LEAF_ROOM(scene)), *scene, *pass);
+    if (scene->grade == GRADE_PRECISE)
+        launch_walk<walk<GRADE_PRECISE, 5>>(stream, scene, pass);
+    else if (TUNE(WALK) == 1)
+        launch_walk<walk<GRADE_STANDARD, 4>>(stream, scene, pass);
+    else if (TUNE(WALK) == 2)
+        launch_walk<walk<GRADE_STANDARD, 6>>(stream, scene, pass);
+    else
+        launch_walk<walk<GRADE_STANDARD, 5>>(stream, scene, pass);
 }

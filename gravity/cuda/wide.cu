@@ -1,5 +1,5 @@
-/* Multipoles that act on each particle of a leaf much wider than their cells. Few leaves have any, but those
- * may have thousands, so a block takes a leaf: each thread has one particle and a slice of the list. */
+/* Multipoles that act on each particle of a leaf much wider than their cells. A block takes a leaf, and each
+ * thread has one particle and a slice of the list. Most lists are short, but a few hold thousands. */
 #include "cuda/grid.cuh"
 #include "kernel/request.h"
 #include "math/expansion.h"
@@ -22,16 +22,16 @@ SHARED Pull pull_of_slice(const Scene &scene, const Pass &pass, List list, uint3
 }
 
 /* Returns the number of interactions. */
-SHARED uint64_t pull_on_wide_leaf(const Scene &scene, const Pass &pass, uint32_t index)
+template <int BLOCK> SHARED uint64_t pull_on_wide_leaf(const Scene &scene, const Pass &pass, uint32_t index)
 {
     __shared__ uint32_t particles[WARP];
-    __shared__ Pull pulls[THREADS];
+    __shared__ Pull pulls[BLOCK];
     const Cell *leaf = &scene.tree.cells[index];
     List list = pass.lists[index].by_verdict[CELL_PARTICLE];
     uint32_t own = leaf->link + lane_number();
     bool active = lane_number() < leaf->count && is_active_now(&scene, own);
     unsigned ballot = __ballot_sync(ALL_LANES, active);
-    uint32_t count = __popc(ballot), rank = lanes_before(ballot), slices = THREADS / count;
+    uint32_t count = __popc(ballot), rank = lanes_before(ballot), slices = BLOCK / count;
     bool leads = active && threadIdx.x < WARP;
     if (leads)
         particles[rank] = own;
@@ -47,20 +47,29 @@ SHARED uint64_t pull_on_wide_leaf(const Scene &scene, const Pass &pass, uint32_t
     return (uint64_t)list.count * count;
 }
 
-static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(4)) void cell_particle(BY_VALUE Scene scene,
-                                                                                   BY_VALUE Pass pass)
+template <int BLOCK>
+static __global__
+__launch_bounds__(BLOCK, BLOCKS_AT_ONCE(512 / BLOCK)) void cell_particle(BY_VALUE Scene scene,
+                                                                         BY_VALUE Pass pass, Queue queue)
 {
     uint64_t count = 0;
-    for (uint32_t place = blockIdx.x; place < pass.counters->added[QUEUE_WIDE_LEAVES].value;
-         place += gridDim.x)
-        count += pull_on_wide_leaf(scene, pass, pass.queues[QUEUE_WIDE_LEAVES][place]);
+    for (uint32_t place = blockIdx.x; place < pass.counters->added[queue].value; place += gridDim.x)
+        count += pull_on_wide_leaf<BLOCK>(scene, pass, pass.queues[queue][place]);
     if (threadIdx.x < WARP)
         add_count(&scene.status->interactions.cell_particle, count);
 }
 
-void FOR_GRADE(cuda_launch_wide)(WhimStream *stream, const Scene *scene, const Pass *pass)
+template <int BLOCK>
+static void launch_for_queue(WhimStream *stream, const Scene *scene, const Pass *pass, Queue queue)
 {
     /* More blocks than run at once, so that the device evens out their uneven work. */
-    uint32_t blocks = 8 * resident_blocks<cell_particle>(stream, (size_t)LEAF_ROOM(scene) * THREADS / 16);
-    launch<cell_particle>(stream, "cell_particle", blocks, *scene, *pass);
+    uint32_t blocks =
+        4 * resident_blocks<cell_particle<BLOCK>>(stream, (size_t)LEAF_ROOM(scene) * WARP / 4, BLOCK);
+    launch<cell_particle<BLOCK>, BLOCK>(stream, "cell_particle", blocks, *scene, *pass, queue);
+}
+
+void FOR_GRADE(cuda_launch_wide)(WhimStream *stream, const Scene *scene, const Pass *pass)
+{
+    launch_for_queue<2 * THREADS>(stream, scene, pass, QUEUE_LONG_WIDE_LEAVES);
+    launch_for_queue<WARP>(stream, scene, pass, QUEUE_SHORT_WIDE_LEAVES);
 }

@@ -15,7 +15,6 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
     self->done = args->done;
     scene->cube = args->cube;
     scene->sorts_long_ties = false; /* they may have dissolved */
-    self->is_sorted = false;
     engine_sort(self, 0);
 
     scene->sample_count = LESSER(scene->count, SAMPLES_PER_PROCESS);

@@ -1,6 +1,5 @@
 /* An engine's birth and death. */
 #include "engine/state.h"
-#include "math/power.h"
 
 #include <stdio.h>
 
@@ -34,10 +33,8 @@ static void furnish(Engine *self)
     self->scene.status = engine_store(self, STORE_STATUS, sizeof(Status));
     engine_clear_status(self, 0, sizeof(Status));
 
-    Parcel form = parcel_alloc(sizeof(PowerForm));
-    power_form_compute(form.data);
-    self->scene.power_form = engine_store(self, STORE_POWER_FORM, form.size);
-    engine_upload(self, self->scene.power_form, form);
+    power_form_compute(&self->power_form);
+    self->scene.power_form = &self->power_form;
 
     /* Whole rounds only: a second launch would walk the top of the tree again. */
     self->force_requests = whim_batcher_create(

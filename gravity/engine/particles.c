@@ -88,8 +88,6 @@ static void sort_by(Engine *self, Kernel keys, uint32_t needless_bits)
 
 void engine_sort(Engine *self, uint32_t needless_bits)
 {
-    if (self->is_sorted)
-        return;
     self->is_sorted = true;
     self->has_forks = false;
     CLEAR_STATUS(self, flags);

@@ -5,6 +5,7 @@
 
 #include "engine/backend.h"
 #include "engine/engine.h"
+#include "math/power.h"
 
 typedef void (*Step)(Engine *self);
 
@@ -37,7 +38,6 @@ typedef struct {
 
 typedef enum {
     STORE_STATUS,
-    STORE_POWER_FORM,
     STORE_PARTICLES,
     STORE_SPARE_PARTICLES,
     STORE_KEYS,
@@ -60,6 +60,7 @@ typedef enum {
 struct Engine {
     Backend *backend;
     Scene scene;
+    PowerForm power_form;
     Store stores[STORE_COUNT];
     bool is_sorted, has_forks; /* forks outlive a drift, but no reordering */
     uint32_t needless_bits;    /* low bits of the keys that the last tree did not use */

@@ -35,14 +35,17 @@ static void summarise(Engine *self)
     if (scene->grade == GRADE_PRECISE)
         scene->remainders = engine_borrow(self, STORE_REMAINDERS, scene->count * sizeof(Force));
     CLEAR_STATUS(self, strain);
-    engine_run(self, KERNEL_set_allowance, scene->count);
+    self->backend->begin_phase(self->backend, PHASE_MOMENTS);
     self->backend->summarise(self->backend, scene);
 }
 
 void engine_prepare_tree(Engine *self, bool anew)
 {
-    if (anew || !self->has_forks || self->strain_borne > self->scene.count / PARTICLES_PER_REBUILD)
-        engine_sort(self, self->needless_bits);
+    anew |= !self->has_forks || self->strain_borne > self->scene.count / PARTICLES_PER_REBUILD;
+    if (anew && !self->is_sorted)
+        engine_sort(self, self->needless_bits); /* which sets the allowances on its way */
+    else
+        engine_run(self, KERNEL_set_allowance, self->scene.count);
     if (!self->has_forks)
         find_forks(self);
     summarise(self);

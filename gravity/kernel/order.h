@@ -2,7 +2,7 @@
 #ifndef GRAVITY_KERNEL_ORDER_H
 #define GRAVITY_KERNEL_ORDER_H
 
-#include "kernel/scene.h"
+#include "kernel/request.h"
 
 /* More than a leaf, so that the sort may pass over the bits that no fork needs. */
 enum { LONGEST_SHORT_TIE = LEAF_CAPACITY + 8 };
@@ -74,6 +74,7 @@ SHARED void gather_in_order(const Scene *scene, uint32_t place)
     scene->spare.bodies[to] = particle.body;
     scene->spare.motions[to] = particle.motion;
     scene->spare.forces[to] = particle.force;
+    scene->allowances[to] = allowance_of_particle(scene, &particle.motion, &particle.force);
 }
 
 #endif

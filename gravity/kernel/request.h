@@ -27,11 +27,16 @@ SHARED bool cell_wants_forces(const Scene *scene, uint32_t cell)
            is_requested(scene, node->first, node->first + scene->tree.cells[cell].count - 1);
 }
 
+SHARED float allowance_of_particle(const Scene *scene, const Motion *motion, const Force *force)
+{
+    return is_active(motion, &scene->kick) ? allowance_for(yardstick2(force), scene->error_share)
+                                           : NOTHING_ACTIVE;
+}
+
 SHARED void set_allowance(const Scene *scene, uint32_t index)
 {
-    scene->allowances[index] = is_active(&scene->now.motions[index], &scene->kick)
-                                   ? allowance_for(yardstick2(&scene->now.forces[index]), scene->error_share)
-                                   : NOTHING_ACTIVE;
+    scene->allowances[index] =
+        allowance_of_particle(scene, &scene->now.motions[index], &scene->now.forces[index]);
 }
 
 /* During an evaluation, and without loading the particle. */

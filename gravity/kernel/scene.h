@@ -111,8 +111,8 @@ typedef struct {
     Node *nodes;
     Fork *forks;
     uint32_t fork_capacity;
-    bool is_refitted; /* the particles have moved since the forks were found */
-    struct PowerForm *power_form;
+    bool is_refitted;                   /* the particles have moved since the forks were found */
+    const struct PowerForm *power_form; /* in host memory */
 
     Kick opening_kick, kick; /* the second closes a step, and says which particles want forces */
     bool owes_kick;

@@ -36,10 +36,10 @@ SHARED void offset_in_radii(const double from[3], const Cell *cell, Scalar unit,
         offset[axis] *= unit;
 }
 
-SHARED void store_summary(const Scene *scene, uint32_t index, Cell *cell, const Node *node,
-                          const Scalar multipole[TERMS])
+SHARED void store_summary(const Scene *scene, const PowerForm *form, uint32_t index, Cell *cell,
+                          const Node *node, const Scalar multipole[TERMS])
 {
-    set_powers(cell, scene->power_form, multipole);
+    set_powers(cell, form, multipole);
     *moments_in(&scene->tree, index) = moments_from(multipole);
     scene->tree.cells[index] = *cell;
     scene->nodes[index] = *node;
@@ -98,7 +98,7 @@ SHARED void expand_leaf(const Scene *scene, Cell *cell, const Node *node, Scalar
     rescale_multipole(multipole, least_radius * per_radius(cell->radius));
 }
 
-SHARED void summarise_leaf(const Scene *scene, uint32_t leaf)
+SHARED void summarise_leaf(const Scene *scene, const PowerForm *form, uint32_t leaf)
 {
     uint32_t leaves = leaf_count(scene);
     if (leaf >= leaves)
@@ -112,7 +112,7 @@ SHARED void summarise_leaf(const Scene *scene, uint32_t leaf)
     measure_leaf(scene, &cell, &node);
     Scalar multipole[TERMS];
     expand_leaf(scene, &cell, &node, multipole);
-    store_summary(scene, cell_over(scene, leaf, leaf), &cell, &node, multipole);
+    store_summary(scene, form, cell_over(scene, leaf, leaf), &cell, &node, multipole);
 }
 
 /* The radius is the lesser of two bounds: around the children's spheres, and to the box's far corner. */
@@ -159,7 +159,7 @@ SHARED void measure_strain(const Scene *scene, Fork *fork, const Cell *cell, con
         add_to_total(&scene->status->strain, (uint64_t)LESSER(strain, (float)scene->count));
 }
 
-SHARED void summarise_parent(const Scene *scene, uint32_t index, uint32_t fork)
+SHARED void summarise_parent(const Scene *scene, const PowerForm *form, uint32_t index, uint32_t fork)
 {
     uint32_t link = 2 * fork + 1;
     const Cell children[2] = {scene->tree.cells[link], scene->tree.cells[link + 1]};
@@ -186,7 +186,7 @@ SHARED void summarise_parent(const Scene *scene, uint32_t index, uint32_t fork)
         rescale_moments(moments.value, scene->tree.cells[child].radius * unit, scaled);
         add_child_to_multipole(multipole, scaled, to_centre);
     }
-    store_summary(scene, index, &cell, &node, multipole);
+    store_summary(scene, form, index, &cell, &node, multipole);
 }
 
 /* Reports a summarised cell to its fork. Of two siblings, the last to do so gets the fork's number, and must
@@ -209,12 +209,12 @@ SHARED uint32_t arrive_from_leaf(const Scene *scene, uint32_t leaf)
 }
 
 /* Summarises the fork's cell, and returns what arrive does. */
-SHARED uint32_t finish_fork(const Scene *scene, uint32_t fork)
+SHARED uint32_t finish_fork(const Scene *scene, const PowerForm *form, uint32_t fork)
 {
     uint32_t first_leaf = scene->forks[fork].first_leaf, last_leaf = scene->forks[fork].last_leaf;
     expect_to_read(moments_in(&scene->tree, 2 * fork + 1), moments_in(&scene->tree, 2 * fork + 3));
     uint32_t cell = cell_over(scene, first_leaf, last_leaf);
-    summarise_parent(scene, cell, fork);
+    summarise_parent(scene, form, cell, fork);
     return arrive(scene, cell, first_leaf, last_leaf);
 }
 

@@ -22,7 +22,8 @@ static _Atomic(ShutdownHook *) shutdown_hooks;
 
 void whim_external_hold(void)
 {
-    worker_sending("starting outside work");
+    /* Waking a sleeper would add a tenth of a millisecond to each GPU launch that is waited for. */
+    worker_sending("starting outside work")->alert_until = clock_now() + 20 * MILLISECOND;
     atomic_fetch_add_explicit(&holds_taken, 1, memory_order_release);
 }
 

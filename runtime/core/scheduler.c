@@ -109,7 +109,7 @@ static bool spin_for_work(Worker *worker)
         if (turn % POLLS_PER_CLOCK_READING != 0)
             continue;
         Nanoseconds now = clock_now();
-        if (now > deadline)
+        if (now > deadline && (layout.crowded || now > worker->alert_until))
             return false;
         if (deadline == FOREVER)
             deadline = now + (layout.crowded ? CROWDED_SPIN_DURATION : SPIN_DURATION);

@@ -61,6 +61,7 @@ typedef struct Worker {
     struct Port *port;       /* NULL in a job of one process */
     struct Profile *profile; /* NULL without WHIM_STATS and WHIM_TRACE */
     Chaos chaos;
+    Nanoseconds alert_until; /* it expects outside work to end by then, and does not sleep */
     WhimIdleHook *idle_hooks;
     const void *running_element; /* the movable element whose method or idle hook is on the stack */
 
