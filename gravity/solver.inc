@@ -5,8 +5,9 @@ libsolver_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsolver_la_CFLAGS = $(SOLVER_CFLAGS)
 libsolver_la_LIBADD = libsolver_portable.la libsolver_portable_precise.la -lm
 libsolver_la_SOURCES = \
-    gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/interact.h gravity/cpu/loops.c \
-    gravity/cpu/sort.c gravity/cpu/vector.h \
+    gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/instructions.h \
+    gravity/cpu/interact.h gravity/cpu/loops.c \
+    gravity/cpu/sort.c gravity/cpu/tile.h gravity/cpu/vector.h \
     gravity/engine/backend.h gravity/engine/domain.c gravity/engine/engine.c gravity/engine/engine.h \
     gravity/engine/evaluate.c gravity/engine/flow.c gravity/engine/memory.c gravity/engine/particles.c \
     gravity/engine/remote.c gravity/engine/report.h gravity/engine/state.h gravity/engine/tree.c \
@@ -21,22 +22,24 @@ libsolver_la_SOURCES = \
 ## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
 GRADED_FILES = gravity/cpu/far.c gravity/cpu/near.c gravity/cpu/physics.c gravity/cpu/summarise.c
 VECTOR_FILES = $(GRADED_FILES) gravity/cpu/walk.c
-## Tracking variables through thousands of unrolled terms would take most of the compile time. The wide vectors
-## only pass between inlined functions, so their ABI does not matter.
-PRECISE_CFLAGS = -fno-var-tracking-assignments -Wno-psabi
+## The files are vectorised by hand. Searching thousands of unrolled terms for more, or tracking their variables
+## for a debugger, would take most of the compile time.
+VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking
+## The wide vectors only pass between inlined functions, so their ABI does not matter.
+PRECISE_CFLAGS = -Wno-psabi
 libsolver_portable_la_SOURCES = $(VECTOR_FILES)
 libsolver_portable_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
-libsolver_portable_la_CFLAGS = $(SOLVER_CFLAGS)
+libsolver_portable_la_CFLAGS = $(VECTOR_CFLAGS)
 libsolver_portable_precise_la_SOURCES = $(GRADED_FILES)
 libsolver_portable_precise_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DPRECISE
-libsolver_portable_precise_la_CFLAGS = $(SOLVER_CFLAGS) $(PRECISE_CFLAGS)
+libsolver_portable_precise_la_CFLAGS = $(VECTOR_CFLAGS) $(PRECISE_CFLAGS)
 
 if HOST_X86_64
 noinst_LTLIBRARIES += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
 libsolver_la_LIBADD += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
 libsolver_avx2_la_SOURCES = $(VECTOR_FILES)
 libsolver_avx2_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DVECTORS_AVX2
-libsolver_avx2_la_CFLAGS = $(SOLVER_CFLAGS) -mavx2 -mfma -mbmi2
+libsolver_avx2_la_CFLAGS = $(VECTOR_CFLAGS) -mavx2 -mfma -mbmi2
 libsolver_avx2_precise_la_SOURCES = $(GRADED_FILES)
 libsolver_avx2_precise_la_CPPFLAGS = $(libsolver_avx2_la_CPPFLAGS) -DPRECISE
 libsolver_avx2_precise_la_CFLAGS = $(libsolver_avx2_la_CFLAGS) $(PRECISE_CFLAGS)

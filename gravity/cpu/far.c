@@ -84,10 +84,8 @@ void FOR_VARIANT(cpu_pull_far)(const Scene *scene, Targets *targets, const Local
         for (int axis = 0; axis < 3; axis++)
             offset[axis] = real_load(targets->offset[axis] + first);
         add_local_pull(&pull, offset, terms, targets->leaf->radius);
-        for (int lane = 0; lane < LANES; lane++) {
-            for (int axis = 0; axis < 3; axis++)
-                targets->sum[first + lane][axis] = pull.along[axis][lane];
-            targets->sum[first + lane][3] = pull.depth[lane];
-        }
+        for (int axis = 0; axis < 3; axis++)
+            real_store(&targets->sum[axis][first], pull.along[axis]);
+        real_store(&targets->sum[3][first], pull.depth);
     }
 }

@@ -5,13 +5,14 @@
 #include "cpu/cpu.h"
 
 enum { TARGET_ROOM = (LEAF_CAPACITY + 15) / 16 * 16 }; /* whole vectors */
+enum { PULL_PARTS = 4 };                               /* acceleration, then depth */
 
 /* The particles of a leaf that want forces, and their sums so far. */
 typedef struct {
     const Cell *leaf;
     uint32_t count, index[LEAF_CAPACITY];
     Scalar offset[3][TARGET_ROOM]; /* from the leaf's centre */
-    Scalar sum[TARGET_ROOM][4];    /* acceleration, then depth */
+    Scalar sum[PULL_PARTS][TARGET_ROOM];
 } Targets;
 
 void FOR_VARIANT(cpu_summarise)(Backend *backend, const Scene *scene);

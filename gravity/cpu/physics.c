@@ -20,8 +20,9 @@ static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local,
     counts->cell_particle += targets.count * multipoles->count;
     for (uint32_t target = 0; target < targets.count; target++) {
         uint32_t index = targets.index[target];
+        const Scalar along[3] = {targets.sum[0][target], targets.sum[1][target], targets.sum[2][target]};
         if (is_requested(scene, index, index))
-            store_force(scene, index, targets.sum[target], targets.sum[target][3], scene->adds_forces);
+            store_force(scene, index, along, targets.sum[3][target], scene->adds_forces);
     }
 }
 

@@ -64,13 +64,10 @@ SHARED void add_child_to_multipole(Real multipole[TERMS], const Real child[TERMS
 {
     Real shift[TERMS];
     translation(to_centre, real_from(1), shift);
-    add_term_product(multipole, child[0], 0, 0, shift);
-    UNROLL
-    for (int k = 2; k <= ORDER; k++) {
-        UNROLL
-        for (int place = 0; place <= 2 * k; place++)
-            add_term_product(multipole, child[k * k + place], k, place, shift);
-    }
+    add_order_product(multipole, child, 0, shift);
+    UNROLL_IF_SMALL
+    for (int k = 2; k <= ORDER; k++)
+        add_order_product(multipole, child, k, shift);
 }
 
 SHARED void add_order(Real *local, int order, Real scale, const Real sums[2 * ORDER + 1])

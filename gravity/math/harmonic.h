@@ -1,11 +1,19 @@
 /* The algebra under the expansions: polynomials in the derivatives (dx, dy, dz) that act on harmonic
  * functions. There dz^2 = -dx^2 - dy^2, so only terms dx^a dy^b dz^c with c <= 1 are kept: 2n + 1 of
- * order n. All loops unroll, and the arrays become registers. */
+ * order n. Loops unroll, and the arrays become registers. */
 #ifndef GRAVITY_MATH_HARMONIC_H
 #define GRAVITY_MATH_HARMONIC_H
 
 #include "math/real.h"
 #include "math/tree.h"
+
+/* For the loops of a product. In the precise grade they hold thousands of terms, which a CPU runs no
+ * faster unrolled and takes a minute to compile. */
+#if defined(PRECISE) && !defined(__CUDACC__)
+#define UNROLL_IF_SMALL KEEP_ROLLED
+#else
+#define UNROLL_IF_SMALL UNROLL
+#endif
 
 /* Within an order, terms without dz come first, by rising power of dy. */
 SHARED int term(int order, int y_power, int z_power)
@@ -108,37 +116,53 @@ SHARED void apply(Real constant, const Real operation[TERMS], int lowest, const 
     UNROLL
     for (int place = 0; place <= 2 * order; place++)
         sums[place] = constant * derivatives[order * order + place];
-    UNROLL
+    UNROLL_IF_SMALL
     for (int k = lowest; k <= ORDER - order; k++) {
         UNROLL
-        for (int other = 0; other <= 2 * k; other++) {
-            UNROLL
-            for (int place = 0; place <= 2 * order; place++)
-                sums[place] +=
-                    operation[k * k + other] * derivative_at(derivatives, order + k,
-                                                             y_power_of(order, place) + y_power_of(k, other),
-                                                             z_power_of(order, place) + z_power_of(k, other));
+        for (int z_power = 0; z_power < 2; z_power++) {
+            UNROLL_IF_SMALL
+            for (int y_power = 0; y_power <= k - z_power; y_power++) {
+                UNROLL
+                for (int place = 0; place <= 2 * order; place++)
+                    sums[place] += operation[term(k, y_power, z_power)] *
+                                   derivative_at(derivatives, order + k, y_power_of(order, place) + y_power,
+                                                 z_power_of(order, place) + z_power);
+            }
         }
     }
 }
 
-/* Adds one term of order `order`, times `factor`, to a product. */
-SHARED void add_term_product(Real product[TERMS], Real value, int order, int place, const Real factor[TERMS])
+/* Adds one term of an order, times `factor`, to a product. */
+SHARED void add_term_product(Real product[TERMS], Real value, int order, int y_power, int z_power,
+                             const Real factor[TERMS])
 {
-    UNROLL
+    UNROLL_IF_SMALL
     for (int k = 0; k <= ORDER - order; k++) {
         UNROLL
-        for (int other = 0; other <= 2 * k; other++) {
-            int y_power = y_power_of(order, place) + y_power_of(k, other);
-            int z_power = z_power_of(order, place) + z_power_of(k, other);
-            Real part = value * factor[k * k + other];
-            if (z_power < 2) {
-                product[term(order + k, y_power, z_power)] += part;
-            } else {
-                product[term(order + k, y_power, 0)] -= part;
-                product[term(order + k, y_power + 2, 0)] -= part;
+        for (int other_z = 0; other_z < 2; other_z++) {
+            UNROLL_IF_SMALL
+            for (int other_y = 0; other_y <= k - other_z; other_y++) {
+                Real part = value * factor[term(k, other_y, other_z)];
+                if (z_power + other_z < 2) {
+                    product[term(order + k, y_power + other_y, z_power + other_z)] += part;
+                } else {
+                    product[term(order + k, y_power + other_y, 0)] -= part;
+                    product[term(order + k, y_power + other_y + 2, 0)] -= part;
+                }
             }
         }
+    }
+}
+
+/* Adds one order of `terms`, times `factor`, to a product. */
+SHARED void add_order_product(Real product[TERMS], const Real terms[TERMS], int order,
+                              const Real factor[TERMS])
+{
+    UNROLL
+    for (int z_power = 0; z_power < 2; z_power++) {
+        UNROLL_IF_SMALL
+        for (int y_power = 0; y_power <= order - z_power; y_power++)
+            add_term_product(product, terms[term(order, y_power, z_power)], order, y_power, z_power, factor);
     }
 }
 
