@@ -14,7 +14,8 @@ libsolver_la_SOURCES = \
     gravity/kernel/all.h gravity/kernel/build.h gravity/kernel/integrate.h gravity/kernel/order.h \
     gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \
     gravity/kernel/table.h gravity/kernel/transit.h \
-    gravity/math/acceptance.h gravity/math/expansion.h gravity/math/grade.h gravity/math/harmonic.h \
+    gravity/math/acceptance.h gravity/math/allowance.h \
+    gravity/math/expansion.h gravity/math/grade.h gravity/math/harmonic.h \
     gravity/math/key.h gravity/math/moments.h gravity/math/pair.h gravity/math/particle.h gravity/math/portable.h \
     gravity/math/power.c gravity/math/power.h gravity/math/real.h gravity/math/tally.h \
     gravity/math/timestep.h gravity/math/tree.h

@@ -64,7 +64,7 @@ SHARED bool region_accepts(Grade grade, const Region *region, const Cell *cell)
     }
     Source source = source_of(cell);
     return region->allowance == NOTHING_ACTIVE ||
-           accepts(grade, &source, margin * norm2(gap), 0, region->softening, region->allowance);
+           accepts(grade, &source, margin * norm2(gap), 0, region->softening, region->allowance, 1);
 }
 
 SHARED bool outline_accepts(Grade grade, const Region *outline, const Cell *cell)

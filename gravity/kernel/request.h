@@ -29,8 +29,7 @@ SHARED bool cell_wants_forces(const Scene *scene, uint32_t cell)
 
 SHARED float allowance_of_particle(const Scene *scene, const Motion *motion, const Force *force)
 {
-    return is_active(motion, &scene->kick) ? allowance_for(yardstick2(force), scene->error_share)
-                                           : NOTHING_ACTIVE;
+    return is_active(motion, &scene->kick) ? allowance_for(force, scene->error_share) : NOTHING_ACTIVE;
 }
 
 SHARED void set_allowance(const Scene *scene, uint32_t index)

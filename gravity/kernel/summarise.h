@@ -67,7 +67,7 @@ SHARED void measure_leaf(const Scene *scene, Cell *cell, Node *node)
         }
         mass += body.mass;
         cell->softening = GREATER(cell->softening, body.softening);
-        node->allowance = LESSER(node->allowance, allowance);
+        node->allowance = lesser_allowance(node->allowance, allowance);
     }
     UNROLL
     for (int axis = 0; axis < 3; axis++)
@@ -128,7 +128,7 @@ SHARED void measure_parent(Cell *cell, Node *node, const Cell child[2], const No
                        mass[1] * (child[1].centre[axis] - node->low[axis]);
     }
     set_centre(cell, node, moment, mass[0] + mass[1]);
-    node->allowance = LESSER(child_node[0].allowance, child_node[1].allowance);
+    node->allowance = lesser_allowance(child_node[0].allowance, child_node[1].allowance);
     cell->softening = GREATER(child[0].softening, child[1].softening);
 
     Scalar to_corner[3];

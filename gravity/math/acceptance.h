@@ -2,16 +2,10 @@
 #ifndef GRAVITY_MATH_ACCEPTANCE_H
 #define GRAVITY_MATH_ACCEPTANCE_H
 
+#include "math/allowance.h"
 #include "math/real.h"
 #include "math/tree.h"
 
-/* An allowance is the error in acceleration that one interaction may cause; a cell has the least of its
- * active particles'. */
-#define ANY_ERROR FLT_MAX
-#define NOTHING_ACTIVE INFINITY
-
-/* Where forces cancel, errors are judged against this fraction of phi^2 / M, with M near 1. */
-#define CANCELLATION_FLOOR 1e-3
 #define WIDEST_ANGLE 0.95F
 
 /* Single precision would do down to about 1e-6, but the higher order is then the faster. */
@@ -20,39 +14,11 @@ static inline Grade grade_for(double tolerance)
     return tolerance < 1e-5 ? GRADE_PRECISE : GRADE_STANDARD;
 }
 
-/* One interaction's part of the tolerance, calibrated on the 99th percentile of whole forces. A tighter
- * tolerance brings more interactions, so each gets less. */
-static inline double share_of_tolerance(double tolerance)
-{
-    return 0.075 * tolerance * cbrt(LESSER(tolerance / 1e-3, 1.0));
-}
-
-/* The squared acceleration that a particle's errors are judged against. */
-SHARED double yardstick2(const Force *last)
-{
-    double least = CANCELLATION_FLOOR * last->potential * last->potential;
-    return GREATER(acceleration2(last), least * least);
-}
-
-/* Was an allowance from the last force far too generous for the new one? */
-SHARED bool was_misjudged(float allowance, const Force *force, double share)
-{
-    const double slack = 2;
-    return share > 0 && (double)allowance * allowance > slack * slack * share * share * yardstick2(force);
-}
-
-SHARED float allowance_for(double least_yardstick2, double share)
-{
-    double allowance = share * sqrt(least_yardstick2);
-    return share == 0 ? ANY_ERROR : (float)LESSER(allowance, ANY_ERROR);
-}
-
-/* Errors in large cells add up coherently, above all along a filament, and such cells are few: they get less.
- */
+/* Splitting a target costs less than summing it by pairs, so one that can be split gets less. */
 SHARED float allowance_of(const Cell *target, float least_allowance)
 {
-    float part = LEAF_CAPACITY / (float)target->count;
-    return is_leaf(target) ? least_allowance : least_allowance * GREATER(part, 0.35F);
+    const float part = is_leaf(target) ? 1 : 0.7F;
+    return allowance_from(part * least_allowance, part * potential_limit(least_allowance));
 }
 
 /* What the test needs of a source Cell. */
@@ -74,27 +40,39 @@ SHARED Source source_of(const Cell *cell)
 }
 #endif
 
-/* May a target sphere at this distance use the source's multipole? The bound is the first order that the
- * expansions drop. A greater distance or allowance, or a lesser radius or softening, never turns yes to no.
- */
-SHARED Mask accepts(Grade grade, const Source *source, Real distance2, float radius, float softening,
-                    Real allowance)
+/* The first order of the force that the expansions drop, times the distance squared. `near` and `far` are the
+ * target's and the source's radius over the distance. */
+SHARED Real dropped_order(Grade grade, const Source *source, Real near, Real far)
 {
-    Real inverse = real_rsqrt(distance2);
-    Real near = radius * inverse, far = source->radius * inverse;
-    bool even_orders = grade == GRADE_PRECISE;
-    Real near_step = even_orders ? near * near : near, far_step = even_orders ? far * far : far;
-    Real error = even_orders ? source->power[0] : source->power[0] * near;
-    Real far_power = far * far;
+    Real near2 = near * near, far2 = far * far, sum = source->power[0], far_power = far2;
     UNROLL
     for (int slot = 1; slot < POWERS; slot++) {
-        error = error * near_step + source->power[slot] * far_power;
-        far_power *= far_step;
+        if (slot > STANDARD_ORDER / 2 && grade == GRADE_STANDARD)
+            break;
+        sum = sum * near2 + source->power[slot] * far_power;
+        far_power *= far2;
     }
-    Real angle = near + far;
+    return sum;
+}
+
+/* May a target sphere at this distance use the source's multipole? `part` scales the allowance's limit for
+ * the acceleration. For a target of no radius, a greater distance or allowance, or a lesser softening, never
+ * turns yes to no. */
+SHARED Mask accepts(Grade grade, const Source *source, Real distance2, float radius, float softening,
+                    float allowance, Real part)
+{
+    Real inverse = real_rsqrt(distance2);
+    Real near = radius * inverse, far = source->radius * inverse, angle = near + far;
     /* At zero distance these are infinite or NaN, and fail. */
     Mask apart = (angle < WIDEST_ANGLE) & (angle + (softening + source->softening) * inverse <= 1);
-    return apart & (error * inverse * inverse <= allowance);
+    /* Where the spheres nearly touch, the series converges slowly for a pair that faces across the gap. The
+     * error then grows by half of that particle's pull over the whole source's, 1 / `per_particle`. */
+    Real per_particle = source->count * ((1 - angle) * (1 - angle));
+    Real error = dropped_order(grade, source, near, far) * (per_particle + 0.5F) * inverse;
+    /* Narrow interactions are many, and their errors add up. An allowance is for an angle of a half. */
+    Real weight = 4 * angle * angle * per_particle;
+    return apart & (error * inverse <= allowance * part * weight) &
+           (error <= potential_limit(allowance) * weight);
 }
 
 /* Verdicts travel as Reals, to have one in each lane. */
@@ -117,22 +95,23 @@ SHARED Real verdict_if(Mask condition, Verdict verdict, Real otherwise)
 SHARED Real judge(Grade grade, const Cell *target, float allowance, const Source *source, Real distance2)
 {
     const float capacity = LEAF_CAPACITY;
-    Real verdict, share = real_from(allowance);
+    Real verdict, part = real_from(1);
     if (is_leaf(target)) {
         /* Only a leaf opens sources smaller than itself. Those come in crowds whose errors point one way. */
         Real size = source->radius * (3 / (target->radius + FLT_MIN));
-        share *= real_choose(size < 1, size * size + 1e-3F, real_from(1));
+        part = real_choose(size < 1, size * size + 1e-3F, part);
         /* A sparse leaf beside a dense region would otherwise meet all of that region by pairs. */
-        Mask dwarfed = (2 * source->radius < target->radius) & (source->count > 2 * capacity);
+        Mask dwarfed = (1.5F * source->radius < target->radius) & (source->count > 2 * capacity);
         verdict = verdict_if(source->count > capacity, OPEN_SOURCE, real_from(PAIRS));
         verdict = verdict_if(dwarfed | (source->link_kept == 0), ASK_PARTICLES, verdict);
     } else {
+        /* A target's whole radius counts in the error, but only the uneven part of a source's. */
         Mask opens =
-            (source->radius > target->radius) & (source->count > capacity) & (source->link_kept != 0);
+            (source->radius > 1.4F * target->radius) & (source->count > capacity) & (source->link_kept != 0);
         verdict = verdict_if(opens, OPEN_SOURCE, real_from(SPLIT_TARGET));
     }
-    verdict = verdict_if(accepts(grade, source, distance2, target->radius, target->softening, share),
-                         CELL_CELL, verdict);
+    Mask accepted = accepts(grade, source, distance2, target->radius, target->softening, allowance, part);
+    verdict = verdict_if(accepted, CELL_CELL, verdict);
     /* Coincident particles, or massless ones within their softening, would cost the square of their number.
      */
     Mask idle = (distance2 + target->radius + source->radius == 0) | (source->power[0] == 0);
@@ -154,7 +133,7 @@ SHARED Real judge_particles(Grade grade, const Cell *leaf, float allowance, cons
                             Real nearest2)
 {
     Real verdict = verdict_if(source->link_kept == 0, WRONGLY_PRUNED, real_from(OPEN_SOURCE));
-    return verdict_if(accepts(grade, source, nearest2, 0, leaf->softening, real_from(allowance)),
+    return verdict_if(accepts(grade, source, nearest2, 0, leaf->softening, allowance, real_from(1)),
                       CELL_PARTICLE, verdict);
 }
 

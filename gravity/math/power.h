@@ -22,7 +22,7 @@ SHARED bool has_partner(int order, int place, int partner)
  * on that: their error reaches all targets in full. */
 SHARED float emphasis(int order)
 {
-    return (float)GREATER(order - 2, 1);
+    return (float)(order * order) / 4;
 }
 
 SHARED Scalar relative_power(const PowerForm *form, const Scalar multipole[TERMS], int order, Scalar per_mass)
@@ -41,26 +41,19 @@ SHARED Scalar relative_power(const PowerForm *form, const Scalar multipole[TERMS
     return square_root(GREATER(square, 0));
 }
 
-/* Where a Cell keeps only even orders, an odd one is shared between its neighbours. That keeps the bound,
- * because a geometric mean is at most the arithmetic one. */
+/* Only the even orders count. They hold the cell's shape, whose errors add up from cell to cell; the odd ones
+ * hold mostly noise, and any mass that makes them large makes the even ones large too. */
 SHARED void set_powers(Cell *cell, const PowerForm *form, const Scalar multipole[TERMS])
 {
-    enum { STRIDE = (ORDER - 2) / (POWERS - 2) };
-    Scalar mass = multipole[0], per_mass = mass > 0 ? 1 / mass : 0, binomial = ORDER;
+    Scalar mass = multipole[0], per_mass = mass > 0 ? 1 / mass : 0, binomial = 1;
     UNROLL
     for (int slot = 0; slot < POWERS; slot++)
         cell->power[slot] = slot == 0 ? (float)mass : 0;
     UNROLL
-    for (int k = 2; k <= ORDER; k++) {
-        binomial *= (Scalar)(ORDER + 1 - k) / (Scalar)k;
-        float power = (float)(emphasis(k) * binomial * mass * relative_power(form, multipole, k, per_mass));
-        int slot = 1 + (k - 2) / STRIDE;
-        if ((k - 2) % STRIDE == 0) {
-            cell->power[slot] += power;
-        } else {
-            cell->power[slot] += power / 2;
-            cell->power[slot + 1] += power / 2;
-        }
+    for (int k = 2; k <= ORDER; k += 2) {
+        binomial *= (Scalar)((ORDER + 2 - k) * (ORDER + 1 - k)) / (Scalar)(k * (k - 1));
+        cell->power[k / 2] =
+            (float)(emphasis(k) * binomial * mass * relative_power(form, multipole, k, per_mass));
     }
 }
 

@@ -15,8 +15,7 @@ typedef struct __attribute__((aligned(16))) {
     double centre[3]; /* of mass */
     float radius;     /* holds every particle */
     float softening;  /* the largest */
-    /* The mass, then weighted multipole powers P_k / radius^k: k = 2 ... 6, or in the precise grade
-     * k = 2, 4 ... 10 (math/power.h). */
+    /* The mass, then weighted multipole powers P_k / radius^k: k = 2, 4 ... ORDER (math/power.h). */
     float power[POWERS];
     uint32_t link; /* a leaf's first body, or the first of two children; NOWHERE if pruned */
     uint32_t count;

@@ -156,7 +156,7 @@ START_TEST(power_matches_legendre_sum)
     multipole_of(&cloud, origin, 1, multipole);
     Cell cell;
     set_powers(&cell, &form, multipole);
-    for (int k = 2; k <= ORDER; k++) {
+    for (int k = 2; k <= ORDER; k += 2) {
         double square = 0;
         for (int pair = 0; pair < CLOUD * CLOUD; pair++) {
             const double *a = cloud.position[pair / CLOUD], *b = cloud.position[pair % CLOUD];
@@ -165,7 +165,7 @@ START_TEST(power_matches_legendre_sum)
                 cloud.mass[pair / CLOUD] * cloud.mass[pair % CLOUD] * pow(lengths, k) * legendre(k, cosine);
         }
         double expected = tgamma(ORDER + 1) / tgamma(k + 1) / tgamma(ORDER - k + 1) * sqrt(square);
-        ck_assert_double_eq_tol(cell.power[k - 1] / emphasis(k), expected, 2e-3 * expected);
+        ck_assert_double_eq_tol(cell.power[k / 2] / emphasis(k), expected, 2e-3 * expected);
     }
 }
 
@@ -195,24 +195,65 @@ START_TEST(coincident_particles_do_not_interact)
     ck_assert(pull.depth == 0 && norm2(pull.along) == 0);
 }
 
-START_TEST(acceptance_refuses_overlap_and_error)
+static const Source crowd = {.radius = 1, .softening = 0.5F, .power = {1, 1, 1, 1, 1, 1}, .count = 1e6F};
+
+START_TEST(acceptance_refuses_overlap)
 {
-    Source source = {.radius = 1, .softening = 0.5F, .power = {1, 1, 1, 1, 1, 1}};
-    ck_assert(accepts(GRADE_STANDARD, &source, 100, 1, 0, 1e-6F));
-    ck_assert(!accepts(GRADE_STANDARD, &source, 100, 1, 0, 1e-8F));
-    ck_assert(!accepts(GRADE_STANDARD, &source, 100, 1, 8, ANY_ERROR));
-    ck_assert(!accepts(GRADE_STANDARD, &source, 4.2F, 1, 0, ANY_ERROR));
-    ck_assert(!accepts(GRADE_STANDARD, &(Source){0}, 0, 0, 0, ANY_ERROR));
+    ck_assert(accepts(GRADE_STANDARD, &crowd, 100, 1, 7, ANY_ERROR, 1));
+    ck_assert(!accepts(GRADE_STANDARD, &crowd, 100, 1, 8, ANY_ERROR, 1));
+    ck_assert(!accepts(GRADE_STANDARD, &crowd, 400, 18.2F, 0, ANY_ERROR, 1));
+    ck_assert(!accepts(GRADE_STANDARD, &(Source){0}, 0, 0, 0, ANY_ERROR, 1));
 }
 
-/* With every power 1 and both radii a tenth of the distance, the bound is 6 x 0.1^order / distance^2. */
+/* Between unit spheres ten apart. */
+static bool accepts_within(Grade grade, const Source *source, float acceleration, float potential)
+{
+    return accepts(grade, source, 100, 1, 0, allowance_from(acceleration, potential), 1);
+}
+
+/* Each even order adds 0.1^ORDER / 10^2, and an angle of 0.2 has 0.16 of the allowance. */
 START_TEST(acceptance_follows_the_grade)
 {
-    Source source = {.radius = 1, .power = {1, 1, 1, 1, 1, 1}};
-    ck_assert(accepts(GRADE_STANDARD, &source, 100, 1, 0, 6.1e-8F) &&
-              !accepts(GRADE_STANDARD, &source, 100, 1, 0, 5.9e-8F));
-    ck_assert(accepts(GRADE_PRECISE, &source, 100, 1, 0, 6.1e-12F) &&
-              !accepts(GRADE_PRECISE, &source, 100, 1, 0, 5.9e-12F));
+    ck_assert(accepts_within(GRADE_STANDARD, &crowd, 2.55e-7F, 1));
+    ck_assert(!accepts_within(GRADE_STANDARD, &crowd, 2.45e-7F, 1));
+    ck_assert(accepts_within(GRADE_PRECISE, &crowd, 3.8e-11F, 1));
+    ck_assert(!accepts_within(GRADE_PRECISE, &crowd, 3.7e-11F, 1));
+}
+
+START_TEST(acceptance_bounds_the_potential)
+{
+    ck_assert(accepts_within(GRADE_STANDARD, &crowd, 1e9F, 2.55e-6F));
+    ck_assert(!accepts_within(GRADE_STANDARD, &crowd, 1e9F, 2.45e-6F));
+}
+
+/* Pruning relies on this. */
+START_TEST(a_point_accepts_whatever_a_nearer_one_does)
+{
+    Source source = crowd;
+    source.softening = 0;
+    source.count = (float)(1 + _i * _i);
+    float limit = powf(0.5F, (float)_i), allowance = allowance_from(limit, _i % 2 ? limit : ANY_ERROR);
+    for (Grade grade = 0; grade < GRADE_COUNT; grade++) {
+        int changes = 0;
+        bool accepted = false;
+        for (int step = 0; step < 2000; step++) {
+            bool now = accepts(grade, &source, powf(1.01F, (float)step), 0, 0, allowance, 1);
+            changes += now != accepted;
+            accepted = now;
+        }
+        ck_assert_int_eq(changes, 1);
+    }
+}
+
+START_TEST(allowances_merge_limit_by_limit)
+{
+    float first = allowance_from(3, 0x1p-70F), second = allowance_from(0x1p-70F, 5);
+    ck_assert_float_eq(lesser_allowance(first, second), allowance_from(0x1p-70F, 0x1p-70F));
+    ck_assert_float_eq(potential_limit(second), 5);
+    ck_assert_float_eq_tol(first, 3, 0.03F);
+    ck_assert_float_eq(lesser_allowance(first, ANY_ERROR), first);
+    ck_assert_float_eq(lesser_allowance(NOTHING_ACTIVE, second), second);
+    ck_assert(lesser_allowance(NOTHING_ACTIVE, NOTHING_ACTIVE) == NOTHING_ACTIVE);
 }
 
 START_TEST(stored_moments_keep_low_orders_whole)
@@ -257,8 +298,11 @@ int main(void)
     tcase_add_loop_test(tests, power_matches_legendre_sum, 0, SEEDS);
     tcase_add_loop_test(tests, softening_matches_its_density, 0, 20);
     tcase_add_loop_test(tests, coincident_particles_do_not_interact, 0, 2);
-    tcase_add_test(tests, acceptance_refuses_overlap_and_error);
+    tcase_add_test(tests, acceptance_refuses_overlap);
     tcase_add_test(tests, acceptance_follows_the_grade);
+    tcase_add_test(tests, acceptance_bounds_the_potential);
+    tcase_add_loop_test(tests, a_point_accepts_whatever_a_nearer_one_does, 0, SEEDS);
+    tcase_add_test(tests, allowances_merge_limit_by_limit);
     tcase_add_loop_test(tests, stored_moments_keep_low_orders_whole, 0, SEEDS);
     tcase_add_test(tests, keys_interleave_and_clamp);
     tcase_add_test(tests, rung_is_the_first_short_enough);
