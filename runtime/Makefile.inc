@@ -8,6 +8,7 @@ libruntime_la_SOURCES = \
     runtime/core/buffer.c runtime/core/buffer.h \
     runtime/core/chaos.c runtime/core/chaos.h \
     runtime/core/clock.c runtime/core/clock.h \
+    runtime/core/congestion.c runtime/core/congestion.h \
     runtime/core/delay.c runtime/core/delay.h \
     runtime/core/external.c runtime/core/external.h \
     runtime/core/flow.c runtime/core/flow.h \

@@ -1,29 +1,41 @@
 #include "core/flow.h"
 
+#include "core/congestion.h"
 #include "core/spin.h"
 #include "trace/profile.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
+#include <unistd.h>
 
 /* A wait ends this far below the allowance: the receiver still has enough to do while the sender wakes. */
 enum { RESUME_MARGIN = USUAL_ALLOWANCE / 2 };
-/* For each USUAL_ALLOWANCE of the backlog. */
-#define PATIENCE SECOND
+/* The memory that a sender may spend on a receiver that is otherwise engaged. */
+enum { SPARE_DIVISOR = 4, MOST_SPARE_BYTES = 1 << 30 };
+#define FIRST_INQUIRY (100 * MILLISECOND)
 #define SPIN_DURATION (50 * MICROSECOND)
 #define LONGEST_NAP MILLISECOND
 
+typedef enum { PROBE_FOR_CYCLE, PROBE_FOR_URGENT_WORK, PROBE_FOUND_URGENT_WORK } ProbePurpose;
+
+/* It describes its origin's wait. */
 typedef struct {
+    ProbePurpose purpose;
+    int32_t priority; /* of the message that began the wait */
     uint64_t allowance;
-    int64_t origin;  /* a place number */
-    uint64_t serial; /* of the origin's wait */
+    int64_t origin; /* a place number */
+    uint64_t serial;
 } Probe;
+
+typedef enum { STILL_WAITING, HAS_ROOM, IN_CYCLE, RECEIVER_ENGAGED, OUT_OF_PATIENCE } Outcome;
 
 typedef struct {
     Worker *worker;
     Place to;
     Probe own;
-    bool in_cycle;
+    uint64_t data_size; /* of the message that began it */
+    Outcome outcome;
 } Wait;
 
 static uint64_t backlog_with(Worker *worker, Place to)
@@ -36,9 +48,11 @@ static uint64_t backlog_with(Worker *worker, Place to)
     return outlet->lent - outlet->known_repaid;
 }
 
-static void send_probe(const Wait *wait, const Probe *probe)
+static void send_probe(Worker *worker, Place to, Probe probe, ProbePurpose purpose)
 {
-    worker_signal(wait->worker, wait->to, MESSAGE_PROBE, probe, sizeof *probe);
+    probe.purpose = purpose;
+    Envelope envelope = {.kind = MESSAGE_PROBE, .args_size = sizeof probe, .priority = INT32_MIN};
+    worker_send(worker, to, message_create(&worker->pool, &envelope, &probe, NULL));
 }
 
 /* The smallest allowance is doubled first, so that none runs away while another is what holds the cycle. */
@@ -51,12 +65,27 @@ static bool precedes(const Probe *left, const Probe *right)
 static void take_probe(Wait *wait, Message *message)
 {
     const Probe *probe = message_args(message);
+    bool seeks_cycle = probe->purpose == PROBE_FOR_CYCLE, is_own = probe->origin == wait->own.origin;
     flow_repay(wait->worker, message);
-    if (probe->origin == wait->own.origin)
-        wait->in_cycle |= probe->serial == wait->own.serial;
-    else
-        send_probe(wait, precedes(probe, &wait->own) ? probe : &wait->own);
+    if (is_own && probe->serial == wait->own.serial)
+        wait->outcome = seeks_cycle ? IN_CYCLE : RECEIVER_ENGAGED;
+    else if (!is_own && seeks_cycle)
+        send_probe(wait->worker, wait->to, precedes(probe, &wait->own) ? *probe : wait->own, PROBE_FOR_CYCLE);
     message_free(&wait->worker->pool, message);
+}
+
+static bool has_more_urgent_work(const Worker *worker, int32_t priority)
+{
+    return (worker->ready.count && run_queue_priority(&worker->ready) < priority) ||
+           (seed_queue_count(&worker->seeds) && seed_queue_priority(&worker->seeds) < priority);
+}
+
+void flow_handle_probe(Worker *worker, Message *message)
+{
+    const Probe *probe = message_args(message);
+    if (probe->purpose == PROBE_FOR_URGENT_WORK && has_more_urgent_work(worker, probe->priority))
+        send_probe(worker, place_numbered((int)probe->origin), *probe, PROBE_FOUND_URGENT_WORK);
+    message_free(&worker->pool, message);
 }
 
 /* Returns whether the network moved. */
@@ -74,117 +103,107 @@ static bool exchange(Wait *wait)
     return network_moved;
 }
 
+/* A huge message counts for less than it holds, so the last one stands for the others. */
+static bool can_spare_twice_the_allowance(const Wait *wait)
+{
+    double memory_per_cpu = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) /
+                            (double)sysconf(_SC_NPROCESSORS_CONF);
+    double bytes = (double)wait->own.allowance * MAX(1, (double)wait->data_size / HEAVIEST_BACKLOG);
+    return 2 * bytes <= MIN(memory_per_cpu / SPARE_DIVISOR, MOST_SPARE_BYTES);
+}
+
+static void inquire_about_receiver(Wait *wait)
+{
+    if (!can_spare_twice_the_allowance(wait))
+        return;
+    if (wait->to.rank == layout.rank &&
+        atomic_load_explicit(&workers[wait->to.worker].loop.open, memory_order_relaxed))
+        wait->outcome = RECEIVER_ENGAGED;
+    else
+        send_probe(wait->worker, wait->to, wait->own, PROBE_FOR_URGENT_WORK);
+}
+
 /* The worker's event loop would fire timers in the middle of a method, so this cannot sleep there. */
 static void pause_after(Nanoseconds quiet, size_t turn)
 {
     if (quiet < SPIN_DURATION)
         spin_once(turn);
     else
-        nanosleep(&(struct timespec){.tv_nsec = quiet / 8 < LONGEST_NAP ? quiet / 8 : LONGEST_NAP}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = MIN(quiet / 8, LONGEST_NAP)}, NULL);
 }
 
-/* Returns whether there is room. */
-static bool await_room(Wait *wait, uint64_t backlog)
+/* Only a new low is progress, because probes join the backlog and leave it. */
+static Outcome await_room(Wait *wait, uint64_t least_backlog)
 {
-    send_probe(wait, &wait->own);
-    Nanoseconds last_repaid = clock_now(), last_moved = last_repaid;
+    send_probe(wait->worker, wait->to, wait->own, PROBE_FOR_CYCLE);
+    Nanoseconds patience = (Nanoseconds)(wait->own.allowance / USUAL_ALLOWANCE) * FLOW_PATIENCE;
+    Nanoseconds last_repaid = clock_now(), last_moved = last_repaid, until_inquiry = FIRST_INQUIRY;
     for (size_t turn = 1;; turn++) {
         bool network_moved = exchange(wait);
         Nanoseconds now = clock_now();
-        uint64_t left = backlog_with(wait->worker, wait->to);
-        if (left + RESUME_MARGIN <= wait->own.allowance)
-            return true;
-        if (left < backlog)
+        uint64_t backlog = backlog_with(wait->worker, wait->to);
+        if (backlog + RESUME_MARGIN <= wait->own.allowance)
+            return HAS_ROOM;
+        if (backlog < least_backlog) {
+            least_backlog = backlog;
             last_repaid = now;
-        backlog = left;
-        if (wait->in_cycle ||
-            now - last_repaid > (Nanoseconds)(wait->own.allowance / USUAL_ALLOWANCE) * PATIENCE)
-            return false;
+            until_inquiry = FIRST_INQUIRY;
+        } else if (now - last_repaid > until_inquiry) {
+            inquire_about_receiver(wait);
+            until_inquiry *= 2;
+        }
+        if (wait->outcome != STILL_WAITING)
+            return wait->outcome;
+        if (now - last_repaid > patience)
+            return OUT_OF_PATIENCE;
         if (network_moved)
             last_moved = now;
         pause_after(now - last_moved, turn);
     }
 }
 
-void flow_wait_for_room(Worker *worker, Place to)
+void flow_wait_for_room(Worker *worker, Place to, int32_t priority, uint64_t data_size)
 {
     TableKey key = {.minor = (uint64_t)place_number(to)};
     uint64_t *raised = table_find(&worker->flow.allowances, key);
     uint64_t allowance = raised ? *raised : USUAL_ALLOWANCE, backlog = backlog_with(worker, to);
     if (backlog <= allowance)
         return;
-    Wait wait = {
-        worker, to, {allowance, place_number(worker_place(worker)), ++worker->flow.waits_made}, false};
+    Probe own = {.priority = priority,
+                 .allowance = allowance,
+                 .origin = place_number(worker_place(worker)),
+                 .serial = ++worker->flow.waits_made};
     Phase outer = profile_enter(worker->profile, PHASE_IDLE);
-    bool has_room = await_room(&wait, backlog);
+    Outcome outcome = await_room(&(Wait){worker, to, own, data_size, STILL_WAITING}, backlog);
     profile_leave(worker->profile, outer);
-    if (has_room)
+    if (outcome == HAS_ROOM)
         return;
     if (!raised) {
         raised = memory_alloc(sizeof *raised);
         table_insert(&worker->flow.allowances, key, raised);
     }
     *raised = 2 * allowance;
-    if (wait.in_cycle) {
-        worker->flow.congested = true;
-        worker->flow.least_backlog = UINT64_MAX;
+    if (outcome == IN_CYCLE)
+        congestion_begin(worker);
+}
+
+uint64_t flow_review_allowances(Worker *worker)
+{
+    uint64_t largest = 0;
+    const Table *raised = &worker->flow.allowances;
+    for (size_t slot = 0; slot < raised->capacity; slot++) {
+        if (!raised->slots[slot].value)
+            continue;
+        uint64_t backlog = backlog_with(worker, place_numbered((int)raised->slots[slot].key.minor));
+        largest = MAX(largest, backlog);
     }
+    if (largest + RESUME_MARGIN > USUAL_ALLOWANCE)
+        return largest;
+    flow_close(worker);
+    return 0;
 }
 
 void flow_close(Worker *worker)
 {
     table_clear(&worker->flow.allowances, free);
-}
-
-void flow_reset_allowances(Worker *worker)
-{
-    if (worker->flow.allowances.count && !worker->flow.congested)
-        flow_close(worker);
-}
-
-bool flow_set_aside(Worker *worker, Message *message)
-{
-    const Envelope *call = &message->envelope, *caller = worker->running ? &worker->running->envelope : NULL;
-    bool is_call = call->kind == MESSAGE_INVOKE || call->kind == MESSAGE_INVOKE_SPAWNED;
-    if (!is_call || !caller || caller->collection != call->collection || caller->index != call->index)
-        return false;
-    fifo_push(&worker->flow.set_aside, message);
-    return true;
-}
-
-static uint64_t largest_raised_backlog(Worker *worker)
-{
-    uint64_t largest = 0;
-    const Table *raised = &worker->flow.allowances;
-    for (const TableSlot *slot = raised->slots; slot < raised->slots + raised->capacity; slot++) {
-        uint64_t backlog = slot->value ? backlog_with(worker, place_numbered((int)slot->key.minor)) : 0;
-        largest = backlog > largest ? backlog : largest;
-    }
-    return largest;
-}
-
-/* Only a new low is progress. Other traffic may keep the backlog level until a call that was set aside runs.
- */
-void flow_review_congestion(Worker *worker)
-{
-    Flow *flow = &worker->flow;
-    uint64_t backlog = largest_raised_backlog(worker);
-    Nanoseconds now = clock_last_tick();
-    if (backlog < flow->least_backlog) {
-        flow->least_backlog = backlog;
-        flow->last_progress = now;
-    }
-    bool has_drained = backlog + RESUME_MARGIN <= USUAL_ALLOWANCE;
-    if (!has_drained && now - flow->last_progress <= PATIENCE)
-        return;
-    flow->congested = false;
-    if (has_drained)
-        flow_reset_allowances(worker);
-    for (Message *message; (message = fifo_pop(&flow->set_aside));)
-        worker_accept(worker, message);
-}
-
-void flow_handle_probe(Worker *worker, Message *message)
-{
-    message_free(&worker->pool, message);
 }

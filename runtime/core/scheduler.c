@@ -3,6 +3,7 @@
 #include "collective/broadcast.h"
 #include "collective/quiescence.h"
 #include "collective/reduction.h"
+#include "core/congestion.h"
 #include "core/delay.h"
 #include "core/flow.h"
 #include "core/future.h"
@@ -123,19 +124,20 @@ static Nanoseconds patience(Worker *worker)
     Nanoseconds of_chaos = chaos_patience(&worker->chaos, clock_now());
     Nanoseconds of_port = worker->port ? port_arm(worker->port) : FOREVER;
     Nanoseconds least = of_chaos < of_port ? of_chaos : of_port;
-    return worker->flow.congested && least > CONGESTED_NAP ? CONGESTED_NAP : least;
+    return worker->congestion.is_on && least > CONGESTED_NAP ? CONGESTED_NAP : least;
 }
 
 static NEVER_INLINE void await_work(Worker *worker)
 {
     Phase outer = profile_enter(worker->profile, PHASE_IDLE);
-    flow_reset_allowances(worker);
     if (!spin_for_work(worker)) {
         sleeper_announce(&worker->sleeper);
         sleeper_sleep(&worker->sleeper, seeds_begin_sleep() ? patience(worker) : 0);
         seeds_end_sleep(worker);
         sleeper_run_stale_timers(&worker->sleeper);
     }
+    if (worker->flow.allowances.count)
+        flow_review_allowances(worker);
     profile_leave(worker->profile, outer);
 }
 
@@ -145,8 +147,8 @@ void scheduler_run(Worker *worker, const bool *done)
     while (!*done) {
         if (worker->sleeper.prompt_timers)
             sleeper_run_stale_timers(&worker->sleeper);
-        if (worker->flow.congested)
-            flow_review_congestion(worker);
+        if (worker->congestion.is_on)
+            congestion_review(worker);
         worker_flush(worker);
         worker_poll(worker);
         size_t seeds = seed_queue_count(&worker->seeds);

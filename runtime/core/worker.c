@@ -1,5 +1,6 @@
 #include "core/worker.h"
 
+#include "core/congestion.h"
 #include "core/flow.h"
 #include "net/port.h"
 #include "trace/profile.h"
@@ -131,17 +132,18 @@ void worker_send_anywhere(Worker *worker, Place to, Message *message)
             profile_message(worker->profile, reach, message);
     }
     worker->has_sent |= reach != REACH_SAME_WORKER;
-    uint64_t backlog = 0;
+    int32_t priority = message->envelope.priority;
+    uint64_t data_size = message->envelope.data_size, backlog = 0;
     if (reach == REACH_NETWORK) {
         backlog = port_send(worker->port, place_number(to), message);
         message_free(&worker->pool, message);
     } else if (reach == REACH_SAME_PROCESS) {
         backlog = send_to_neighbour(worker, to.worker, message);
-    } else if (!worker->flow.congested || !flow_set_aside(worker, message)) {
+    } else if (!worker->congestion.is_on || !congestion_set_aside(worker, message)) {
         worker_accept(worker, message);
     }
     if (backlog > USUAL_ALLOWANCE && is_work)
-        flow_wait_for_room(worker, to);
+        flow_wait_for_room(worker, to, priority, data_size);
 }
 
 void worker_signal(Worker *worker, Place to, MessageKind kind, const void *args, size_t args_size)

@@ -31,11 +31,15 @@ typedef struct Outlet {
 typedef struct {
     Table allowances; /* those that are raised, by the receiver's number */
     uint64_t waits_made;
-    bool congested;
-    Fifo set_aside;
-    uint64_t least_backlog; /* of this congestion */
-    Nanoseconds last_progress;
 } Flow;
+
+/* What congestion.h keeps. */
+typedef struct {
+    bool is_on;
+    Fifo set_aside;
+    uint64_t least_backlog;
+    Nanoseconds last_progress;
+} Congestion;
 
 typedef struct Worker {
     /* Other threads use these. */
@@ -69,6 +73,7 @@ typedef struct Worker {
     Lifelines lifelines;       /* spawn/lifeline.c */
     int messages_before_seed;  /* spawn/seeds.h */
     Flow flow;                 /* core/flow.c */
+    Congestion congestion;     /* core/congestion.c */
     Table delays;              /* core/delay.c */
     uint64_t delays_made;      /* core/delay.c */
     Table shards;              /* object/collection.c */
@@ -129,7 +134,7 @@ static inline void count_one(_Atomic uint64_t *counter)
 static ALWAYS_INLINE void worker_send(Worker *worker, Place to, Message *message)
 {
     if (to.worker != worker->index || to.rank != layout.rank || worker->profile || worker->chaos.enabled ||
-        worker->flow.congested) {
+        worker->congestion.is_on) {
         worker_send_anywhere(worker, to, message);
         return;
     }

@@ -42,7 +42,7 @@ void send_to_other_process(Worker *worker, Place to, uint64_t id, int64_t index,
     count_one(&worker->begun);
     worker->has_sent = true;
     if (port_send_copy(worker->port, place_number(to), &envelope, call->args, call->data) > USUAL_ALLOWANCE)
-        flow_wait_for_room(worker, to);
+        flow_wait_for_room(worker, to, call->priority, call->size);
 }
 
 void whim_send_call(WhimChare chare, const WhimMethod *method, const WhimCall *call)

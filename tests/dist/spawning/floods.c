@@ -23,9 +23,12 @@ typedef struct {
 enum { SCALE = PEAK_IS_MEASURABLE ? 10 : 1 };
 static const Flood small_flood = {60000 * SCALE, 4000, 200}, medium_flood = {6000 * SCALE, 500, 3000};
 static const Flood large_flood = {100 * SCALE, 8, LARGE_PAYLOAD};
+/* If only the sender's patience let this through, it would outlast the harness's deadline of a minute. */
+static const Flood stubborn_flood = {600, 0, LARGE_PAYLOAD};
 
 typedef struct {
     int64_t received;
+    bool may_stop;
 } Node;
 WHIM_CHARE(Node);
 
@@ -162,16 +165,14 @@ static void a_busy_driver_holds_its_senders_back(void)
     expect_bounded(nodes, large_flood.count);
 }
 
-/* Each worker floods the next from one method. If only the senders' patience broke this cycle, it would
- * outlast the harness's deadline of a minute. */
+/* Each worker floods the next from one method. */
 static void a_cycle_of_floods_ends(void)
 {
     WhimCollection nodes = whim_group(Node);
-    Flood flood = {600, 0, LARGE_PAYLOAD};
     for (int64_t index = 0; index < nodes.size; index++)
         whim_send(whim_at(nodes, index), pour,
-                  &(Order){flood, whim_at(nodes, (index + 1) % nodes.size), INT64_MAX, 0});
-    expect_received(nodes, flood.count * nodes.size);
+                  &(Order){stubborn_flood, whim_at(nodes, (index + 1) % nodes.size), INT64_MAX, 0});
+    expect_received(nodes, stubborn_flood.count * nodes.size);
 }
 
 /* The drops go round all workers and back to the driver's, which runs none before the loop is over. */
@@ -196,17 +197,27 @@ WHIM_METHOD(Node, pour_and_tell, Order)
     whim_send(whim_self(self), tell, WHIM_NOTHING);
 }
 
+static void await_flag(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+{
+    while (!atomic_load_explicit(&poured, memory_order_relaxed))
+        nap_milliseconds(1);
+}
+
+static void order_and_await_flag(WhimCollection nodes, Flood flood, int64_t drops_from_the_driver)
+{
+    atomic_store_explicit(&poured, false, memory_order_relaxed);
+    whim_send(whim_at(nodes, 1), pour_and_tell, &(Order){flood, whim_at(nodes, 0), 0, 0});
+    send_drops(&(Order){flood, whim_at(nodes, 1), 0, 0}, drops_from_the_driver);
+    whim_parallel_for(1, await_flag, NULL); /* which sends what the driver has queued */
+}
+
 /* For one process. No cycle of waits shows that the driver depends on the sender. If the driver floods too, a
  * cycle first makes the sender set its call of `tell` aside. */
 static void wait_for_the_sender_by_a_flag(int64_t drops_from_the_driver)
 {
     WhimCollection nodes = make_nodes();
     Flood flood = {PAST_THE_ALLOWANCE, 0, LARGE_PAYLOAD};
-    atomic_store_explicit(&poured, false, memory_order_relaxed);
-    whim_send(whim_at(nodes, 1), pour_and_tell, &(Order){flood, whim_at(nodes, 0), 0, 0});
-    send_drops(&(Order){flood, whim_at(nodes, 1), 0, 0}, drops_from_the_driver);
-    while (!atomic_load_explicit(&poured, memory_order_relaxed))
-        nap_milliseconds(1);
+    order_and_await_flag(nodes, flood, drops_from_the_driver);
     expect_received(nodes, flood.count + drops_from_the_driver);
 }
 
@@ -214,6 +225,48 @@ static void a_driver_that_waits_for_the_sender_does_not_hang(void)
 {
     wait_for_the_sender_by_a_flag(0);
     wait_for_the_sender_by_a_flag(2 * PAST_THE_ALLOWANCE);
+}
+
+/* For one process. Each order finds the sender idle, and its backlog still past the first allowance. A second
+ * of patience for each would outlast the deadline. */
+static void a_pause_does_not_cost_the_allowance(void)
+{
+    enum { ORDERS = 100 };
+    WhimCollection nodes = make_nodes();
+    Flood flood = {PAST_THE_ALLOWANCE, 0, LARGE_PAYLOAD};
+    for (int order = 0; order <= ORDERS; order++, flood = (Flood){1, 0, 1})
+        order_and_await_flag(nodes, flood, 0);
+    expect_received(nodes, PAST_THE_ALLOWANCE + ORDERS);
+}
+
+WHIM_METHOD(Node, stop_working, WhimNothing)
+{
+    self->may_stop = true;
+}
+
+WHIM_METHOD(Node, work_urgently, WhimNothing)
+{
+    if (!self->may_stop)
+        whim_send(whim_self(self), work_urgently, WHIM_NOTHING, .priority = -1);
+}
+
+static void urgent_work_does_not_stall_a_sender(void)
+{
+    WhimCollection nodes = whim_group(Node);
+    whim_send(whim_at(nodes, 1), work_urgently, WHIM_NOTHING);
+    send_drops(&(Order){stubborn_flood, whim_at(nodes, 1), 0, 0}, stubborn_flood.count);
+    whim_send(whim_at(nodes, 1), stop_working, WHIM_NOTHING, .priority = -2);
+    expect_received(nodes, stubborn_flood.count);
+}
+
+/* For one process. The sender could help with the loop once it is done. */
+static void a_parallel_loop_does_not_stall_a_sender(void)
+{
+    WhimCollection nodes = make_nodes();
+    atomic_store_explicit(&poured, false, memory_order_relaxed);
+    whim_send(whim_at(nodes, 1), pour_and_tell, &(Order){stubborn_flood, whim_at(nodes, 0), 0, 0});
+    whim_parallel_for(1000, await_flag, NULL);
+    expect_received(nodes, stubborn_flood.count);
 }
 
 const Scenario scenarios[] = {
@@ -226,5 +279,8 @@ const Scenario scenarios[] = {
     SCENARIO(a_cycle_of_floods_ends),
     SCENARIO(replies_to_a_flooding_driver_get_through),
     SCENARIO(a_driver_that_waits_for_the_sender_does_not_hang),
+    SCENARIO(a_pause_does_not_cost_the_allowance),
+    SCENARIO(urgent_work_does_not_stall_a_sender),
+    SCENARIO(a_parallel_loop_does_not_stall_a_sender),
     {0},
 };
