@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += libsim.la
 libsim_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsim_la_LIBADD = -lm
 libsim_la_SOURCES = \
+    gravity/domain/balance.c gravity/domain/balance.h gravity/domain/result.h \
     gravity/domain/decomposition.c gravity/domain/decomposition.h gravity/domain/piece.c \
     gravity/domain/piece.h gravity/domain/slice.c gravity/domain/slice.h \
     gravity/ic/ic.c gravity/ic/ic.h gravity/ic/plummer.c gravity/ic/plummer.h \

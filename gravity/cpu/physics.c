@@ -16,7 +16,9 @@ static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local,
         targets.index[targets.count++] = index;
     }
     FOR_VARIANT(cpu_pull_far)(scene, &targets, local, multipoles);
-    counts->pairs += targets.count * FOR_VARIANT(cpu_pull_near)(scene, &targets, leaves);
+    uint64_t sources = FOR_VARIANT(cpu_pull_near)(scene, &targets, leaves);
+    count_work(scene, leaf, targets.count, sources, multipoles->count);
+    counts->pairs += targets.count * sources;
     counts->cell_particle += targets.count * multipoles->count;
     for (uint32_t target = 0; target < targets.count; target++) {
         uint32_t index = targets.index[target];

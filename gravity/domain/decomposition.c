@@ -55,7 +55,9 @@ static int compare_samples(const void *left, const void *right)
     const WorkSample *b = right;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
-    return (a->work > b->work) - (a->work < b->work);
+    if (a->evaluations != b->evaluations)
+        return a->evaluations < b->evaluations ? -1 : 1;
+    return (a->cost > b->cost) - (a->cost < b->cost);
 }
 
 static bool is_sorted(const WorkSample *samples, size_t count)
@@ -66,36 +68,82 @@ static bool is_sorted(const WorkSample *samples, size_t count)
     return true;
 }
 
-void split_curve(const WorkSample *samples, size_t sample_count, KeyRange *ranges, size_t range_count)
+void prepare_samples(WorkSample *samples, size_t count)
 {
-    WorkSample *sorted = duplicate(samples, sample_count, sizeof *samples);
-    if (!is_sorted(sorted, sample_count))
-        qsort(sorted, sample_count, sizeof *sorted, compare_samples);
+    if (!is_sorted(samples, count))
+        qsort(samples, count, sizeof *samples, compare_samples);
+    double work = 0;
+    double evaluations = 0;
+    for (size_t i = 0; i < count; i++) {
+        work += samples[i].evaluations * samples[i].cost;
+        evaluations += samples[i].cost > 0 ? samples[i].evaluations : 0;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (samples[i].cost == 0)
+            samples[i].cost = work > 0 ? work / evaluations : 1;
+}
+
+static double weight(const WorkSample *sample, Measure measure)
+{
+    return sample->evaluations * (measure == BY_WORK ? sample->cost : 1);
+}
+
+void split_curve(const WorkSample *samples, size_t sample_count, Measure measure, KeyRange *ranges,
+                 size_t range_count)
+{
     double total = 0;
     for (size_t i = 0; i < sample_count; i++)
-        total += sorted[i].work;
+        total += weight(&samples[i], measure);
 
     size_t next = 0;
     double before_next = 0;
     for (size_t range = 0; range < range_count; range++) {
         double target = total * (double)(range + 1) / (double)range_count;
-        while (next < sample_count && before_next + sorted[next].work / 2 <= target)
-            before_next += sorted[next++].work;
+        while (next < sample_count && before_next + weight(&samples[next], measure) / 2 <= target)
+            before_next += weight(&samples[next++], measure);
         ranges[range].begin = range ? ranges[range - 1].end : 0;
-        ranges[range].end = next < sample_count && range + 1 < range_count ? sorted[next].key : KEY_END;
+        ranges[range].end = next < sample_count && range + 1 < range_count ? samples[next].key : KEY_END;
     }
-    free(sorted);
 }
 
-void join_by_rank(const KeyRange *piece_ranges, const int *piece_ranks, size_t piece_count,
-                  KeyRange *rank_ranges, int rank_count)
+void weigh_ranges(const WorkSample *samples, size_t sample_count, const KeyRange *ranges, size_t range_count,
+                  double *loads)
 {
-    size_t piece = 0;
-    uint64_t end = 0;
-    for (int rank = 0; rank < rank_count; rank++) {
-        rank_ranges[rank].begin = end;
-        while (piece < piece_count && piece_ranks[piece] == rank)
-            end = piece_ranges[piece++].end;
-        rank_ranges[rank].end = end;
+    for (size_t range = 0, next = 0; range < range_count; range++)
+        for (loads[range] = 0; next < sample_count && samples[next].key < ranges[range].end; next++)
+            loads[range] += weight(&samples[next], BY_WORK);
+}
+
+void leave_no_rank_empty(int *piece_ranks, size_t piece_count, int rank_count)
+{
+    for (size_t piece = 0; piece < piece_count; piece++) {
+        int highest = piece ? piece_ranks[piece - 1] + 1 : 0;
+        int lowest = rank_count - (int)(piece_count - piece);
+        piece_ranks[piece] = GREATER(lowest, LESSER(piece_ranks[piece], highest));
     }
+}
+
+void share_curve(const WorkSample *samples, size_t sample_count, Share *shares, size_t rank_count)
+{
+    size_t owners = 0;
+    for (size_t rank = 0; rank < rank_count; rank++)
+        owners += shares[rank].piece_count > 0;
+    KeyRange *ranges = allocate(owners, sizeof *ranges);
+    split_curve(samples, sample_count, BY_WORK, ranges, owners);
+    for (size_t rank = 0, owner = 0; rank < rank_count; rank++) {
+        uint64_t begin = rank ? shares[rank - 1].range.end : 0;
+        shares[rank].range = shares[rank].piece_count ? ranges[owner++] : (KeyRange){begin, begin};
+    }
+    free(ranges);
+}
+
+void fit_to_shares(KeyRange *piece_ranges, const Share *shares, size_t rank_count)
+{
+    KeyRange *range = piece_ranges;
+    for (const Share *share = shares; share < shares + rank_count; share++)
+        for (size_t piece = 0; piece < share->piece_count; piece++, range++) {
+            uint64_t end = GREATER(share->range.begin, LESSER(range->end, share->range.end));
+            range->begin = piece ? range[-1].end : 0;
+            range->end = piece + 1 < share->piece_count ? end : KEY_END;
+        }
 }

@@ -29,7 +29,17 @@ static void piece_destroy(void *chare)
     slice_free(&self->slice);
 }
 
-WHIM_CHARE(TreePiece, .destroy = piece_destroy);
+/* Between commands. The piece's particles are in its engine, and follow it in the next exchange. */
+static void piece_pack(WhimPacker *packer, void *chare)
+{
+    TreePiece *self = chare;
+    whim_pack(packer, self->engines);
+    whim_pack(packer, self->range);
+    slice_pack(packer, &self->slice);
+}
+
+WHIM_CHARE(TreePiece, .pack = piece_pack, .destroy = piece_destroy, .changes_process_only_at_sync = true,
+           .declares_load = true);
 
 WHIM_REDUCER(first_failure, Failure)
 {
@@ -99,26 +109,16 @@ WHIM_METHOD(TreePiece, piece_deliver, PieceDeliver)
     self->unsent = NULL;
 }
 
-static bool is_local_piece(WhimCollection pieces, int64_t index)
+WHIM_METHOD(TreePiece, piece_declare_load, PieceDeclareLoad)
 {
-    return index >= 0 && index < pieces.size && whim_rank_of(whim_at(pieces, index)) == whim_rank();
-}
-
-/* The pieces at the ends of a process also answer for the particles that drift past those ends. */
-static void adopt_range(TreePiece *self, const KeyRange *ranges)
-{
-    WhimChare piece = whim_self(self);
-    self->range = ranges[piece.index];
-    if (!is_local_piece(piece.collection, piece.index - 1))
-        self->range.begin = 0;
-    if (!is_local_piece(piece.collection, piece.index + 1))
-        self->range.end = KEY_END;
+    whim_add_load(self, ((const double *)whim_data(args))[whim_index(self)]);
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, args->done);
 }
 
 WHIM_METHOD(TreePiece, piece_evaluate, PieceEvaluate)
 {
     if (args->has_new_ranges)
-        adopt_range(self, whim_data(args));
+        self->range = ((const KeyRange *)whim_data(args))[whim_index(self)];
     whim_send(whim_here(self->engines), engine_request_forces, &self->range);
 }
 
@@ -198,10 +198,6 @@ WHIM_METHOD(TreePiece, piece_sort_out, WhimReply)
 WHIM_METHOD(TreePiece, piece_write, PieceWrite)
 {
     self->write = duplicate(args, 1, sizeof *args);
-    /* Nobody would wait for an engine without pieces, so its engine_publish could arrive in a later step. */
-    WhimChare piece = whim_self(self);
-    if (!is_local_piece(piece.collection, piece.index - 1))
-        whim_send(whim_here(self->engines), engine_publish, &(EnginePublish){piece.collection});
     whim_send(whim_here(self->engines), engine_request_particles,
-              &(ParticleRequest){self->range, whim_callback(piece, piece_sort_out, 0)});
+              &(ParticleRequest){self->range, whim_callback(whim_self(self), piece_sort_out, 0)});
 }

@@ -34,6 +34,12 @@ typedef struct {
 } PieceDeliver;
 WHIM_DECLARE_METHOD(TreePiece, piece_deliver, PieceDeliver);
 
+/* Before a balancing. The data is a double for every piece: the work in its next range. */
+typedef struct {
+    WhimCallback done;
+} PieceDeclareLoad;
+WHIM_DECLARE_METHOD(TreePiece, piece_declare_load, PieceDeclareLoad);
+
 /* Requests forces. After a decomposition the data is the new KeyRange of every piece; otherwise there is
  * none. Carrying them here saves the step a round trip. */
 typedef struct {

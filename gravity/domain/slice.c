@@ -18,6 +18,14 @@ void slice_free(Slice *slice)
     slice->traits = NULL;
 }
 
+void slice_pack(WhimPacker *packer, Slice *slice)
+{
+    whim_pack(packer, slice->first);
+    whim_pack(packer, slice->count);
+    whim_pack(packer, slice->stride);
+    whim_pack_array(packer, slice->traits, slice->count);
+}
+
 typedef struct {
     Slice *slice;
     const SnapshotSource *source;

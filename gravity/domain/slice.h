@@ -7,6 +7,8 @@
 #include "io/units.h"
 #include "math/particle.h"
 
+#include <whimbrel.h>
+
 typedef struct {
     uint64_t first;
     size_t count;
@@ -32,6 +34,7 @@ typedef struct {
 
 Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count);
 void slice_free(Slice *slice);
+void slice_pack(WhimPacker *packer, Slice *slice);
 
 /* Fills `particles` in the file's units, and keeps their traits. */
 bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Failure *failure);

@@ -3,6 +3,14 @@
 
 enum { SAMPLES_PER_PROCESS = 512 };
 
+void engine_clear_accounts(Engine *self)
+{
+    if (whim_rank_count() == 1)
+        return;
+    self->scene.accounts = engine_store(self, STORE_ACCOUNTS, ACCOUNTS * sizeof(Account));
+    self->backend->zero(self->backend, self->scene.accounts, ACCOUNTS * sizeof(Account));
+}
+
 static void send_samples(Engine *self)
 {
     whim_contribute(self, WHIM_GATHER, self->outgoing.data, self->outgoing.size, self->done);
@@ -22,6 +30,7 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
     scene->samples = engine_store(self, STORE_SAMPLES, self->outgoing.size);
     engine_run(self, KERNEL_sample_work, scene->sample_count);
     engine_copy(self, self->outgoing.data, scene->samples, self->outgoing.size);
+    engine_clear_accounts(self);
     engine_then(self, send_samples);
 }
 
@@ -85,11 +94,19 @@ static void send_departures(Engine *self)
 
 WHIM_METHOD(Engine, engine_exchange, EngineExchange)
 {
+    const Share *shares = whim_data(args);
+    size_t count = (size_t)whim_rank_count();
     self->done = args->done;
-    if (whim_rank_count() == 1)
+    self->piece_count = shares[whim_rank()].piece_count;
+    if (count == 1) {
         engine_report(self);
-    else
-        extract(self, whim_data(args), (size_t)whim_rank_count(), whim_rank(), send_departures);
+        return;
+    }
+    KeyRange *ranges = whim_buffer_alloc(count * sizeof *ranges);
+    for (size_t rank = 0; rank < count; rank++)
+        ranges[rank] = shares[rank].range;
+    extract(self, ranges, count, whim_rank(), send_departures);
+    whim_buffer_free(ranges);
 }
 
 static void answer_pieces(Engine *self)
@@ -112,17 +129,16 @@ void engine_serve_particles(void *owner, WhimBatch *batch)
     for (size_t index = 0; index < count; index++)
         ranges[index] = requests[index].range;
     self->batch = batch;
+    self->is_publishing = false;
     engine_give_owed_kick(self);
     extract(self, ranges, count, -1, answer_pieces);
     whim_buffer_free(ranges);
 }
 
-WHIM_METHOD(Engine, engine_publish, EnginePublish)
-{
-    whim_batcher_expect(self->particle_requests, (size_t)whim_local_count(args->pieces));
-}
-
 WHIM_METHOD(Engine, engine_request_particles, ParticleRequest)
 {
+    if (!self->is_publishing)
+        whim_batcher_expect(self->particle_requests, self->piece_count);
+    self->is_publishing = true;
     whim_batcher_submit(self->particle_requests, args, (WhimCallback){0});
 }

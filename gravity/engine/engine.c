@@ -33,6 +33,8 @@ static void furnish(Engine *self)
     self->scene.status = engine_store(self, STORE_STATUS, sizeof(Status));
     engine_clear_status(self, 0, sizeof(Status));
 
+    engine_clear_accounts(self);
+
     power_form_compute(&self->power_form);
     self->scene.power_form = &self->power_form;
 

@@ -51,26 +51,32 @@ typedef struct {
 } EngineDrift;
 WHIM_DECLARE_METHOD(Engine, engine_drift, EngineDrift);
 
-/* Adopts the cube. `done` gets the WorkSamples of all ranks, each rank's in key order; maybe none. */
+/* Adopts the cube. `done` gets the WorkSamples of all ranks, each rank's in key order; maybe none. The count
+ * of work then starts afresh. */
 typedef struct {
     Cube cube;
     WhimCallback done;
 } EngineSample;
 WHIM_DECLARE_METHOD(Engine, engine_sample, EngineSample);
 
-/* Moves each particle to the rank that owns its key. The data is one KeyRange per rank: ascending, maybe
- * empty, and covering all keys. `done` gets a Report. */
+/* What a process owns until the next decomposition. */
+typedef struct {
+    KeyRange range;
+    size_t piece_count;
+} Share;
+
+/* Moves each particle to the rank that owns its key. The data is one Share per rank, with ranges that ascend,
+ * may be empty, and cover all keys. `done` gets a Report. */
 typedef struct {
     WhimCallback done;
 } EngineExchange;
 WHIM_DECLARE_METHOD(Engine, engine_exchange, EngineExchange);
 
-/* Builds or refits the tree and waits for one engine_request_forces from each local member of `pieces`. The
+/* Builds or refits the tree and waits for one engine_request_forces from each piece of its Share. The
  * active particles in the requested ranges get new forces, the closing kick and new rungs; no other changes.
  * `done` gets a Report, whose energies cover those particles. A repeat before the next drift or publication
  * takes the place of the first. */
 typedef struct {
-    WhimCollection pieces;
     Kick kick;
     RungRule rungs;
     /* Bounds the 99th percentile of the relative force error, judged against the last forces. Before there
@@ -85,13 +91,8 @@ WHIM_DECLARE_METHOD(Engine, engine_evaluate, EngineEvaluate);
  * and last pieces must reach to 0 and KEY_END. A request may arrive before its command. */
 WHIM_DECLARE_METHOD(Engine, engine_request_forces, KeyRange);
 
-/* After an evaluation: waits for one engine_request_particles from each local member of `pieces`, and
- * answers each with the Particles in its range. */
-typedef struct {
-    WhimCollection pieces;
-} EnginePublish;
-WHIM_DECLARE_METHOD(Engine, engine_publish, EnginePublish);
-
+/* A publication follows an evaluation. Once each piece of the engine's Share has sent one request, each gets
+ * the Particles in its range. */
 typedef struct {
     KeyRange range;
     WhimCallback reply;

@@ -10,7 +10,7 @@ WHIM_METHOD(Engine, engine_evaluate, EngineEvaluate)
     self->scene.rungs = args->rungs;
     self->scene.error_share = share_of_tolerance(args->tolerance);
     engine_prepare_tree(self, args->needs_new_tree);
-    whim_batcher_expect(self->force_requests, (size_t)whim_local_count(args->pieces));
+    whim_batcher_expect(self->force_requests, self->piece_count);
 }
 
 WHIM_METHOD(Engine, engine_request_forces, KeyRange)
@@ -53,6 +53,9 @@ static void end_pass(Engine *self)
         engine_await_mail(self, MAIL_TREES, start_remote_pass);
         return;
     }
+    const Interactions *counted = &self->report.interactions;
+    self->report.work = work_of(status->tally.active, counted->pairs, counted->cell_particle);
+    self->report.busiest_work = self->report.work;
     self->report.tally = status->tally;
     self->scene.owes_kick = true;
     whim_batch_complete(self->batch, NULL, 0);

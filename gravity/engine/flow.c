@@ -30,6 +30,8 @@ WHIM_REDUCER(merge_reports, Report)
     interactions_add(&into->interactions, &from->interactions);
     into->requests += from->requests;
     into->launches += from->launches;
+    into->work += from->work;
+    into->busiest_work = GREATER(into->busiest_work, from->busiest_work);
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         into->seconds[phase] = GREATER(into->seconds[phase], from->seconds[phase]);
 }

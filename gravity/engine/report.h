@@ -29,12 +29,21 @@ SHARED void interactions_add(Interactions *into, const Interactions *from)
     into->cell_particle += from->cell_particle;
 }
 
+/* In pairs. The constant stands for what is not counted leaf by leaf: the sort, the tree and the far field.
+ */
+SHARED uint64_t work_of(uint64_t particles, uint64_t pairs, uint64_t cell_particle)
+{
+    enum { PAIRS_PER_PARTICLE = 600, PAIRS_PER_CELL_PARTICLE = 8 };
+    return PAIRS_PER_PARTICLE * particles + pairs + PAIRS_PER_CELL_PARTICLE * cell_particle;
+}
+
 /* Counts are sums over the processes, and times are the slowest one's. Each report covers the work since
  * the one before it. */
 typedef struct {
     Tally tally;
     Interactions interactions;
     uint64_t requests, launches; /* requests for forces, and the batches that served them */
+    uint64_t work, busiest_work; /* of all processes, and of one */
     double seconds[PHASE_COUNT];
 } Report;
 

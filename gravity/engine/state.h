@@ -52,6 +52,7 @@ typedef enum {
     STORE_RANGES,
     STORE_LOCATED,
     STORE_SAMPLES,
+    STORE_ACCOUNTS,
     STORE_OUTLINE,
     STORE_FOREST, /* a pruned tree on its way out, then those that came in */
     STORE_COUNT
@@ -81,6 +82,8 @@ struct Engine {
     Step when_extracted;
     int peer; /* whose tree is being pruned */
 
+    size_t piece_count; /* in this process */
+    bool is_publishing; /* the first of a round of requests for particles is in */
     WhimBatcher *force_requests, *particle_requests;
     WhimBatch *batch;
 };
@@ -131,6 +134,7 @@ void engine_prepare_tree(Engine *self, bool anew);
 bool engine_confirm_tree(Engine *self);
 
 /* domain.c */
+void engine_clear_accounts(Engine *self);
 void engine_serve_particles(void *owner, WhimBatch *batch);
 
 /* evaluate.c */

@@ -56,6 +56,24 @@ SHARED bool particle_wants_forces(const Scene *scene, uint32_t index)
     return is_active(&scene->now.motions[index], &scene->kick) && is_requested(scene, index, index);
 }
 
+/* A stretch is no shorter than a leaf, so that leaves start in all of them. */
+SHARED Account *account_of(const Scene *scene, uint32_t index)
+{
+    return &scene->accounts[index / (scene->count / ACCOUNTS + LEAF_CAPACITY)];
+}
+
+/* Once for each finished leaf: each of its `targets` met that many particles and multipoles. */
+SHARED void count_work(const Scene *scene, const Cell *leaf, uint64_t targets, uint64_t particles,
+                       uint64_t multipoles)
+{
+    if (!scene->accounts)
+        return;
+    Account *account = account_of(scene, leaf->link);
+    uint64_t evaluations = scene->adds_forces ? 0 : targets;
+    add_to_total(&account->evaluations, evaluations);
+    add_to_total(&account->work, work_of(evaluations, targets * particles, targets * multipoles));
+}
+
 /* Keeps what rounding takes, if the grade is finer than a Force. */
 SHARED void add_to_part(float *part, float *remainder, Scalar amount)
 {

@@ -40,8 +40,16 @@ typedef struct {
 /* Stands for the particles from `key` up to the same process's next sample. */
 typedef struct {
     uint64_t key;
-    double work;
+    double evaluations; /* of their forces in a big step */
+    double cost;        /* the work counted for one evaluation thereabouts; 0 if there was none */
 } WorkSample;
+
+/* The work counted for a stretch of the sorted particles, since the last decomposition. */
+typedef struct {
+    uint64_t evaluations, work;
+} Account;
+
+enum { ACCOUNTS = 512 };
 
 typedef struct {
     uint32_t begin, end;
@@ -125,6 +133,7 @@ typedef struct {
     uint32_t range_count;
     WorkSample *samples;
     uint32_t sample_count;
+    Account *accounts; /* NULL in a job of one process, which has nothing to balance */
 
     Region *outline; /* this process's, to write; or another's, to prune for */
     Forest pruned;

@@ -2,19 +2,29 @@
 #ifndef GRAVITY_KERNEL_TRANSIT_H
 #define GRAVITY_KERNEL_TRANSIT_H
 
-#include "kernel/scene.h"
+#include "kernel/request.h"
 
-/* Work is counted in force evaluations per big step, from a few of the sample's particles. */
+/* Right after a sort, whose order still says where each particle was while its work was counted. */
 SHARED void sample_work(const Scene *scene, uint32_t sample)
 {
     enum { PROBES = 8 };
     uint64_t begin = (uint64_t)scene->count * sample / scene->sample_count;
     uint64_t size = (uint64_t)scene->count * (sample + 1) / scene->sample_count - begin;
     uint64_t evaluations = 0;
-    for (uint32_t probe = 0; probe < PROBES; probe++)
-        evaluations += UINT64_C(1) << scene->now.motions[begin + size * probe / PROBES].rung;
+    Account counted = {0, 0};
+    for (uint32_t probe = 0; probe < PROBES; probe++) {
+        uint64_t place = begin + size * probe / PROBES;
+        evaluations += UINT64_C(1) << scene->now.motions[place].rung;
+        if (scene->accounts) {
+            const Account *account = account_of(scene, scene->order[place]);
+            counted.evaluations += account->evaluations;
+            counted.work += account->work;
+        }
+    }
     scene->samples[sample].key = scene->keys[begin];
-    scene->samples[sample].work = (double)evaluations * (double)size / PROBES;
+    scene->samples[sample].evaluations = (double)evaluations * (double)size / PROBES;
+    scene->samples[sample].cost =
+        counted.evaluations ? (double)counted.work / (double)counted.evaluations : 0;
 }
 
 SHARED uint32_t count_keys_below(const Scene *scene, uint64_t key)

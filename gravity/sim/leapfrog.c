@@ -49,7 +49,7 @@ bool leapfrog_start(Leapfrog *leapfrog, Failure *failure)
     Tally bounds = system_drift(leapfrog->system, &no_kick, 0);
     if (!check_finite(&bounds, failure))
         return false;
-    system_decompose(leapfrog->system, &bounds);
+    system_decompose(leapfrog->system, &bounds, false);
     /* The tolerance is relative to each particle's last force, so there must first be a rough one. */
     Tally rough = system_evaluate(leapfrog->system, &no_kick, (RungRule){leapfrog->rule.big_step, 0}, 0);
     return check_finite(&rough, failure) && evaluate(leapfrog, &no_kick, failure);
@@ -67,7 +67,7 @@ bool leapfrog_big_step(Leapfrog *leapfrog, Failure *failure)
             return false;
         tick = end;
         if (tick == TICKS_PER_BIG_STEP || !cube_holds(&system->cube, &bounds))
-            system_decompose(system, &bounds);
+            system_decompose(system, &bounds, tick == TICKS_PER_BIG_STEP);
         kick = half_kick(tick, big_step);
         if (!evaluate(leapfrog, &kick, failure))
             return false;

@@ -92,6 +92,8 @@ static void print_effort(const Effort *effort)
            ratio(effort->interactions.cell_cell, effort->active),
            ratio(effort->interactions.cell_particle, effort->active),
            ratio(effort->requests, effort->launches));
+    printf(" imbalance=%.3f moved=%" PRIu64, ratio(effort->busiest_work, effort->work) * whim_rank_count(),
+           effort->moved_pieces);
 }
 
 void print_timing(const Settings *settings, const char *kind, uint64_t step, double seconds,

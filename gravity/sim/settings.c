@@ -68,12 +68,7 @@ static bool resolve_forces(Settings *settings, const Params *params, Failure *fa
         return true;
     }
     double theta = params_number(params, "dTheta");
-    settings->tolerance = fmin(1e-3 * pow(theta / 0.7, 5), LOOSEST_TOLERANCE);
-    if (settings->tolerance < TIGHTEST_TOLERANCE)
-        return FAIL(failure,
-                    "dTheta = %g stands for a force tolerance of %.2g, tighter than the solver can honour; "
-                    "set dForceTolerance = %g for its best",
-                    theta, settings->tolerance, TIGHTEST_TOLERANCE);
+    settings->tolerance = fmax(TIGHTEST_TOLERANCE, fmin(1e-3 * pow(theta / 0.7, 5), LOOSEST_TOLERANCE));
     return true;
 }
 

@@ -1,18 +1,9 @@
 #include "sim/system.h"
 
+#include "domain/balance.h"
 #include "domain/decomposition.h"
+#include "domain/result.h"
 #include "io/memory.h"
-
-/* Waits for a result of a known size, and frees the future. */
-static void take_result(WhimFuture *future, void *result, size_t size)
-{
-    const void *data = whim_wait(future);
-    if (whim_future_size(future) != size)
-        whim_abort("expected a result of %zu bytes, but got %zu", size, whim_future_size(future));
-    if (size)
-        memcpy(result, data, size);
-    whim_future_free(future);
-}
 
 static Tally take_report(System *system, WhimFuture *future)
 {
@@ -22,6 +13,8 @@ static Tally take_report(System *system, WhimFuture *future)
     interactions_add(&effort->interactions, &report.interactions);
     effort->requests += report.requests;
     effort->launches += report.launches;
+    effort->work += report.work;
+    effort->busiest_work += report.busiest_work;
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         effort->phase_seconds[phase] += report.seconds[phase];
     return report.tally;
@@ -33,10 +26,12 @@ bool system_start(System *system, DeviceChoice device, double tolerance, int64_t
     size_t rank_count = (size_t)whim_rank_count();
     *system = (System){
         .greetings = allocate(rank_count, sizeof *system->greetings),
+        .shares = allocate(rank_count, sizeof *system->shares),
         .piece_ranges = allocate((size_t)piece_count, sizeof *system->piece_ranges),
     };
     system->engines = whim_node_group(Engine);
     system->pieces = whim_array(TreePiece, piece_count);
+    count_pieces_at_home(system->pieces, system->shares);
     WhimFuture *started = whim_future();
     whim_broadcast(system->engines, engine_start, &(EngineStart){device, tolerance, whim_fulfil(started)});
     take_result(started, system->greetings, rank_count * sizeof *system->greetings);
@@ -49,6 +44,7 @@ bool system_start(System *system, DeviceChoice device, double tolerance, int64_t
 void system_free(System *system)
 {
     free(system->greetings);
+    free(system->shares);
     free(system->piece_ranges);
 }
 
@@ -77,25 +73,40 @@ Tally system_drift(System *system, const Kick *kick, double duration)
     return take_report(system, drifted);
 }
 
-static void exchange_particles(System *system)
+/* Cuts the curve into pieces. Returns the prepared samples, which the caller frees. */
+static WorkSample *cut_pieces(System *system, size_t *count)
 {
-    size_t piece_count = (size_t)system->pieces.size;
-    int *piece_ranks = allocate(piece_count, sizeof *piece_ranks);
-    for (size_t piece = 0; piece < piece_count; piece++)
-        piece_ranks[piece] = whim_rank_of(whim_at(system->pieces, (int64_t)piece));
-    size_t size = (size_t)whim_rank_count() * sizeof(KeyRange);
-    KeyRange *rank_ranges = allocate(size, 1);
-    join_by_rank(system->piece_ranges, piece_ranks, piece_count, rank_ranges, whim_rank_count());
-
-    WhimFuture *exchanged = whim_future();
-    whim_broadcast(system->engines, engine_exchange, &(EngineExchange){whim_fulfil(exchanged)},
-                   .data = rank_ranges, .size = size);
-    take_report(system, exchanged);
-    free(rank_ranges);
-    free(piece_ranks);
+    WhimFuture *sampled = whim_future();
+    whim_broadcast(system->engines, engine_sample, &(EngineSample){system->cube, whim_fulfil(sampled)});
+    const WorkSample *gathered = whim_wait(sampled);
+    *count = whim_future_size(sampled) / sizeof *gathered;
+    WorkSample *samples = duplicate(gathered, *count, sizeof *samples);
+    whim_future_free(sampled);
+    prepare_samples(samples, *count);
+    split_curve(samples, *count, BY_EVALUATIONS, system->piece_ranges, (size_t)system->pieces.size);
+    return samples;
 }
 
-void system_decompose(System *system, const Tally *bounds)
+static void move_pieces(System *system, const WorkSample *samples, size_t count)
+{
+    double *loads = allocate((size_t)system->pieces.size, sizeof *loads);
+    weigh_ranges(samples, count, system->piece_ranges, (size_t)system->pieces.size, loads);
+    system->effort.moved_pieces += balance_pieces(system->pieces, loads, system->shares);
+    free(loads);
+}
+
+static void exchange_particles(System *system)
+{
+    size_t rank_count = (size_t)whim_rank_count();
+    fit_to_shares(system->piece_ranges, system->shares, rank_count);
+    system->has_new_ranges = true;
+    WhimFuture *exchanged = whim_future();
+    whim_broadcast(system->engines, engine_exchange, &(EngineExchange){whim_fulfil(exchanged)},
+                   .data = system->shares, .size = rank_count * sizeof *system->shares);
+    take_report(system, exchanged);
+}
+
+void system_decompose(System *system, const Tally *bounds, bool is_sync_point)
 {
     double began = whim_seconds();
     Cube cube = cube_around(bounds);
@@ -105,13 +116,12 @@ void system_decompose(System *system, const Tally *bounds)
         return;
     system->range_reuses = 0;
     system->cube = cube;
-    WhimFuture *sampled = whim_future();
-    whim_broadcast(system->engines, engine_sample, &(EngineSample){system->cube, whim_fulfil(sampled)});
-    const WorkSample *samples = whim_wait(sampled);
-    split_curve(samples, whim_future_size(sampled) / sizeof *samples, system->piece_ranges,
-                (size_t)system->pieces.size);
-    whim_future_free(sampled);
-    system->has_new_ranges = true;
+    size_t count;
+    WorkSample *samples = cut_pieces(system, &count);
+    if (is_sync_point && whim_rank_count() > 1)
+        move_pieces(system, samples, count);
+    share_curve(samples, count, system->shares, (size_t)whim_rank_count());
+    free(samples);
     exchange_particles(system);
     system->effort.decomposition_seconds += whim_seconds() - began;
 }
@@ -123,9 +133,9 @@ Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double t
                    .data = system->piece_ranges, .size = range_count * sizeof(KeyRange));
     system->has_new_ranges = false;
     WhimFuture *evaluated = whim_future();
-    whim_broadcast(system->engines, engine_evaluate,
-                   &(EngineEvaluate){system->pieces, *kick, rungs, tolerance, kick->active_rung == 0,
-                                     whim_fulfil(evaluated)});
+    whim_broadcast(
+        system->engines, engine_evaluate,
+        &(EngineEvaluate){*kick, rungs, tolerance, kick->active_rung == 0, whim_fulfil(evaluated)});
     Tally tally = take_report(system, evaluated);
     system->effort.evaluations++;
     system->effort.active += tally.active;

@@ -10,6 +10,8 @@ typedef struct {
     uint64_t evaluations, active; /* active: particles, summed over the evaluations */
     Interactions interactions;
     uint64_t requests, launches;
+    uint64_t work, busiest_work; /* the second is summed over the evaluations, each of which waits for it */
+    uint64_t moved_pieces;
     double phase_seconds[PHASE_COUNT];
     double decomposition_seconds;
     uint32_t deepest_rung;
@@ -20,6 +22,7 @@ typedef struct {
     EngineGreeting *greetings; /* [ranks] */
     Units units;
     Cube cube;
+    Share *shares;          /* [ranks] */
     KeyRange *piece_ranges; /* [pieces] */
     int range_reuses;
     bool has_new_ranges; /* the pieces have not heard of them yet */
@@ -36,7 +39,8 @@ bool system_load(System *system, const SnapshotSource *source, Failure *failure)
 
 /* Returns the bounds. */
 Tally system_drift(System *system, const Kick *kick, double duration);
-void system_decompose(System *system, const Tally *bounds);
+/* Pieces change process only at a sync point: where a big step ends. */
+void system_decompose(System *system, const Tally *bounds, bool is_sync_point);
 Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance);
 
 /* Writes a snapshot, and its accelerations too unless their path is NULL. */

@@ -39,7 +39,6 @@ class Precise(WhimgravCase):
     def test_a_tighter_tolerance_is_refused(self) -> None:
         self.save(cluster(100))
         self.refuse("-I input -n 0 dForceTolerance=9e-8", "dForceTolerance", "1e-07")
-        self.refuse("-I input -n 0 dTheta=0.1", "dTheta", "1e-07")
         self.assertEqual(self.files(), ["input"])
 
 

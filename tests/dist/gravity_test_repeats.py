@@ -1,8 +1,15 @@
-"""The same input, process count and device give the same bits."""
+"""The same input, process count and device give the same bits, also while pieces move."""
 
 import hashlib
 
-from gravity_support import WhimgravCase, cluster, main, timings
+import numpy as np
+from gravity_support import Snapshot, WhimgravCase, cluster, main, make_snapshot, timings
+
+
+def lopsided(count: int) -> Snapshot:
+    """A slab of which one corner is so soft that its particles all meet in pairs."""
+    pos = np.random.default_rng(3).random((count, 3)) * [6, 1, 1]
+    return make_snapshot(pos, 0, 1 / count, np.where((pos[:, 0] < 2.5) & (pos[:, 1] < 0.4), 1, 0.002))
 
 
 class Repeats(WhimgravCase):
@@ -37,6 +44,31 @@ class Repeats(WhimgravCase):
 
     def test_three_processes(self) -> None:
         self.check(3)
+
+
+class Balancing(WhimgravCase):
+    def test_pieces_move_until_the_counted_work_is_even(self) -> None:
+        outcomes = []
+        for threads, chaos in ((1, 0), (2, 1), (3, 2)):
+            end, acc, steps = self.forces_after(
+                lopsided(8000), 3, "-dt 0.001", processes=4, threads=threads, chaos=chaos
+            )
+            self.assertGreater(steps[0]["moved"], 0)
+            self.assertLess(steps[-1]["imbalance"], 1.08)
+            outcomes.append((end.to_bytes(), [(step["imbalance"], step["moved"]) for step in steps]))
+        self.assertTrue(outcomes[0] == outcomes[1] == outcomes[2])
+        self.assert_accurate(end, acc, end["phi"])
+        np.testing.assert_array_equal(end["soft"], lopsided(8000)["soft"])
+        (first,) = timings(self.succeed("-I input -o first -n 0 -v 1", processes=4, threads=1), "first")
+        self.assertGreater(first["imbalance"], 1.5)
+
+    def test_any_number_of_pieces_shares_the_work(self) -> None:
+        for pieces in (3, 4, 100):
+            with self.subTest(pieces=pieces):
+                *_, steps = self.forces_after(
+                    lopsided(4000), 3, f"-dt 0.001 -p {pieces}", processes=3, threads=1
+                )
+                self.assertLess(steps[-1]["imbalance"], 1.08)
 
 
 if __name__ == "__main__":

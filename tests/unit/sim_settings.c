@@ -29,6 +29,8 @@ START_TEST(theta_stands_for_a_tolerance)
     ck_assert_double_eq_tol(settings.tolerance, 1e-3 / 32, 1e-15);
     ck_assert(resolve("dTheta = 2"));
     ck_assert_double_eq(settings.tolerance, 1e-2);
+    ck_assert(resolve("dTheta = 0.01"));
+    ck_assert_double_eq(settings.tolerance, 1e-7);
     ck_assert(resolve("dTheta = 0.01\ndForceTolerance = 2e-4"));
     ck_assert_double_eq(settings.tolerance, 2e-4);
 }
@@ -36,7 +38,6 @@ START_TEST(theta_stands_for_a_tolerance)
 static const struct {
     const char *lines, *message;
 } conflicts[] = {
-    {"dTheta = 0.01", "dTheta = 0.01"},
     {"dForceTolerance = 0.5", "dForceTolerance = 0.5"},
     {"dForceTolerance = 0", "dForceTolerance = 0"},
     {"dDelta = 0", "dDelta"},

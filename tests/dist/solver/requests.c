@@ -13,12 +13,7 @@ static const Cube cube = {{0, 0, 0}, 1};
 static const KeyRange some = {KEY_END / 7, KEY_END / 5 * 3}, all = {0, KEY_END};
 
 typedef struct {
-    int unused;
-} Piece;
-WHIM_CHARE(Piece);
-
-typedef struct {
-    WhimCollection engines, pieces;
+    WhimCollection engines;
     Particle before[COUNT], after[COUNT];
     Report report;
 } Trial;
@@ -34,7 +29,6 @@ static void wait_for(WhimFuture *future, void *result, size_t size)
 static bool start(Trial *trial, DeviceChoice device)
 {
     trial->engines = whim_node_group(Engine);
-    trial->pieces = whim_node_group(Piece);
     WhimFuture *done = whim_future();
     whim_broadcast(trial->engines, engine_start, &(EngineStart){device, 1e-3, whim_fulfil(done)});
     EngineGreeting greeting;
@@ -62,13 +56,13 @@ static void load(Trial *trial)
     wait_for(done, NULL, 0);
 
     size_t ranks = (size_t)whim_rank_count();
-    KeyRange *ranges = whim_buffer_alloc(ranks * sizeof *ranges);
+    Share *shares = whim_buffer_alloc(ranks * sizeof *shares);
     for (size_t rank = 0; rank < ranks; rank++)
-        ranges[rank] =
-            (KeyRange){KEY_END / ranks * rank, rank + 1 < ranks ? KEY_END / ranks * (rank + 1) : KEY_END};
+        shares[rank] =
+            (Share){{KEY_END / ranks * rank, rank + 1 < ranks ? KEY_END / ranks * (rank + 1) : KEY_END}, 1};
     done = whim_future();
-    whim_broadcast(trial->engines, engine_exchange, &(EngineExchange){whim_fulfil(done)}, .buffer = ranges,
-                   .size = ranks * sizeof *ranges);
+    whim_broadcast(trial->engines, engine_exchange, &(EngineExchange){whim_fulfil(done)}, .buffer = shares,
+                   .size = ranks * sizeof *shares);
     wait_for(done, NULL, 0);
 }
 
@@ -77,10 +71,9 @@ static void evaluate(Trial *trial, KeyRange range)
     WhimFuture *done = whim_future();
     whim_broadcast(trial->engines, engine_request_forces, &range);
     whim_broadcast(trial->engines, engine_evaluate,
-                   &(EngineEvaluate){trial->pieces, {1, {1, 1, 1}}, {1, 0}, 1e-3, true, whim_fulfil(done)});
+                   &(EngineEvaluate){{1, {1, 1, 1}}, {1, 0}, 1e-3, true, whim_fulfil(done)});
     wait_for(done, &trial->report, sizeof trial->report);
 
-    whim_broadcast(trial->engines, engine_publish, &(EnginePublish){trial->pieces});
     for (int rank = 0; rank < whim_rank_count(); rank++) {
         done = whim_future();
         whim_send(whim_at(trial->engines, rank), engine_request_particles,
