@@ -6,7 +6,7 @@ libsolver_la_CFLAGS = $(SOLVER_CFLAGS)
 libsolver_la_LIBADD = libsolver_portable.la libsolver_portable_precise.la -lm
 libsolver_la_SOURCES = \
     gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/instructions.h \
-    gravity/cpu/interact.h gravity/cpu/loops.c \
+    gravity/cpu/interact.h gravity/cpu/select.c \
     gravity/cpu/sort.c gravity/cpu/tile.h gravity/cpu/vector.h \
     gravity/engine/backend.h gravity/engine/domain.c gravity/engine/engine.c gravity/engine/engine.h \
     gravity/engine/evaluate.c gravity/engine/flow.c gravity/engine/memory.c gravity/engine/particles.c \
@@ -28,7 +28,7 @@ VECTOR_FILES = $(GRADED_FILES) gravity/cpu/walk.c
 VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking
 ## The wide vectors only pass between inlined functions, so their ABI does not matter.
 PRECISE_CFLAGS = -Wno-psabi
-libsolver_portable_la_SOURCES = $(VECTOR_FILES)
+libsolver_portable_la_SOURCES = $(VECTOR_FILES) gravity/cpu/loops.c
 libsolver_portable_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsolver_portable_la_CFLAGS = $(VECTOR_CFLAGS)
 libsolver_portable_precise_la_SOURCES = $(GRADED_FILES)
@@ -38,9 +38,9 @@ libsolver_portable_precise_la_CFLAGS = $(VECTOR_CFLAGS) $(PRECISE_CFLAGS)
 if HOST_X86_64
 noinst_LTLIBRARIES += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
 libsolver_la_LIBADD += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
-libsolver_avx2_la_SOURCES = $(VECTOR_FILES)
+libsolver_avx2_la_SOURCES = $(VECTOR_FILES) gravity/cpu/loops.c
 libsolver_avx2_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DVECTORS_AVX2
-libsolver_avx2_la_CFLAGS = $(VECTOR_CFLAGS) -mavx2 -mfma -mbmi2
+libsolver_avx2_la_CFLAGS = $(VECTOR_CFLAGS) -mavx2 -mfma -mbmi2 -mlzcnt
 libsolver_avx2_precise_la_SOURCES = $(GRADED_FILES)
 libsolver_avx2_precise_la_CPPFLAGS = $(libsolver_avx2_la_CPPFLAGS) -DPRECISE
 libsolver_avx2_precise_la_CFLAGS = $(libsolver_avx2_la_CFLAGS) $(PRECISE_CFLAGS)

@@ -9,6 +9,7 @@
 typedef struct {
     const char *key, *name;
     bool usable;
+    CpuLoops *run;
     CpuGravity *gravity;
     const Physics *physics[GRADE_COUNT];
 } Width;
@@ -27,17 +28,11 @@ typedef struct {
 #define HAS __builtin_cpu_supports
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi2"))
 #define HAS_AVX512 (HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl"))
-#define WIDE_VECTORS                                             \
-    {"avx512",                                                   \
-     "AVX-512, 16 floats",                                       \
-     HAS_AVX512,                                                 \
-     cpu_gravity_avx512,                                         \
-     {&cpu_physics_avx512_standard, &cpu_physics_avx2_precise}}, \
-        {"avx2",                                                 \
-         "AVX2, 8 floats",                                       \
-         HAS_AVX2,                                               \
-         cpu_gravity_avx2,                                       \
-         {&cpu_physics_avx2_standard, &cpu_physics_avx2_precise}},
+#define WIDE_VECTORS                                                                                 \
+    {"avx512",     "AVX-512, 16 floats", HAS_AVX512,                                                 \
+     cpu_run_avx2, cpu_gravity_avx512,   {&cpu_physics_avx512_standard, &cpu_physics_avx2_precise}}, \
+        {"avx2",       "AVX2, 8 floats", HAS_AVX2,                                                   \
+         cpu_run_avx2, cpu_gravity_avx2, {&cpu_physics_avx2_standard, &cpu_physics_avx2_precise}},
 
 /* High orders of distant cells underflow all the time, and x86 takes a hundred cycles over each denormal. */
 static unsigned flush_denormals(void)
@@ -102,9 +97,27 @@ static void release(WHIM_UNUSED Backend *self, void *block)
     free(block);
 }
 
+enum { COPY_BLOCK = 256 << 10 };
+
+typedef struct {
+    char *to;
+    const char *from;
+    size_t size;
+} Copy;
+
+static void copy_block(void *context, size_t block)
+{
+    const Copy *whole = context;
+    size_t begin = block * COPY_BLOCK;
+    memcpy(whole->to + begin, whole->from + begin, LESSER(whole->size - begin, COPY_BLOCK));
+}
+
 static void copy(WHIM_UNUSED Backend *self, void *to, const void *from, size_t size)
 {
-    memcpy(to, from, size);
+    if (size <= COPY_BLOCK)
+        memcpy(to, from, size);
+    else
+        whim_parallel_for((size + COPY_BLOCK - 1) / COPY_BLOCK, copy_block, &(Copy){to, from, size});
 }
 
 static void zero(WHIM_UNUSED Backend *self, void *block, size_t size)
@@ -156,12 +169,13 @@ static Backend *create_with(const Width *width, Grade grade)
     *self = (CpuBackend){.width = *width,
                          .phase = PHASE_COUNT,
                          .base = {.status = &self->status,
+                                  .settles_ties = true,
                                   .destroy = destroy,
                                   .allocate = allocate,
                                   .release = release,
                                   .copy = copy,
                                   .zero = zero,
-                                  .run = cpu_run,
+                                  .run = width->run,
                                   .sort = cpu_sort,
                                   .select = cpu_select,
                                   .summarise = width->physics[grade]->summarise,
@@ -178,6 +192,7 @@ Backend *cpu_backend_create(Grade grade, const char **why_not)
     const Width widths[] = {WIDE_VECTORS{"portable",
                                          "portable, 4 floats",
                                          true,
+                                         cpu_run_portable,
                                          cpu_gravity_portable,
                                          {&cpu_physics_portable_standard, &cpu_physics_portable_precise}}};
     const char *wanted = getenv("WHIMGRAV_VECTORS");

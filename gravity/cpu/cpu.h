@@ -25,8 +25,10 @@ typedef struct {
 /* What depends on the grade. Locals are that grade's. */
 typedef struct {
     void (*summarise)(Backend *backend, const Scene *scene);
-    /* The parent's local expansion, if there is a parent, plus the sources'. */
-    void (*expand)(const Scene *scene, uint32_t cell, const void *parent, const List *sources, void *local);
+    /* Adds the sources' multipoles to the cell's local expansion. */
+    void (*expand)(const Scene *scene, const Cell *cell, const List *sources, void *local);
+    /* Sets the local expansions of a cell's children from its own. */
+    void (*pass_down)(const Scene *scene, const Cell *cell, const void *local, void *first, void *second);
     /* Stores the forces on a leaf's particles, and counts their interactions. */
     void (*finish_leaf)(const Scene *scene, const Cell *leaf, const void *local, const List *multipoles,
                         const List *leaves, Interactions *counts);
@@ -38,7 +40,9 @@ extern const Physics cpu_physics_avx2_precise, cpu_physics_portable_precise;
 typedef void CpuGravity(const Scene *scene, const Physics *physics);
 CpuGravity cpu_gravity_avx512, cpu_gravity_avx2, cpu_gravity_portable;
 
-void cpu_run(Backend *backend, Kernel kernel, const Scene *scene, uint32_t count);
+typedef void CpuLoops(Backend *backend, Kernel kernel, const Scene *scene, uint32_t count);
+CpuLoops cpu_run_avx2, cpu_run_portable;
+
 void cpu_select(Backend *backend, const Scene *scene);
 uint32_t cpu_sort(Backend *backend, const Scene *scene, uint32_t needless_bits);
 

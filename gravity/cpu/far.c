@@ -13,46 +13,106 @@ static void spread(const Local *local, Real terms[TERMS])
         terms[index] = real_from(local->terms[index]);
 }
 
-#define RADIUS_IN_LANE(cells, lane) ((const Cell *)(cells)[lane])->radius
+SHARED void clear_sums(Real sums[PADDED_TERMS])
+{
+    UNROLL
+    for (int index = 0; index < PADDED_TERMS; index++)
+        sums[index] = real_from(0);
+}
+
+/* Overwrites the sums. */
+static void add_up_lanes(Scalar *restrict terms, Real sums[PADDED_TERMS])
+{
+    Scalar totals[PADDED_TERMS];
+    for (int index = 0; index < PADDED_TERMS; index += LANES)
+        real_store(&totals[index], sum_rows(&sums[index]));
+    for (int index = 0; index + LANES <= TERMS; index += LANES)
+        real_store(&terms[index], real_load(&terms[index]) + real_load(&totals[index]));
+    for (int index = TERMS / LANES * LANES; index < TERMS; index++)
+        terms[index] += totals[index];
+}
+
+/* Lanes past the leaf's end repeat its last particle, with no mass. */
+Scalar FOR_VARIANT(cpu_add_particles)(Scalar multipole[TERMS], const Body *bodies, const Cell *leaf)
+{
+    Scalar unit = per_radius(leaf->radius);
+    Real sums[PADDED_TERMS], farthest2 = real_from(1);
+    clear_sums(sums);
+    for (uint32_t first = 0; first < leaf->count; first += LANES) {
+        const void *records[LANES];
+        UNROLL
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            records[lane] = &bodies[leaf->link + LESSER(first + lane, leaf->count - 1)];
+        Heads heads = gather_heads(records, leaf->centre);
+        Real to_centre[3] = {heads.offset[0] * -unit, heads.offset[1] * -unit, heads.offset[2] * -unit};
+        Mask exists = __builtin_convertvector(lane_numbers() + first < leaf->count, Mask);
+        farthest2 = real_greater(farthest2, real_norm2(to_centre));
+        add_particle_to_multipole(sums, to_centre, real_choose(exists, heads.size, real_from(0)));
+    }
+    add_up_lanes(multipole, sums);
+    Scalar greatest = 1;
+    for (int lane = 0; lane < LANES; lane++)
+        greatest = GREATER(greatest, farthest2[lane]);
+    return greatest;
+}
 
 /* Lanes past `count` repeat the first source, with no moments. */
-static void add_sources(Real sums[TERMS], const Forest *forest, const Cell *target, const uint32_t *sources,
-                        size_t count)
+static void add_sources(Real *restrict sums, const Forest *forest, const Cell *target,
+                        const uint32_t *sources, size_t count)
 {
     static const Moments no_moments;
     const void *cells[LANES], *records[LANES];
+    UNROLL
     for (size_t lane = 0; lane < LANES; lane++) {
-        cells[lane] = &forest->cells[sources[lane < count ? lane : 0]];
-        records[lane] = lane < count ? moments_in(forest, sources[lane]) : &no_moments;
+        uint32_t source = sources[lane < count ? lane : 0];
+        cells[lane] = &forest->cells[source];
+        records[lane] = lane < count ? moments_in(forest, source) : &no_moments;
     }
-    Real offset[3], moments[MOMENT_SLOTS];
-    offsets_from_cells(cells, target->centre, offset);
+    Heads heads = gather_heads(cells, target->centre);
+    Real offset[3] = {-heads.offset[0], -heads.offset[1], -heads.offset[2]}, moments[MOMENT_SLOTS];
     gather_scalars(records, MOMENT_SLOTS, moments);
-    add_multipole_to_local(sums, ORDER, real_from(target->radius), offset, moments,
-                           (Real){EACH_LANE(RADIUS_IN_LANE, cells)});
+    add_multipole_to_local(sums, ORDER, real_from(target->radius), offset, moments, heads.size);
 }
 
-void FOR_VARIANT(cpu_expand)(const Scene *scene, uint32_t cell, const void *parent, const List *sources,
-                             void *local)
+SHARED void prefetch_moments(const Forest *forest, const List *sources, size_t first)
 {
-    const Cell *target = &scene->tree.cells[cell];
-    Real sums[PADDED_TERMS] = {0}, totals[PADDED_TERMS / LANES];
-    for (size_t index = 0; index < sources->count; index++)
-        for (int slot = 0; slot < MOMENT_SLOTS; slot += 64 / sizeof(Scalar))
-            __builtin_prefetch(&moments_in(&scene->sources, sources->items[index])->value[slot]);
-    Real inherited[TERMS];
-    clear_terms(inherited);
-    if (parent) {
-        Real old[TERMS];
-        spread(parent, old);
-        inherit_local(inherited, target, old, &scene->tree.cells[scene->nodes[cell].parent]);
+    for (size_t index = first; index < LESSER(first + LANES, sources->count); index++)
+        for (size_t line = 0; line < sizeof(Moments); line += 64)
+            __builtin_prefetch((const char *)moments_in(forest, sources->items[index]) + line);
+}
+
+void FOR_VARIANT(cpu_expand)(const Scene *scene, const Cell *cell, const List *sources, void *local)
+{
+    if (sources->count == 0)
+        return;
+    prefetch_moments(&scene->sources, sources, 0);
+    Real sums[PADDED_TERMS];
+    clear_sums(sums);
+    for (size_t done = 0; done < sources->count; done += LANES) {
+        prefetch_moments(&scene->sources, sources, done + LANES);
+        add_sources(sums, &scene->sources, cell, sources->items + done, sources->count - done);
     }
-    for (size_t done = 0; done < sources->count; done += LANES)
-        add_sources(sums, &scene->sources, target, sources->items + done, sources->count - done);
-    for (int index = 0; index < PADDED_TERMS; index += LANES)
-        totals[index / LANES] = sum_rows(&sums[index]);
-    for (int index = 0; index < TERMS; index++)
-        ((Local *)local)->terms[index] = inherited[index][0] + totals[index / LANES][index % LANES];
+    add_up_lanes(((Local *)local)->terms, sums);
+}
+
+/* The children take the first two lanes. */
+void FOR_VARIANT(cpu_pass_down)(const Scene *scene, const Cell *cell, const void *local, void *first,
+                                void *second)
+{
+    const void *children[LANES];
+    UNROLL
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        children[lane] = &scene->tree.cells[cell->link + lane % 2];
+    Heads heads = gather_heads(children, cell->centre);
+    Real old[TERMS], moved[TERMS];
+    spread(local, old);
+    clear_terms(moved);
+    add_local_of_ancestor(moved, heads.offset, heads.size, old, cell->radius);
+    UNROLL
+    for (int index = 0; index < TERMS; index++) {
+        ((Local *)first)->terms[index] = moved[index][0];
+        ((Local *)second)->terms[index] = moved[index][1];
+    }
 }
 
 static void add_multipoles(Pull *pull, const Scene *scene, const uint32_t *particles, uint32_t count,

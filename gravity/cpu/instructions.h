@@ -4,6 +4,7 @@
  *   rough_rsqrt   the same within ROUGH_RSQRT_ERROR, for values in the range of a float
  *   real_greater  the greater in each lane
  *   lanes_of      a bit for each lane of a mask
+ *   join          a vector from its lanes in fours
  *   compress      moves the given lanes to the front */
 #ifndef GRAVITY_CPU_INSTRUCTIONS_H
 #define GRAVITY_CPU_INSTRUCTIONS_H
@@ -40,16 +41,32 @@ SHARED unsigned lanes_of(Mask condition)
     return _mm512_movepi32_mask((__m512i)condition);
 }
 
+SHARED Real join(const Scalar4 quads[QUADS])
+{
+    __m256 low = _mm256_set_m128(quads[1], quads[0]), high = _mm256_set_m128(quads[3], quads[2]);
+    return _mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
+}
+
 SHARED Indices compress(Indices values, unsigned lanes)
 {
     return (Indices)_mm512_maskz_compress_epi32((__mmask16)lanes, (__m512i)values);
 }
 #elif defined(VECTORS_AVX2)
-/* The numbers of the given lanes, a byte each. */
+#define NUMBER_IF_IN(lanes, lane) \
+    ((uint64_t)((lanes) >> (lane)&1) * (lane) << 8 * __builtin_popcount((lanes) & ((1 << (lane)) - 1)))
+#define NUMBERS_1(m)                                                                     \
+    (NUMBER_IF_IN(m, 1) | NUMBER_IF_IN(m, 2) | NUMBER_IF_IN(m, 3) | NUMBER_IF_IN(m, 4) | \
+     NUMBER_IF_IN(m, 5) | NUMBER_IF_IN(m, 6) | NUMBER_IF_IN(m, 7))
+#define NUMBERS_4(m) NUMBERS_1(m), NUMBERS_1((m) + 1), NUMBERS_1((m) + 2), NUMBERS_1((m) + 3)
+#define NUMBERS_16(m) NUMBERS_4(m), NUMBERS_4((m) + 4), NUMBERS_4((m) + 8), NUMBERS_4((m) + 12)
+#define NUMBERS_64(m) NUMBERS_16(m), NUMBERS_16((m) + 16), NUMBERS_16((m) + 32), NUMBERS_16((m) + 48)
+
+/* The numbers of the given lanes, a byte each. pext could find them, but takes hundreds of cycles before
+ * Zen 3. */
 SHARED __m128i numbers_of(unsigned lanes)
 {
-    uint64_t chosen = _pext_u64(0x0706050403020100, _pdep_u64(lanes, 0x0101010101010101) * 0xff);
-    return _mm_cvtsi64_si128((long long)chosen);
+    static const uint64_t numbers[] = {NUMBERS_64(0), NUMBERS_64(64), NUMBERS_64(128), NUMBERS_64(192)};
+    return _mm_loadl_epi64((const __m128i *)&numbers[lanes]);
 }
 
 #ifndef PRECISE
@@ -73,6 +90,11 @@ SHARED Real real_greater(Real first, Real second)
 SHARED unsigned lanes_of(Mask condition)
 {
     return (unsigned)_mm256_movemask_ps((Real)condition);
+}
+
+SHARED Real join(const Scalar4 quads[QUADS])
+{
+    return _mm256_set_m128(quads[1], quads[0]);
 }
 
 SHARED Indices compress(Indices values, unsigned lanes)
@@ -103,6 +125,11 @@ SHARED Real real_greater(Real first, Real second)
 SHARED unsigned lanes_of(Mask condition)
 {
     return (unsigned)_mm256_movemask_pd((Real)condition);
+}
+
+SHARED Real join(const Scalar4 quads[QUADS])
+{
+    return quads[0];
 }
 
 SHARED Indices compress(Indices values, unsigned lanes)
@@ -137,6 +164,11 @@ SHARED unsigned lanes_of(Mask condition)
     for (int lane = 0; lane < LANES; lane++)
         lanes |= (unsigned)condition[lane] & 1U << lane;
     return lanes;
+}
+
+SHARED Real join(const Scalar4 quads[QUADS])
+{
+    return real_load((const Scalar *)quads);
 }
 
 SHARED Indices compress(Indices values, unsigned lanes)

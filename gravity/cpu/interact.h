@@ -16,8 +16,11 @@ typedef struct {
 } Targets;
 
 void FOR_VARIANT(cpu_summarise)(Backend *backend, const Scene *scene);
-void FOR_VARIANT(cpu_expand)(const Scene *scene, uint32_t cell, const void *parent, const List *sources,
-                             void *local);
+void FOR_VARIANT(cpu_expand)(const Scene *scene, const Cell *cell, const List *sources, void *local);
+void FOR_VARIANT(cpu_pass_down)(const Scene *scene, const Cell *cell, const void *local, void *first,
+                                void *second);
+/* Works in units of the leaf's radius so far. Returns the greatest squared distance from its centre, or 1. */
+Scalar FOR_VARIANT(cpu_add_particles)(Scalar multipole[TERMS], const Body *bodies, const Cell *leaf);
 /* Sets the sums from the leaf's local expansion and the sources' multipoles. */
 void FOR_VARIANT(cpu_pull_far)(const Scene *scene, Targets *targets, const Local *local, const List *sources);
 /* Adds the particles of the source leaves, and returns their number. */

@@ -2,10 +2,15 @@
 #include "cpu/interact.h"
 #include "kernel/request.h"
 
+#include <string.h>
+
 static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local, const List *multipoles,
                         const List *leaves, Interactions *counts)
 {
-    Targets targets = {.leaf = leaf};
+    Targets targets;
+    targets.leaf = leaf;
+    targets.count = 0;
+    memset(targets.offset, 0, sizeof targets.offset);
     for (uint32_t index = leaf->link; index < leaf->link + leaf->count; index++) {
         if (!is_active_now(scene, index))
             continue;
@@ -15,8 +20,10 @@ static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local,
             targets.offset[axis][targets.count] = offset[axis];
         targets.index[targets.count++] = index;
     }
+    if (targets.count == 0)
+        return;
     FOR_VARIANT(cpu_pull_far)(scene, &targets, local, multipoles);
-    uint64_t sources = FOR_VARIANT(cpu_pull_near)(scene, &targets, leaves);
+    uint64_t sources = leaves->count > 0 ? FOR_VARIANT(cpu_pull_near)(scene, &targets, leaves) : 0;
     count_work(scene, leaf, targets.count, sources, multipoles->count);
     counts->pairs += targets.count * sources;
     counts->cell_particle += targets.count * multipoles->count;
@@ -28,4 +35,5 @@ static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local,
     }
 }
 
-const Physics FOR_VARIANT(cpu_physics) = {FOR_VARIANT(cpu_summarise), FOR_VARIANT(cpu_expand), finish_leaf};
+const Physics FOR_VARIANT(cpu_physics) = {FOR_VARIANT(cpu_summarise), FOR_VARIANT(cpu_expand),
+                                          FOR_VARIANT(cpu_pass_down), finish_leaf};

@@ -4,12 +4,27 @@
 
 enum { LEAVES_PER_CHUNK = 128 };
 
+/* Like summarise_leaf, with a particle to a lane. */
+static void summarise_on_vectors(const Scene *scene, uint32_t leaf)
+{
+    Cell cell;
+    Node node;
+    start_leaf(scene, leaf, leaf_count(scene), &cell, &node);
+    for (uint32_t index = cell.link; index < cell.link + cell.count; index++)
+        if (is_active_now(scene, index))
+            scene->allowances[index] = node.allowance;
+    Scalar multipole[TERMS];
+    clear_terms(multipole);
+    widen_leaf(&cell, FOR_VARIANT(cpu_add_particles)(multipole, scene->now.bodies, &cell), multipole);
+    store_summary(scene, scene->power_form, cell_over(scene, leaf, leaf), &cell, &node, multipole);
+}
+
 /* A thread climbs from a leaf at once, while that is in its cache. */
 static void summarise_chunk(void *context, Chunk chunk)
 {
     const Scene scene = *(const Scene *)context;
     for (uint32_t leaf = chunk.begin; leaf < chunk.end; leaf++) {
-        summarise_leaf(&scene, scene.power_form, leaf);
+        summarise_on_vectors(&scene, leaf);
         for (uint32_t fork = arrive_from_leaf(&scene, leaf); fork != NOWHERE;)
             fork = finish_fork(&scene, scene.power_form, fork);
     }

@@ -2,10 +2,9 @@
 #ifndef GRAVITY_CPU_TILE_H
 #define GRAVITY_CPU_TILE_H
 
-#include "cpu/vector.h"
+#include "cpu/gather.h"
 
 #include "math/pair.h"
-#include "math/tree.h"
 
 /* The distant sources fit the first-level cache. A last leaf may overshoot, and padding follows it. */
 enum { TILE = 4096 / sizeof(Scalar), TILE_ROOM = TILE + LEAF_CAPACITY + 16 };
@@ -46,49 +45,23 @@ SHARED size_t list_bodies(Points *points, const Cell *cells, const uint32_t *lea
     return taken;
 }
 
-typedef double Double4 __attribute__((vector_size(4 * sizeof(double))));
-typedef int64_t Long4 __attribute__((vector_size(sizeof(Double4))));
-typedef float Float8 __attribute__((vector_size(sizeof(Double4))));
-typedef int32_t Int8 __attribute__((vector_size(sizeof(Double4))));
-typedef Scalar Scalar4 __attribute__((vector_size(4 * sizeof(Scalar))));
-
-/* Transposes four bodies, whose last word holds two floats. */
-SHARED void load_four(Points *points, size_t place, const Body *bodies, const double centre[3])
-{
-    static_assert(sizeof(Body) == sizeof(Double4), "a body is one row");
-    Double4 rows[4], pairs[4], columns[4];
-    UNROLL
-    for (int row = 0; row < 4; row++)
-        memcpy(&rows[row], &bodies[points->body[place + row]], sizeof(Body));
-    UNROLL
-    for (int row = 0; row < 4; row += 2) {
-        pairs[row] = SHUFFLE(Long4, rows[row], rows[row + 1], 0, 4, 2, 6);
-        pairs[row + 1] = SHUFFLE(Long4, rows[row], rows[row + 1], 1, 5, 3, 7);
-    }
-    UNROLL
-    for (int row = 0; row < 2; row++) {
-        columns[row] = SHUFFLE(Long4, pairs[row], pairs[row + 2], 0, 1, 4, 5);
-        columns[row + 2] = SHUFFLE(Long4, pairs[row], pairs[row + 2], 2, 3, 6, 7);
-    }
-    UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        Scalar4 offset = __builtin_convertvector(columns[axis] - centre[axis], Scalar4);
-        memcpy(&points->offset[axis][place], &offset, sizeof offset);
-    }
-    Float8 rest = SHUFFLE(Int8, (Float8)columns[3], (Float8)columns[3], 0, 2, 4, 6, 1, 3, 5, 7);
-    Scalar4 mass = {rest[0], rest[1], rest[2], rest[3]}, softening = {rest[4], rest[5], rest[6], rest[7]};
-    memcpy(&points->mass[place], &mass, sizeof mass);
-    memcpy(&points->softening[place], &softening, sizeof softening);
-}
-
 SHARED void load_bodies(Points *points, const Body *bodies, const Cell *leaf)
 {
     const double centre[3] = {leaf->centre[0], leaf->centre[1], leaf->centre[2]};
     size_t count = points->count;
-    for (size_t spare = 0; spare < 3; spare++)
-        points->body[count + spare] = points->body[0];
-    for (size_t place = 0; place < count; place += 4)
-        load_four(points, place, bodies, centre);
+    memset(&points->body[count], 0, sizeof(Indices));
+    for (size_t place = 0; place < count; place += LANES) {
+        const void *records[LANES];
+        UNROLL
+        for (size_t lane = 0; lane < LANES; lane++)
+            records[lane] = &bodies[points->body[place + lane]];
+        Heads heads = gather_heads(records, centre);
+        UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            real_store(&points->offset[axis][place], heads.offset[axis]);
+        real_store(&points->mass[place], heads.size);
+        real_store(&points->softening[place], heads.softening);
+    }
 }
 
 /* Fills the last vector with sources that pull nothing. */
@@ -168,7 +141,6 @@ SHARED size_t fill_tile(Tile *tile, const Frame *frame, const Forest *sources, c
 {
     size_t taken = list_bodies(&tile->distant, sources->cells, leaves, leaf_count);
     load_bodies(&tile->distant, sources->bodies, frame->leaf);
-    pad(&tile->distant);
     set_close_apart(tile, frame);
     return taken;
 }

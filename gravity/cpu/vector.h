@@ -26,6 +26,8 @@ typedef Scalar Real __attribute__((vector_size(sizeof(Scalar) * LANES)));
 typedef ScalarMask Mask __attribute__((vector_size(sizeof(Real))));
 typedef ScalarBits RealBits __attribute__((vector_size(sizeof(Real))));
 typedef uint32_t Indices __attribute__((vector_size(4 * LANES)));
+typedef Scalar Scalar4 __attribute__((vector_size(4 * sizeof(Scalar))));
+enum { QUADS = (LANES + 3) / 4 };
 
 #define SAME_IN_LANE(value, lane) (value)
 SHARED Real real_from(Scalar value)
@@ -106,14 +108,35 @@ SHARED void trade_blocks(Real *first, Real *second, int size)
     }
 }
 
+/* In each block of four lanes: the even or odd ones of one vector, then those of the other. */
+#define UNZIPPED(odd, lane) (((lane)&2 ? LANES : 0) + ((lane) & ~3) + 2 * ((lane)&1) + (odd)) % (2 * LANES)
+
+/* Takes four rows. Twice over, it transposes each block of four lanes. */
+SHARED void unzip(Real *rows)
+{
+    const Real held[4] = {rows[0], rows[1], rows[2], rows[3]};
+    UNROLL
+    for (int pair = 0; pair < 2; pair++) {
+        rows[pair] = SHUFFLE(Mask, held[2 * pair], held[2 * pair + 1], EACH_LANE(UNZIPPED, 0));
+        rows[pair + 2] = SHUFFLE(Mask, held[2 * pair], held[2 * pair + 1], EACH_LANE(UNZIPPED, 1));
+    }
+}
+
 SHARED void transpose(Real rows[LANES])
 {
+    /* For floats, unzipping takes half the instructions of the last two trades. */
+    const bool unzips = sizeof(Scalar) == sizeof(float);
     UNROLL
-    for (int stage = __builtin_ctz(LANES) - 1; stage >= 0; stage--) {
+    for (int stage = __builtin_ctz(LANES) - 1; stage >= (unzips ? 2 : 0); stage--) {
         UNROLL
         for (int row = 0; row < LANES; row++)
             if (!(row >> stage & 1))
                 trade_blocks(&rows[row], &rows[row + (1 << stage)], 1 << stage);
+    }
+    UNROLL
+    for (int row = 0; row < (unzips ? LANES : 0); row += 4) {
+        unzip(&rows[row]);
+        unzip(&rows[row]);
     }
 }
 

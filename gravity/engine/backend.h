@@ -11,7 +11,8 @@
 typedef struct Backend Backend;
 struct Backend {
     char name[160];
-    Status *status; /* host memory that the back end can copy to quickly */
+    Status *status;    /* host memory that the back end can copy to quickly */
+    bool settles_ties; /* its sort puts equal keys in the order of kernel/order.h */
     void (*destroy)(Backend *self);
 
     /* Zero bytes and NULL are allowed. Either side of a copy may be host memory. */

@@ -100,6 +100,7 @@ void engine_sort(Engine *self, uint32_t needless_bits)
     } else {
         sort_by(self, KERNEL_start_order, needless_bits);
     }
+    self->scene.ties_are_settled = self->backend->settles_ties;
     engine_run(self, KERNEL_gather_in_order, self->scene.count);
     engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
     engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);

@@ -32,7 +32,10 @@ SHARED void open_step(const Scene *scene, uint32_t index, Tally *tally)
             kick_and_choose_rung(scene, &body, &motion, &force);
         if (is_active(&motion, &scene->opening_kick))
             give_kick(&motion, &force, &scene->opening_kick);
-        scene->now.motions[index] = motion;
+        /* Field by field: a CPU stalls on copying a record whose rung it has just set. */
+        Motion kicked = {
+            {motion.velocity[0], motion.velocity[1], motion.velocity[2]}, motion.id, motion.rung};
+        scene->now.motions[index] = kicked;
     }
     drift(&body, &motion, scene->drift);
     scene->now.bodies[index] = body;

@@ -69,7 +69,7 @@ SHARED void gather_in_order(const Scene *scene, uint32_t place)
 {
     uint32_t from = scene->order[place];
     Particle particle = {scene->now.bodies[from], scene->now.motions[from], scene->now.forces[from]};
-    uint32_t to = settle_tie(scene, place);
+    uint32_t to = scene->ties_are_settled ? place : settle_tie(scene, place);
     scene->spare_keys[to] = scene->keys[place];
     scene->spare.bodies[to] = particle.body;
     scene->spare.motions[to] = particle.motion;

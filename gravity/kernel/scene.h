@@ -110,7 +110,7 @@ typedef struct {
     uint64_t *keys, *spare_keys;
     uint32_t *order, *spare_order;
     uint32_t unsorted_bits; /* the low bits of the keys that the sort passed over */
-    bool sorts_long_ties;
+    bool sorts_long_ties, ties_are_settled;
     uint8_t *marks; /* shares its memory with `spare_keys` */
     float
         *allowances; /* of each active particle, and then of its leaf; shares its memory with `spare_order` */

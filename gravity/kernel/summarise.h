@@ -76,11 +76,19 @@ SHARED void measure_leaf(const Scene *scene, Cell *cell, Node *node)
     set_radius(cell, node, 0);
 }
 
+/* `farthest2` and the multipole are in units of the radius so far. */
+SHARED void widen_leaf(Cell *cell, Scalar farthest2, Scalar multipole[TERMS])
+{
+    Scalar least_radius = cell->radius;
+    cell->radius = (float)(least_radius * square_root(farthest2));
+    rescale_multipole(multipole, least_radius * per_radius(cell->radius));
+}
+
 /* Finds the radius on the way, so that the particles are read only twice. */
 SHARED void expand_leaf(const Scene *scene, Cell *cell, const Node *node, Scalar multipole[TERMS])
 {
     uint32_t last = cell->link + cell->count - 1;
-    Scalar least_radius = cell->radius, unit = per_radius(least_radius), farthest2 = 1;
+    Scalar unit = per_radius(cell->radius), farthest2 = 1;
     clear_terms(multipole);
     Body ahead = scene->now.bodies[cell->link];
     for (uint32_t index = cell->link; index <= last; index++) {
@@ -94,8 +102,16 @@ SHARED void expand_leaf(const Scene *scene, Cell *cell, const Node *node, Scalar
         if (active)
             scene->allowances[index] = node->allowance;
     }
-    cell->radius = (float)(least_radius * square_root(farthest2));
-    rescale_multipole(multipole, least_radius * per_radius(cell->radius));
+    widen_leaf(cell, farthest2, multipole);
+}
+
+SHARED void start_leaf(const Scene *scene, uint32_t leaf, uint32_t leaves, Cell *cell, Node *node)
+{
+    node->first = cell->link = leaf > 0 ? scene->forks[leaf - 1].split : 0;
+    cell->count = (leaf + 1 < leaves ? scene->forks[leaf].split : scene->count) - cell->link;
+    node->parent = node->kept_link = NOWHERE;
+    expect_to_read(&scene->now.bodies[cell->link], &scene->now.bodies[cell->link + cell->count]);
+    measure_leaf(scene, cell, node);
 }
 
 SHARED void summarise_leaf(const Scene *scene, const PowerForm *form, uint32_t leaf)
@@ -105,11 +121,7 @@ SHARED void summarise_leaf(const Scene *scene, const PowerForm *form, uint32_t l
         return;
     Cell cell;
     Node node;
-    node.first = cell.link = leaf > 0 ? scene->forks[leaf - 1].split : 0;
-    cell.count = (leaf + 1 < leaves ? scene->forks[leaf].split : scene->count) - cell.link;
-    node.parent = node.kept_link = NOWHERE;
-    expect_to_read(&scene->now.bodies[cell.link], &scene->now.bodies[cell.link + cell.count]);
-    measure_leaf(scene, &cell, &node);
+    start_leaf(scene, leaf, leaves, &cell, &node);
     Scalar multipole[TERMS];
     expand_leaf(scene, &cell, &node, multipole);
     store_summary(scene, form, cell_over(scene, leaf, leaf), &cell, &node, multipole);

@@ -116,16 +116,24 @@ SHARED void add_moved_local(Real *local, int highest, Real ratio, const Real ste
     }
 }
 
-/* Any ancestor will do for `parent`, because moving a polynomial loses nothing. */
+/* Any ancestor will do, because moving a polynomial loses nothing. `offset` leads from its centre. */
+SHARED void add_local_of_ancestor(Real local[TERMS], const Real offset[3], Real radius, const Real old[TERMS],
+                                  float old_radius)
+{
+    Scalar unit = per_radius(old_radius);
+    Real step[3] = {offset[0] * unit, offset[1] * unit, offset[2] * unit};
+    add_moved_local(local, ORDER, radius * unit, step, old, real_from(old_radius));
+}
+
+#ifndef LANES
 SHARED void inherit_local(Real local[TERMS], const Cell *cell, const Real parent_local[TERMS],
                           const Cell *parent)
 {
-    Scalar offset[3], unit = per_radius(parent->radius);
+    Scalar offset[3];
     offset_between(parent->centre, cell->centre, offset);
-    Real step[3] = {real_from(offset[0] * unit), real_from(offset[1] * unit), real_from(offset[2] * unit)};
-    add_moved_local(local, ORDER, real_from(cell->radius * unit), step, parent_local,
-                    real_from(parent->radius));
+    add_local_of_ancestor(local, offset, cell->radius, parent_local, parent->radius);
 }
+#endif
 
 /* At a particle only the first two orders matter. */
 enum { POINT_TERMS = 4 };

@@ -7,12 +7,14 @@
 #include "math/real.h"
 #include "math/tree.h"
 
-/* For the loops of a product. In the precise grade they hold thousands of terms, which a CPU runs no
- * faster unrolled and takes a minute to compile. */
+/* In the precise grade a product has thousands of terms, which would take a minute to compile for a CPU and
+ * run little faster. So there its loops stay rolled, and each file has one copy of the other operators. */
 #if defined(PRECISE) && !defined(__CUDACC__)
 #define UNROLL_IF_SMALL KEEP_ROLLED
+#define INLINE_IF_SMALL static __attribute__((noinline, unused))
 #else
 #define UNROLL_IF_SMALL UNROLL
+#define INLINE_IF_SMALL SHARED
 #endif
 
 /* Within an order, terms without dz come first, by rising power of dy. */
@@ -32,7 +34,7 @@ SHARED int y_power_of(int order, int place)
 }
 
 /* The operator weight * exp(step . d), which moves a function's argument by `step`. */
-SHARED void translation(const Real step[3], Real weight, Real out[TERMS])
+INLINE_IF_SMALL void translation(const Real step[3], Real weight, Real out[TERMS])
 {
     out[0] = weight;
     UNROLL
@@ -63,7 +65,7 @@ SHARED void translation(const Real step[3], Real weight, Real out[TERMS])
 }
 
 /* The derivatives of 1 / r at a unit vector, by the recurrence of McMurchie and Davidson. */
-SHARED void inverse_distance_derivatives(const Real unit[3], Real out[TERMS])
+INLINE_IF_SMALL void inverse_distance_derivatives(const Real unit[3], Real out[TERMS])
 {
     /* table[j][a][b] is dx^a dy^b of (d / r dr)^j (1 / r). */
     Real table[ORDER + 1][ORDER + 1][ORDER + 1];
