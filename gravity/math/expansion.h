@@ -77,17 +77,11 @@ SHARED void add_order(Real *local, int order, Real scale, const Real sums[2 * OR
         local[order * order + place] += scale * sums[place];
 }
 
-/* Adds a source's field to the orders up to `highest` of a local expansion. `offset` leads from the source
- * to the target. */
-SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius, const Real offset[3],
-                                   const Real source[MOMENT_SLOTS], Real source_radius)
+/* Adds a multipole's field to the orders up to `highest` of a local expansion. The multipole's unit of length
+ * is its distance, 1 / `inverse`, and the derivatives are those of 1 / r in the target's direction. */
+SHARED void add_field_to_local(Real *local, int highest, Real target_radius, Real inverse,
+                               const Real derivatives[TERMS], const Real multipole[TERMS])
 {
-    Real inverse = real_rsqrt(real_norm2(offset));
-    Real unit[3] = {offset[0] * inverse, offset[1] * inverse, offset[2] * inverse};
-    Real derivatives[TERMS], multipole[TERMS];
-    inverse_distance_derivatives(unit, derivatives);
-    rescale_moments(source, source_radius * inverse, multipole);
-
     Real scale = inverse;
     UNROLL
     for (int n = 0; n <= highest; n++) {
@@ -96,6 +90,18 @@ SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius,
         add_order(local, n, scale, sums);
         scale *= n == 0 ? inverse : target_radius * inverse;
     }
+}
+
+/* The same for stored moments. `offset` leads from the source to the target. */
+SHARED void add_multipole_to_local(Real *local, int highest, Real target_radius, const Real offset[3],
+                                   const Real source[MOMENT_SLOTS], Real source_radius)
+{
+    Real inverse = real_rsqrt(real_norm2(offset));
+    Real unit[3] = {offset[0] * inverse, offset[1] * inverse, offset[2] * inverse};
+    Real derivatives[TERMS], multipole[TERMS];
+    inverse_distance_derivatives(unit, derivatives);
+    rescale_moments(source, source_radius * inverse, multipole);
+    add_field_to_local(local, highest, target_radius, inverse, derivatives, multipole);
 }
 
 /* Adds a local expansion, moved by `step`, to the orders up to `highest` of another. `step` and the new

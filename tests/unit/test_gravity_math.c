@@ -105,10 +105,13 @@ static double series_depth(const Cloud *cloud, const double at[3], int highest)
 START_TEST(multipole_is_the_legendre_series)
 {
     Cloud cloud = random_cloud(_i);
-    Moments moments = moments_of(&cloud);
-    Pull pull = pull_none();
-    add_multipole_pull(&pull, (float[]){0.5F, -0.375F, 0.625F}, &moments, 1);
     double at[3] = {0.5, -0.375, 0.625}, step = 1e-5;
+    float inverse = (float)(1 / length(at)), multipole[TERMS], derivatives[TERMS], terms[POINT_TERMS] = {0};
+    multipole_of(&cloud, origin, 1 / inverse, multipole);
+    inverse_distance_derivatives((float[]){0.5F * inverse, -0.375F * inverse, 0.625F * inverse}, derivatives);
+    add_field_to_local(terms, 1, 0, inverse, derivatives, multipole);
+    Pull pull = pull_none();
+    add_point_terms(&pull, terms);
     ck_assert_double_eq_tol(pull.depth, series_depth(&cloud, at, ORDER), 1e-6 * pull.depth);
     for (int axis = 0; axis < 3; axis++) {
         at[axis] += step;
@@ -118,6 +121,15 @@ START_TEST(multipole_is_the_legendre_series)
         at[axis] += step;
         ck_assert_double_eq_tol(pull.along[axis], (ahead - behind) / (2 * step), 2e-6 * pull.depth);
     }
+}
+
+START_TEST(stored_multipole_matches_direct_sum)
+{
+    Cloud cloud = random_cloud(_i);
+    Moments moments = moments_of(&cloud);
+    Pull pull = pull_none();
+    add_multipole_pull(&pull, (float[]){2, -1.5F, 2.5F}, &moments, 1);
+    assert_pull_of_cloud(&pull, &cloud, (double[]){2, -1.5, 2.5}, 5e-6);
 }
 
 START_TEST(inherited_local_matches_direct_sum)
@@ -293,6 +305,7 @@ int main(void)
 {
     TCase *tests = tcase_create("math");
     tcase_add_loop_test(tests, multipole_is_the_legendre_series, 0, SEEDS);
+    tcase_add_loop_test(tests, stored_multipole_matches_direct_sum, 0, SEEDS);
     tcase_add_loop_test(tests, inherited_local_matches_direct_sum, 0, SEEDS);
     tcase_add_loop_test(tests, shifted_multipole_is_exact, 0, SEEDS);
     tcase_add_loop_test(tests, power_matches_legendre_sum, 0, SEEDS);
