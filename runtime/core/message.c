@@ -4,14 +4,24 @@
 
 #include <stdlib.h>
 
+/* Blocks wander between threads, so one must not begin in the cache line where its neighbour ends: two
+ * workers would write to that line for the rest of the job. aligned_alloc is several times slower. */
 Message *message_allocate(MessagePool *pool, size_t body_size)
 {
     bool small = body_size <= SMALL_BODY;
-    Message *message = memory_alloc(sizeof *message + (small ? SMALL_BODY : body_size));
-    *message = (Message){.creditor = NO_CREDITOR, .small = small};
+    char *allocation =
+        memory_alloc(CACHE_LINE - _Alignof(max_align_t) + sizeof(Message) + (small ? SMALL_BODY : body_size));
+    uint8_t lead = (uint8_t)(-(uintptr_t)allocation % CACHE_LINE);
+    Message *message = (Message *)(allocation + lead);
+    *message = (Message){.creditor = NO_CREDITOR, .small = small, .lead = lead};
     if (pool)
         pool->allocations++;
     return message;
+}
+
+static void deallocate(Message *message)
+{
+    free((char *)message - message->lead);
 }
 
 Message *message_adopt(MessagePool *pool, const Envelope *envelope, const void *args, void *buffer)
@@ -46,14 +56,14 @@ void message_release(MessagePool *pool, Message *message)
     whim_buffer_free(message->buffer);
     message->buffer = NULL;
     if (!message_recycle(pool, message))
-        free(message);
+        deallocate(message);
 }
 
 void message_pool_clear(MessagePool *pool)
 {
     for (Message *block = pool->blocks, *next; block; block = next) {
         next = block->next;
-        free(block);
+        deallocate(block);
     }
     *pool = (MessagePool){0};
 }

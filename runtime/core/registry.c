@@ -40,7 +40,8 @@ uint64_t registry_open(void)
 {
     uint64_t hash = 0;
     for (int table = 0; table < WHIM_TABLE_COUNT; table++) {
-        WhimEntry **entries = memory_zeroed(counts[table], sizeof(WhimEntry *));
+        /* Every worker reads it for every message, so it shares no cache line with what one writes. */
+        WhimEntry **entries = memory_zeroed_aligned((counts[table] + 1) * sizeof(WhimEntry *), CACHE_LINE);
         uint32_t count = 0;
         for (WhimEntry *entry = registered[table]; entry; entry = entry->next)
             entries[count++] = entry;

@@ -143,8 +143,23 @@ static void a_recursion_needs_little_memory(void)
     EXPECT(peak_growth_mebibytes() < 24);
 }
 
+WHIM_METHOD(Task, check_alignment, Ticket)
+{
+    enum { CACHE_LINE = 64 };
+    EXPECT((uintptr_t)args % CACHE_LINE == 0);
+    whim_end(self);
+}
+
+/* A thief keeps a seed's memory, which would slow it and its victim if a chare shared the cache line. */
+static void seeds_begin_on_a_cache_line(void)
+{
+    for (int number = 0; number < TICKETS; number++)
+        whim_spawn(check_alignment, &(Ticket){number});
+    await_quiescence();
+}
+
 const Scenario scenarios[] = {
     SCENARIO(sleepers_steal_from_a_busy_driver), SCENARIO(the_owner_takes_the_newest_of_the_most_urgent),
     SCENARIO(a_thief_takes_the_oldest),          SCENARIO(seeds_reach_every_worker),
-    SCENARIO(a_recursion_needs_little_memory),   {0},
+    SCENARIO(a_recursion_needs_little_memory), SCENARIO(seeds_begin_on_a_cache_line), {0},
 };

@@ -41,9 +41,8 @@ class Spawning(RuntimeTest):
         self.check_matrix("-n 1 -t 2 --chaos off", PROGRAMS / "stealing", "a_thief_takes_the_oldest")
 
     def test_stealing(self):
-        self.check_matrix(
-            "-n 1 -t 2,5 --chaos off", PROGRAMS / "stealing", "sleepers_steal_from_a_busy_driver"
-        )
+        scenarios = ["sleepers_steal_from_a_busy_driver", "seeds_begin_on_a_cache_line"]
+        self.check_matrix("-n 1 -t 2,5 --chaos off", PROGRAMS / "stealing", *scenarios)
         scenarios = ["seeds_reach_every_worker", "a_recursion_needs_little_memory"]
         self.check_matrix("-n 1,3 -t 1,4 --transport shm --chaos off", PROGRAMS / "stealing", *scenarios)
 
