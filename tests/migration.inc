@@ -29,6 +29,10 @@ check_PROGRAMS += tests/dist/arrays/sparse
 tests_dist_arrays_sparse_LDADD = $(scenario_libs)
 RACERS += tests/dist/arrays/maps tests/dist/arrays/sections tests/dist/arrays/sparse
 
+check_PROGRAMS += tests/dist/checkpoint/first_edition
+tests_dist_checkpoint_first_edition_LDADD = $(scenario_libs)
+check_PROGRAMS += tests/dist/checkpoint/second_edition
+tests_dist_checkpoint_second_edition_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/checkpoint/refusals
 tests_dist_checkpoint_refusals_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/checkpoint/world
@@ -46,4 +50,4 @@ migration_scripts = \
     tests/dist/migration/test_mistakes.sh
 TESTS += tests/unit/balance/check tests/unit/balance/test_meter $(migration_scripts)
 EXTRA_DIST += tests/dist/arrays/counters.h tests/dist/arrays/fingerprint.h \
-    tests/dist/migration/in_chaos.h $(migration_scripts)
+    tests/dist/checkpoint/stored tests/dist/migration/in_chaos.h $(migration_scripts)

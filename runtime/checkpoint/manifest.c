@@ -7,7 +7,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { FORMAT_VERSION = 1, BYTE_ORDER_MARK = 0x01020304 };
+/* Format 2 added versions and inboxes to the catalogue, and MEMBERS_STATELESS. */
+enum { FORMAT_VERSION = 2, BYTE_ORDER_MARK = 0x01020304 };
 
 /* The same in every version. */
 typedef struct {
@@ -18,18 +19,12 @@ typedef struct {
 static const Heading our_heading = {
     {'W', 'H', 'I', 'M', 'C', 'K', 'P', 'T'}, BYTE_ORDER_MARK, FORMAT_VERSION};
 
-typedef struct {
-    size_t program_size; /* with the final NUL */
-    char *program;
-    Manifest manifest;
-} Contents;
-
 static void contents_pack(WhimPacker *packer, void *object)
 {
-    Contents *contents = object;
-    Manifest *manifest = &contents->manifest;
-    whim_pack(packer, contents->program_size);
-    whim_pack_array(packer, contents->program, contents->program_size);
+    Manifest *manifest = object;
+    uint64_t names_size = manifest->names ? strlen(manifest->names) + 1 : 0;
+    whim_pack(packer, names_size);
+    whim_pack_array(packer, manifest->names, names_size);
     whim_pack(packer, manifest->serials);
     whim_pack(packer, manifest->collection_count);
     whim_pack_array(packer, manifest->collections, manifest->collection_count);
@@ -45,53 +40,10 @@ void selection_pack(WhimPacker *packer, void *object)
     whim_pack_array(packer, selection->indices, selection->count);
 }
 
-/* Saved handles and callbacks hold the numbers of maps and methods, which follow from all the names. The
- * caller frees the text. */
-static char *describe_program(void)
+bool manifest_write(Manifest *manifest, const char *path, Status *status)
 {
-    static const char *const kinds[] = {
-        [WHIM_TABLE_TYPES] = "type", [WHIM_TABLE_METHODS] = "method", [WHIM_TABLE_MAPS] = "map"};
-    char *text = NULL;
     size_t size;
-    FILE *out = open_memstream(&text, &size);
-    for (size_t table = 0; out && table < sizeof kinds / sizeof *kinds; table++) {
-        for (uint32_t number = 0; kinds[table] && number < registry_count(table); number++) {
-            const WhimEntry *entry = registry_find(table, number);
-            fprintf(out, "the %s %s", kinds[table], entry->name);
-            if (table == WHIM_TABLE_TYPES)
-                fprintf(out, " of %zu bytes", entry->size);
-            if (table == WHIM_TABLE_TYPES && ((const WhimType *)entry)->pack)
-                fputs(" with a pack function", out);
-            fputc('\n', out);
-        }
-    }
-    if (!out || ferror(out) || fclose(out) != 0)
-        whim_abort("out of memory for a checkpoint's manifest");
-    return text;
-}
-
-/* Fails with the first line that differs. */
-static bool compare_programs(const char *saved, const char *path, Status *status)
-{
-    char *ours = describe_program();
-    size_t line = 0, at = 0;
-    for (; ours[at] && ours[at] == saved[at]; at++)
-        line = ours[at] == '\n' ? at + 1 : line;
-    bool is_same = ours[at] == saved[at];
-    const char *here = ours[line] ? ours + line : "nothing", *there = saved[line] ? saved + line : "nothing";
-    if (!is_same)
-        status_fail(status, "%s is from a different program, which has %.*s where this one has %.*s", path,
-                    (int)strcspn(there, "\n"), there, (int)strcspn(here, "\n"), here);
-    free(ours);
-    return is_same;
-}
-
-bool manifest_write(const Manifest *manifest, const char *path, Status *status)
-{
-    Contents contents = {.program = describe_program(), .manifest = *manifest};
-    contents.program_size = strlen(contents.program) + 1;
-    size_t size;
-    void *packed = whim_pack_to_buffer(contents_pack, &contents, &size);
+    void *packed = whim_pack_to_buffer(contents_pack, manifest, &size);
     uint64_t checksum = XXH3_64bits_withSeed(packed, size, FORMAT_VERSION);
     Heading heading = our_heading;
     Writer writer;
@@ -100,12 +52,11 @@ bool manifest_write(const Manifest *manifest, const char *path, Status *status)
     writer_put(&writer, packed, size);
     writer_put(&writer, &checksum, sizeof checksum);
     whim_buffer_free(packed);
-    free(contents.program);
     errno = writer_close(&writer, &(Seal){0});
     return errno == 0 || status_fail_on(status, "write", path);
 }
 
-static ManifestCondition read_heading(Reader *reader, Status *status)
+static ManifestCondition read_heading(Reader *reader, uint32_t *version, Status *status)
 {
     Heading heading;
     if (!reader_get(reader, &heading, sizeof heading, status))
@@ -124,22 +75,34 @@ static ManifestCondition read_heading(Reader *reader, Status *status)
                     reader->path, heading.version, FORMAT_VERSION);
         return MANIFEST_FOREIGN;
     }
+    *version = heading.version;
     return MANIFEST_SOUND;
 }
 
-static bool read_contents(Reader *reader, Contents *contents, Status *status)
+static bool read_contents(Reader *reader, uint32_t version, Manifest *manifest, Status *status)
 {
     uint64_t checksum;
     size_t rest = reader->size - reader->position, size = rest > sizeof checksum ? rest - sizeof checksum : 0;
     void *packed = memory_alloc(size);
     bool is_sound = reader_get(reader, packed, size, status) &&
                     reader_get(reader, &checksum, sizeof checksum, status) &&
-                    (checksum == XXH3_64bits_withSeed(packed, size, FORMAT_VERSION) ||
+                    (checksum == XXH3_64bits_withSeed(packed, size, version) ||
                      status_fail(status, "%s does not match its checksum", reader->path));
     if (is_sound)
-        whim_unpack(contents_pack, contents, packed, size);
+        whim_unpack(contents_pack, manifest, packed, size);
     free(packed);
     return is_sound;
+}
+
+static bool fits_the_program(const Manifest *manifest, const char *path, Status *status)
+{
+    for (uint64_t i = 0; i < manifest->collection_count; i++) {
+        const SavedCollection *saved = &manifest->collections[i];
+        if (!catalogue_fits_collection(&manifest->catalogue, &saved->blueprint,
+                                       !(saved->flags & MEMBERS_STATELESS), path, status))
+            return false;
+    }
+    return catalogue_fits(&manifest->catalogue, path, status);
 }
 
 ManifestCondition manifest_read(Manifest *manifest, const char *path, Status *status)
@@ -147,24 +110,25 @@ ManifestCondition manifest_read(Manifest *manifest, const char *path, Status *st
     Reader reader;
     if (!reader_open(&reader, path, status))
         return MANIFEST_DAMAGED;
-    Contents contents = {0};
-    ManifestCondition condition = read_heading(&reader, status);
-    if (condition == MANIFEST_SOUND && !read_contents(&reader, &contents, status))
+    *manifest = (Manifest){0};
+    uint32_t version = 0;
+    ManifestCondition condition = read_heading(&reader, &version, status);
+    if (condition == MANIFEST_SOUND && !read_contents(&reader, version, manifest, status))
         condition = MANIFEST_DAMAGED;
     reader_close(&reader);
-    if (condition == MANIFEST_SOUND &&
-        !compare_programs(contents.program ? contents.program : "", path, status))
-        condition = MANIFEST_FOREIGN;
-    free(contents.program);
-    if (condition == MANIFEST_SOUND)
-        *manifest = contents.manifest;
-    else
-        manifest_close(&contents.manifest);
-    return condition;
+    if (condition != MANIFEST_SOUND)
+        return condition;
+    manifest->catalogue = catalogue_read(manifest->names);
+    if (fits_the_program(manifest, path, status))
+        return MANIFEST_SOUND;
+    manifest_close(manifest);
+    return MANIFEST_FOREIGN;
 }
 
 void manifest_close(Manifest *manifest)
 {
+    free(manifest->names);
+    catalogue_close(&manifest->catalogue);
     free(manifest->collections);
     free(manifest->parts);
 }

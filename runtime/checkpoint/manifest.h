@@ -2,8 +2,8 @@
 #ifndef WHIM_CHECKPOINT_MANIFEST_H
 #define WHIM_CHECKPOINT_MANIFEST_H
 
+#include "checkpoint/catalogue.h"
 #include "checkpoint/file.h"
-#include "object/creation.h"
 
 /* Its packed bytes follow. A section has one for all its indices, and the driver one with a zeroed name. */
 typedef struct {
@@ -11,9 +11,14 @@ typedef struct {
     uint64_t size;
 } Record;
 
+enum {
+    MEMBERS_DIFFER = 1, /* those of a group or a node group did not all pack the same bytes */
+    MEMBERS_STATELESS = 2
+};
+
 typedef struct {
     Blueprint blueprint;
-    uint64_t members_differ; /* in a group or a node group: nonzero unless they all packed the same bytes */
+    uint64_t flags;
 } SavedCollection;
 
 /* New ones of each kind are numbered beyond these, so a saved handle never names a new one. */
@@ -24,15 +29,17 @@ typedef struct {
 
 /* The arrays are from malloc. */
 typedef struct {
+    char *names;         /* a catalogue's text */
+    Catalogue catalogue; /* only in a manifest that was read */
     Serials serials;
     uint64_t collection_count, part_count;
     SavedCollection *collections;
     Seal *parts;
 } Manifest;
 
-bool manifest_write(const Manifest *manifest, const char *path, Status *status);
+bool manifest_write(Manifest *manifest, const char *path, Status *status);
 
-/* A foreign one is of another program, byte order or format version. Only a sound one needs closing. */
+/* A foreign one holds what this program cannot read. Only a sound one needs closing. */
 typedef enum { MANIFEST_SOUND, MANIFEST_DAMAGED, MANIFEST_FOREIGN } ManifestCondition;
 ManifestCondition manifest_read(Manifest *manifest, const char *path, Status *status);
 void manifest_close(Manifest *manifest);

@@ -1,6 +1,7 @@
 /* Restarting from a checkpoint. The workers share out the parts, whatever layout wrote them:
  *
  *     verify  every part matches its checksum, before anything in the job has changed
+ *     adopt   each process takes over the labels of the catalogue
  *     create  the collections exist, with zeroed members, but hold back all messages
  *     scan    each record's place in its part is sent to the chare's home, which reads it from there
  *     resume  messages flow */
@@ -42,11 +43,24 @@ WHIM_METHOD(WhimSteward, whim_restore_verify, Order)
     stage_report(self, args, &status);
 }
 
+/* The data is the catalogue's text. */
+WHIM_METHOD(WhimSteward, whim_restore_adopt, Order)
+{
+    if (whim_worker() == 0)
+        catalogue_adopt(whim_data(args));
+    inquiry_answer(self, &args->inquiry, NULL, 0);
+}
+
+typedef struct {
+    Blueprint blueprint;
+    int64_t stored_version;
+} Plan;
+
 /* The data of the stage that creates. */
 typedef struct {
     Serials serials;
     uint64_t count;
-    Blueprint blueprints[];
+    Plan items[];
 } Plans;
 
 WHIM_METHOD(WhimSteward, whim_restore_create, Order)
@@ -57,11 +71,15 @@ WHIM_METHOD(WhimSteward, whim_restore_create, Order)
     worker->collections_made = plans->serials.collections;
     worker->spawned.made += (int64_t)plans->serials.spawns;
     worker->delays_made += plans->serials.timers;
-    for (const Blueprint *blueprint = plans->blueprints; blueprint < plans->blueprints + plans->count;
-         blueprint++)
-        if (placement_is_routed(blueprint->collection.id) ||
-            placement_on_worker(blueprint->collection, worker_place(worker)).count > 0)
-            creation_fill(worker, shard_for(worker, blueprint->collection.id), blueprint);
+    for (const Plan *plan = plans->items; plan < plans->items + plans->count; plan++) {
+        WhimCollection collection = plan->blueprint.collection;
+        if (!placement_is_routed(collection.id) &&
+            placement_on_worker(collection, worker_place(worker)).count == 0)
+            continue;
+        Shard *shard = shard_for(worker, collection.id);
+        shard->stored_version = (int)plan->stored_version;
+        creation_fill(worker, shard, &plan->blueprint);
+    }
     inquiry_answer(self, &args->inquiry, NULL, 0);
 }
 
@@ -86,9 +104,9 @@ static void get_verified(void *reader, void *bytes, size_t size)
 }
 
 static void read_packed(Reader *reader, WhimPackFunction *pack, void *object, size_t size,
-                        const char *subject)
+                        const char *subject, int version)
 {
-    pack_through(&(PackStream){get_verified, reader, true, subject}, pack, object, size);
+    pack_through(&(PackStream){get_verified, reader, true, subject, version}, pack, object, size);
 }
 
 static void *find_chare(Worker *worker, Shard *shard, int64_t index)
@@ -104,17 +122,19 @@ static void load(Worker *worker, Reader *reader, const Record *record)
 {
     uint64_t id = record->name.collection.id;
     if (id == 0) {
-        read_packed(reader, driver_state_pack, &driver_state, record->size, "the driver's state");
+        read_packed(reader, driver_state_pack, &driver_state, record->size, "the driver's state",
+                    driver_state.stored_version);
     } else if (placement_is_section(id)) {
         Selection selection = {0};
-        read_packed(reader, selection_pack, &selection, record->size, "a section");
+        read_packed(reader, selection_pack, &selection, record->size, "a section", 0);
         section_open(worker, id, selection);
     } else {
         Shard *shard = shard_find(worker, id);
         void *self = find_chare(worker, shard, record->name.index);
         worker->running_element = shard->members ? NULL : self;
-        if (!shard->type->restarts_zeroed)
-            read_packed(reader, member_pack, self, record->size, shard->type->entry.name);
+        if (record->size > 0 && !shard->type->restarts_zeroed)
+            read_packed(reader, member_pack, self, record->size, shard->type->entry.name,
+                        shard->stored_version);
         worker->running_element = NULL;
     }
 }
@@ -221,22 +241,28 @@ WHIM_METHOD(WhimSteward, whim_restore_resume, Order)
     inquiry_answer(self, &args->inquiry, NULL, 0);
 }
 
-static const WhimType *type_of(const SavedCollection *saved)
+static const Listing *listing_of(const Manifest *manifest, const SavedCollection *saved)
 {
-    return registry_find(WHIM_TABLE_TYPES, (uint32_t)saved->blueprint.type);
+    return &manifest->catalogue.listings[WHIM_TABLE_TYPES][saved->blueprint.type];
+}
+
+static const WhimType *type_of(const Manifest *manifest, const SavedCollection *saved)
+{
+    return (const WhimType *)listing_of(manifest, saved)->entry;
 }
 
 static void create_collections(const Manifest *manifest, const Path *folder)
 {
-    size_t size = sizeof(Plans) + manifest->collection_count * sizeof(Blueprint);
+    size_t size = sizeof(Plans) + manifest->collection_count * sizeof(Plan);
     Plans *plans = memory_alloc(size);
     plans->serials = manifest->serials;
     plans->count = manifest->collection_count;
     for (uint64_t i = 0; i < plans->count; i++) {
         const SavedCollection *saved = &manifest->collections[i];
         WhimCollection now = placement_refresh(saved->blueprint.collection);
-        plans->blueprints[i] = creation_blueprint(
-            type_of(saved), now, placement_is_group(now.id) ? row_of(now.size) : saved->blueprint.shape);
+        WhimPoint shape = placement_is_group(now.id) ? row_of(now.size) : saved->blueprint.shape;
+        plans->items[i] = (Plan){creation_blueprint(type_of(manifest, saved), now, shape),
+                                 listing_of(manifest, saved)->version};
     }
     whim_future_free(stage_run(&whim_method_whim_restore_create, folder, plans, size));
     free(plans);
@@ -244,6 +270,9 @@ static void create_collections(const Manifest *manifest, const Path *folder)
 
 static void restart(const Manifest *manifest, const Path *folder)
 {
+    driver_state.stored_version = catalogue_driver_version(&manifest->catalogue);
+    whim_future_free(
+        stage_run(&whim_method_whim_restore_adopt, folder, manifest->names, strlen(manifest->names) + 1));
     futures_skip_to(manifest->serials.futures);
     create_collections(manifest, folder);
     whim_future_free(stage_run(&whim_method_whim_restore_scan, folder, &manifest->part_count,
@@ -260,12 +289,13 @@ static bool fits_the_layout(const Manifest *manifest, Status *status)
     for (uint64_t i = 0; i < manifest->collection_count; i++) {
         const SavedCollection *saved = &manifest->collections[i];
         WhimCollection then = saved->blueprint.collection;
-        if (saved->members_differ && placement_refresh(then).size != then.size)
+        if (saved->flags & MEMBERS_DIFFER && !type_of(manifest, saved)->restarts_zeroed &&
+            placement_refresh(then).size != then.size)
             return status_fail(status,
                                "the %" PRId64
                                " members of a group of %s saved different states, so it cannot "
                                "restart with %" PRId64 ": pack only what they share, or use .restarts_zeroed",
-                               then.size, type_of(saved)->entry.name, placement_refresh(then).size);
+                               then.size, type_of(manifest, saved)->entry.name, placement_refresh(then).size);
     }
     return true;
 }
@@ -323,7 +353,7 @@ WhimCheckpointStatus whim_restore(const char *path, WhimPackFunction *pack, void
     const Worker *worker = driver_calling("whim_restore");
     if (worker->collections_made > 0 || futures_alive() > 0 || restarted)
         whim_abort("whim_restore must come before the driver has any chare or future");
-    driver_state = (DriverState){pack, state};
+    driver_state = (DriverState){.pack = pack, .object = state};
     Status status = {.ok = true};
     Directory directory;
     if (directory_open(&directory, path, false, &status))

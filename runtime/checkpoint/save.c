@@ -71,11 +71,20 @@ WHIM_METHOD(WhimSteward, whim_checkpoint_examine, Order)
     stage_report(self, args, &status);
 }
 
-static void write_packed(Writer *writer, WhimPackFunction *pack, void *object, size_t size,
-                         const char *subject)
+/* What a record's bytes are of. */
+typedef struct {
+    const char *name;
+    int version;
+} Subject;
+
+static Subject subject_of(const Shard *shard)
 {
-    pack_through(&(PackStream){.transfer = writer_put, .context = writer, .subject = subject}, pack, object,
-                 size);
+    return (Subject){shard->type->entry.name, shard->type->version};
+}
+
+static void write_packed(Writer *writer, WhimPackFunction *pack, void *object, size_t size, Subject subject)
+{
+    pack_through(&(PackStream){writer_put, writer, false, subject.name, subject.version}, pack, object, size);
 }
 
 static bool is_saved(const Shard *shard)
@@ -85,7 +94,7 @@ static bool is_saved(const Shard *shard)
 
 /* A steward's answer about one of its shards. */
 typedef struct {
-    Blueprint blueprint;
+    SavedCollection saved;
     uint64_t group_checksum;
 } Holding;
 
@@ -96,7 +105,7 @@ static uint64_t group_checksum(const Shard *shard)
     Writer writer;
     writer_open(&writer, NULL);
     write_packed(&writer, member_pack, shard->members[0], pack_size_in_stream(member_pack, shard->members[0]),
-                 shard->type->entry.name);
+                 subject_of(shard));
     Seal seal;
     writer_close(&writer, &seal);
     return seal.checksum;
@@ -110,7 +119,8 @@ WHIM_METHOD(WhimSteward, whim_checkpoint_list, Order)
     for (size_t slot = 0; slot < worker->shards.capacity; slot++) {
         const Shard *shard = programs_shard(worker, slot);
         if (shard && !shard->section)
-            holdings[count++] = (Holding){{shard->collection, shard->shape, shard->type->entry.number, 0},
+            holdings[count++] = (Holding){{{shard->collection, shard->shape, shard->type->entry.label, 0},
+                                           is_saved(shard) ? 0 : MEMBERS_STATELESS},
                                           group_checksum(shard)};
     }
     inquiry_answer(self, &args->inquiry, holdings, count * sizeof *holdings);
@@ -119,8 +129,8 @@ WHIM_METHOD(WhimSteward, whim_checkpoint_list, Order)
 
 static int by_id(const void *left, const void *right)
 {
-    uint64_t first = ((const Holding *)left)->blueprint.collection.id;
-    uint64_t second = ((const Holding *)right)->blueprint.collection.id;
+    uint64_t first = ((const Holding *)left)->saved.blueprint.collection.id;
+    uint64_t second = ((const Holding *)right)->saved.blueprint.collection.id;
     return (first > second) - (first < second);
 }
 
@@ -134,15 +144,45 @@ static void list_collections(Manifest *manifest, const Path *folder)
     manifest->collections = memory_zeroed(count, sizeof *manifest->collections);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || by_id(&holdings[i - 1], &holdings[i]) != 0)
-            manifest->collections[manifest->collection_count++].blueprint = holdings[i].blueprint;
+            manifest->collections[manifest->collection_count++] = holdings[i].saved;
         else if (holdings[i - 1].group_checksum != holdings[i].group_checksum)
-            manifest->collections[manifest->collection_count - 1].members_differ = 1;
+            manifest->collections[manifest->collection_count - 1].flags |= MEMBERS_DIFFER;
     }
     free(holdings);
 }
 
+static void mark_inboxes(WHIM_UNUSED const Shard *shard, void *self, void *is_in_use)
+{
+    inboxes_mark_in_use(self, is_in_use);
+}
+
+/* Answers with a flag for each method. */
+WHIM_METHOD(WhimSteward, whim_checkpoint_list_inboxes, Order)
+{
+    const Worker *worker = this_worker;
+    bool *is_in_use = memory_zeroed(registry_count(WHIM_TABLE_METHODS), sizeof *is_in_use);
+    for (size_t slot = 0; slot < worker->shards.capacity; slot++)
+        if (programs_shard(worker, slot))
+            visit_chares(programs_shard(worker, slot), mark_inboxes, is_in_use);
+    inquiry_answer(self, &args->inquiry, is_in_use, registry_count(WHIM_TABLE_METHODS) * sizeof *is_in_use);
+    free(is_in_use);
+}
+
+static void list_names(Manifest *manifest, const Path *folder)
+{
+    WhimFuture *answers = stage_run(&whim_method_whim_checkpoint_list_inboxes, folder, NULL, 0);
+    const bool *flags = whim_wait(answers);
+    size_t count = registry_count(WHIM_TABLE_METHODS);
+    bool *is_in_use = memory_zeroed(count, sizeof *is_in_use);
+    for (size_t i = 0; i < whim_future_size(answers) / sizeof *flags; i++)
+        is_in_use[i % count] |= flags[i];
+    whim_future_free(answers);
+    manifest->names = catalogue_write(is_in_use);
+    free(is_in_use);
+}
+
 static void write_record(Writer *writer, WhimChare name, WhimPackFunction *pack, void *object,
-                         const char *subject)
+                         Subject subject)
 {
     if (writer->error)
         return;
@@ -155,7 +195,7 @@ static void write_record(Writer *writer, WhimChare name, WhimPackFunction *pack,
 static void write_chare(const Shard *shard, void *self, void *writer)
 {
     if (is_saved(shard))
-        write_record(writer, whim_self(self), member_pack, self, shard->type->entry.name);
+        write_record(writer, whim_self(self), member_pack, self, subject_of(shard));
     else if (placement_is_sparse(shard->collection.id))
         writer_put(writer, &(Record){.name = whim_self(self)}, sizeof(Record));
 }
@@ -164,7 +204,7 @@ static void write_shard(Writer *writer, const Shard *shard)
 {
     if (shard->section && shard->section->all.indices)
         write_record(writer, whim_at(shard->collection, 0), selection_pack, &shard->section->all,
-                     "a section");
+                     (Subject){"a section", 0});
     visit_chares(shard, write_chare, writer);
 }
 
@@ -181,7 +221,8 @@ WHIM_METHOD(WhimSteward, whim_checkpoint_write, Order)
     Writer writer;
     writer_open(&writer, path_of_part(&args->folder, (uint64_t)whim_index(self)).text);
     if (place_is_here(worker, DRIVER_PLACE))
-        write_record(&writer, (WhimChare){0}, driver_state_pack, &driver_state, "the driver's state");
+        write_record(&writer, (WhimChare){0}, driver_state_pack, &driver_state,
+                     (Subject){"the driver's state", catalogue_own_driver_version()});
     for (size_t slot = 0; slot < worker->shards.capacity; slot++)
         if (programs_shard(worker, slot))
             write_shard(&writer, programs_shard(worker, slot));
@@ -242,6 +283,7 @@ static bool write_checkpoint(const Directory *directory, Status *status)
     Path folder = directory_path_of(directory, draft);
     Manifest manifest = {0};
     list_collections(&manifest, &folder);
+    list_names(&manifest, &folder);
     bool is_written = write_parts(&manifest, &folder, status) &&
                       stage_check(&whim_method_whim_checkpoint_audit, &folder, NULL, 0, status) &&
                       manifest_write(&manifest, path_of_manifest(&folder).text, status) &&
@@ -254,7 +296,7 @@ static bool write_checkpoint(const Directory *directory, Status *status)
     return is_written;
 }
 
-/* Another program's checkpoints would be pruned away. */
+/* Another program's checkpoints would be pruned away. Those before one of ours are from earlier editions. */
 static bool holds_nothing_foreign(const Directory *directory, Status *status)
 {
     for (size_t i = 0; i < directory->folder_count; i++) {
@@ -265,10 +307,12 @@ static bool holds_nothing_foreign(const Directory *directory, Status *status)
         Status reading = {.ok = true};
         ManifestCondition condition = manifest_read(&manifest, path_of_manifest(&folder).text, &reading);
         if (condition == MANIFEST_FOREIGN)
-            return status_fail(status, "will not replace a checkpoint that is not this program's: %s",
+            return status_fail(status, "will not replace a checkpoint that this program cannot read: %s",
                                reading.message);
-        if (condition == MANIFEST_SOUND)
+        if (condition == MANIFEST_SOUND) {
             manifest_close(&manifest);
+            return true;
+        }
     }
     return true;
 }
@@ -280,7 +324,7 @@ WhimCheckpointStatus whim_checkpoint(const char *path, WhimPackFunction *pack, v
     stage_await_stillness();
     if (!stage_check(&whim_method_whim_checkpoint_examine, &(Path){0}, NULL, 0, &status))
         return status;
-    driver_state = (DriverState){pack, state};
+    driver_state = (DriverState){.pack = pack, .object = state};
     Directory directory;
     if (directory_open(&directory, path, true, &status) && holds_nothing_foreign(&directory, &status) &&
         write_checkpoint(&directory, &status))

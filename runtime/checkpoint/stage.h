@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     WhimPackFunction *pack;
     void *object;
+    int stored_version;
 } DriverState;
 
 /* A WhimPackFunction for that. */

@@ -53,3 +53,8 @@ void *memory_reserve(void *items, size_t *capacity, size_t count, size_t item_si
     size_t size = checked_product(*capacity, item_size);
     return require(realloc(items, size ? size : 1), size);
 }
+
+char *memory_copy_text(const char *text)
+{
+    return require(strdup(text), strlen(text) + 1);
+}

@@ -59,8 +59,8 @@ void stall_name_callback(char *name, size_t size, WhimCallback callback)
     if (callback.kind == CALLBACK_FUTURE) {
         snprintf(name, size, "future %" PRId64, callback.tag);
     } else if (callback.kind == CALLBACK_CHARE || callback.kind == CALLBACK_COLLECTION) {
-        const WhimMethod *method = registry_find(WHIM_TABLE_METHODS, callback.method);
-        snprintf(name, size, "%s with tag %" PRId64, method->entry.name, callback.tag);
+        snprintf(name, size, "%s with tag %" PRId64, registry_label_name(WHIM_TABLE_METHODS, callback.method),
+                 callback.tag);
     } else {
         snprintf(name, size, "nobody");
     }

@@ -10,6 +10,8 @@ struct StallNotes;
 void inboxes_close(void *self);
 /* Whether they hold no message and expect none. */
 bool inboxes_are_empty(const void *self);
+/* Sets the flags, by method number, of those that are not empty. */
+void inboxes_mark_in_use(const void *self, bool *is_in_use);
 /* Reading needs a chare whose inboxes are empty. */
 WhimPackFunction inboxes_pack;
 

@@ -33,23 +33,17 @@ static void write_join(WhimPacker *packer, const Join *join)
     }
 }
 
-static int by_name(const void *name, const void *entry)
-{
-    return strcmp(name, (*(WhimEntry *const *)entry)->name);
-}
-
 static const WhimMethod *read_inbox(WhimPacker *packer, const JoinHeader *header)
 {
     char *name = whim_pack_items(packer, NULL, header->name_size, 1);
     if (!name || name[header->name_size - 1])
         whim_abort("a chare's pack function did not read what it wrote");
-    WhimEntry **found = bsearch(name, registry_tables[WHIM_TABLE_METHODS], registry_count(WHIM_TABLE_METHODS),
-                                sizeof *found, by_name);
-    if (!found || (*found)->size != header->args_size)
+    const WhimEntry *found = registry_named(WHIM_TABLE_METHODS, name);
+    if (!found || found->size != header->args_size)
         whim_abort("a packed chare needs an inbox %s with arguments of %" PRIu64 " bytes", name,
                    header->args_size);
     free(name);
-    return (const WhimMethod *)*found;
+    return (const WhimMethod *)found;
 }
 
 static void read_message(WhimPacker *packer, Join *join, void *args)
@@ -75,6 +69,16 @@ static void read_join(WhimPacker *packer, Member *owner)
     for (uint64_t i = 0; i < header.count; i++)
         read_message(packer, join, args);
     free(args);
+}
+
+void inboxes_mark_in_use(const void *self, bool *is_in_use)
+{
+    const Inboxes *inboxes = member_of(self)->inboxes;
+    for (size_t slot = 0; inboxes && slot < inboxes->joins.capacity; slot++) {
+        const Join *join = inboxes->joins.slots[slot].value;
+        if (join)
+            is_in_use[join->inbox->entry.number] = true;
+    }
 }
 
 void inboxes_pack(WhimPacker *packer, void *object)

@@ -11,6 +11,7 @@ libruntime_la_SOURCES += \
     runtime/object/steward.c runtime/object/steward.h
 
 libruntime_la_SOURCES += \
+    runtime/checkpoint/catalogue.c runtime/checkpoint/catalogue.h \
     runtime/checkpoint/directory.c runtime/checkpoint/directory.h \
     runtime/checkpoint/file.c runtime/checkpoint/file.h \
     runtime/checkpoint/manifest.c runtime/checkpoint/manifest.h \

@@ -23,11 +23,29 @@ int callback_nearest_worker(WhimCallback callback)
     return callback.kind == CALLBACK_CHARE ? chare_nearest_worker(callback.target) : 0;
 }
 
+/* After a renaming, a method may have two labels. */
+static bool name_one_method(uint32_t left, uint32_t right)
+{
+    return left == right ||
+           registry_labelled(WHIM_TABLE_METHODS, left) == registry_labelled(WHIM_TABLE_METHODS, right);
+}
+
 bool callbacks_equal(const WhimCallback *left, const WhimCallback *right)
 {
-    return left->kind == right->kind && left->method == right->method && left->tag == right->tag &&
-           left->target.collection.id == right->target.collection.id &&
+    return left->kind == right->kind && name_one_method(left->method, right->method) &&
+           left->tag == right->tag && left->target.collection.id == right->target.collection.id &&
            left->target.index == right->target.index;
+}
+
+/* A checkpoint's callbacks lie among the program's bytes, so a restart cannot check them beforehand. */
+static const WhimMethod *method_called_by(const WhimCallback *callback)
+{
+    const WhimMethod *method = registry_labelled(WHIM_TABLE_METHODS, callback->method);
+    if (!method || method->entry.size != sizeof(WhimReply))
+        whim_abort("a callback from the checkpoint needs a method %s that takes WhimReply; WHIM_RENAMED "
+                   "gives a new name",
+                   registry_label_name(WHIM_TABLE_METHODS, callback->method));
+    return method;
 }
 
 static void deliver(const WhimCallback *callback, const void *data, void *buffer, size_t size)
@@ -39,11 +57,10 @@ static void deliver(const WhimCallback *callback, const void *data, void *buffer
         whim_buffer_free(buffer);
         break;
     case CALLBACK_CHARE:
-        send_call(worker, &callback->target, registry_find(WHIM_TABLE_METHODS, callback->method), &call);
+        send_call(worker, &callback->target, method_called_by(callback), &call);
         break;
     case CALLBACK_COLLECTION:
-        whim_broadcast_call(callback->target.collection, registry_find(WHIM_TABLE_METHODS, callback->method),
-                            &call);
+        whim_broadcast_call(callback->target.collection, method_called_by(callback), &call);
         break;
     case CALLBACK_FUTURE: {
         Envelope envelope = {.kind = MESSAGE_FULFIL, .index = callback->tag};

@@ -23,14 +23,14 @@ static uint64_t sample_map(WhimCollection array, WhimPoint shape)
 
 Blueprint creation_blueprint(const WhimType *type, WhimCollection collection, WhimPoint shape)
 {
-    return (Blueprint){collection, shape, type->entry.number, sample_map(collection, shape)};
+    return (Blueprint){collection, shape, type->entry.label, sample_map(collection, shape)};
 }
 
 void creation_fill(Worker *worker, Shard *shard, const Blueprint *blueprint)
 {
     shard->collection = blueprint->collection;
     shard->shape = blueprint->shape;
-    shard->type = registry_find(WHIM_TABLE_TYPES, (uint32_t)blueprint->type);
+    shard->type = registry_labelled(WHIM_TABLE_TYPES, (uint32_t)blueprint->type);
     if (sample_map(shard->collection, shard->shape) != blueprint->map_sample)
         whim_abort("the map of an array of %s answers differently here than where the array was created: it "
                    "may depend only on its query",
@@ -106,11 +106,11 @@ static int traits_of(WhimPoint shape, const WhimArrayOptions *options)
     const WhimMap *map = options->map ? options->map : options->sparse ? WHIM_HASHED : WHIM_BLOCK;
     if (map == WHIM_BLOCK && !options->sparse)
         return 0;
-    if (map->entry.number >= MOST_MAPS)
+    if (map->entry.label >= MOST_MAPS)
         whim_abort("a program can have at most %d maps", MOST_MAPS);
     bool is_built_in = map == WHIM_BLOCK || map == WHIM_ROUND_ROBIN || map == WHIM_HASHED;
     bool needs_shape = !is_built_in && (shape.y != 1 || shape.z != 1);
-    return ((int)map->entry.number + 1) | (options->sparse ? TRAIT_SPARSE : 0) |
+    return ((int)map->entry.label + 1) | (options->sparse ? TRAIT_SPARSE : 0) |
            (needs_shape ? TRAIT_NEEDS_SHAPE : 0);
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     WhimCollection collection;
     WhimPoint shape;
-    uint64_t type;       /* its number */
+    uint64_t type;       /* its label */
     uint64_t map_sample; /* a hash of some of the map's answers on the creator */
 } Blueprint;
 

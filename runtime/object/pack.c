@@ -20,7 +20,8 @@ static void require_same_size(const WhimPacker *packer, bool is_same)
     if (packer->stream && !is_same)
         whim_abort("the pack function of %s does not %s the %zu bytes that it %s", packer->stream->subject,
                    packer->stream->is_read ? "read" : "write", packer->limit,
-                   packer->stream->is_read ? "wrote to the checkpoint: has it changed?" : "asked for");
+                   packer->stream->is_read ? "wrote to the checkpoint: has it changed? See whim_stored_before"
+                                           : "asked for");
 }
 
 static void require_room(const WhimPacker *packer, size_t size)
@@ -63,6 +64,17 @@ bool whim_unpacking(const WhimPacker *packer)
 bool whim_packing_checkpoint(const WhimPacker *packer)
 {
     return packer->stream != NULL;
+}
+
+bool whim_stored_before(const WhimPacker *packer, int version)
+{
+    const PackStream *stream = packer->stream;
+    bool is_older = stream && stream->version < version;
+    /* A restart would skip what this is about to write. */
+    if (is_older && stream->transfer && !stream->is_read)
+        whim_abort("a pack function asks for version %d, but %s is only at version %d", version,
+                   stream->subject, stream->version);
+    return is_older && stream->is_read;
 }
 
 static size_t measure(const PackStream *stream, WhimPackFunction *pack, void *object)

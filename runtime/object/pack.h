@@ -9,6 +9,7 @@ typedef struct {
     void *context;
     bool is_read;
     const char *subject; /* what is packed, for errors */
+    int version;         /* of the bytes in the stream */
 } PackStream;
 
 size_t pack_size_in_stream(WhimPackFunction *pack, void *object);

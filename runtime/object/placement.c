@@ -91,7 +91,7 @@ WHIM_MAP(whim_hashed)
 int placement_by_map(WhimCollection array, WhimPoint shape, int64_t index)
 {
     int traits = placement_home_field(array.id);
-    const WhimMap *map = registry_find(WHIM_TABLE_MAPS, (uint32_t)(traits & MOST_MAPS) - 1);
+    const WhimMap *map = registry_labelled(WHIM_TABLE_MAPS, placement_map_label(array.id));
     WhimPoint point = traits & TRAIT_NEEDS_SHAPE ? point_in(shape, index) : (WhimPoint){index, 0, 0};
     int worker = map->place(&(WhimMapQuery){index, array.size, point, shape, job_worker_count()});
     if (worker < 0 || worker >= job_worker_count())

@@ -31,7 +31,7 @@ enum {
     KIND_SHIFT = HOME_SHIFT + RANK_BITS,
 };
 
-/* In place of a home an array has its traits: 0 for plain blocks, else its map's number plus one and flags.
+/* In place of a home an array has its traits: 0 for plain blocks, else its map's label plus one and flags.
  */
 enum {
     TRAIT_SPARSE = 1 << (RANK_BITS - 1),
@@ -69,6 +69,11 @@ static inline int placement_home_field(uint64_t collection_id)
 static inline bool placement_has_map(uint64_t collection_id)
 {
     return placement_home_field(collection_id) && placement_is_array(collection_id);
+}
+
+static inline uint32_t placement_map_label(uint64_t collection_id)
+{
+    return (uint32_t)(placement_home_field(collection_id) & MOST_MAPS) - 1;
 }
 
 static inline bool placement_is_sparse(uint64_t collection_id)

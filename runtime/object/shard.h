@@ -18,6 +18,7 @@ typedef struct {
 typedef struct Shard {
     WhimCollection collection; /* only the id until the creation arrives */
     bool is_ready;             /* created, and not being restored */
+    int stored_version;        /* of its type, in the checkpoint that it is restored from */
     const WhimType *type;
     IndexRange range; /* the members whose home is this worker; with a map, only the count has a meaning */
     void **members;   /* one for each of the range; NULL in a routed array */

@@ -31,6 +31,7 @@ typedef enum {
     WHIM_TABLE_METHODS,
     WHIM_TABLE_REDUCERS,
     WHIM_TABLE_MAPS,
+    WHIM_TABLE_RENAMINGS,
     WHIM_TABLE_COUNT
 } WhimTableId;
 
@@ -38,6 +39,7 @@ typedef struct WhimEntry {
     const char *name;
     size_t size; /* of the chare, the arguments or one value */
     uint32_t number;
+    uint32_t label; /* names it in handles and callbacks: its number, until a restart takes over others */
     struct WhimEntry *next;
 } WhimEntry;
 

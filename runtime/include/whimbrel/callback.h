@@ -26,7 +26,7 @@ typedef struct {
 enum { WHIM_CALLBACK_TO_CHARE = 1 };
 static inline WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag)
 {
-    WhimCallback callback = {chare, tag, WHIM_CALLBACK_TO_CHARE, method->entry.number};
+    WhimCallback callback = {chare, tag, WHIM_CALLBACK_TO_CHARE, method->entry.label};
     return callback;
 }
 WHIM_API WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMethod *method,

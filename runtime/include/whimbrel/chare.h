@@ -24,6 +24,7 @@ typedef struct {
     bool changes_process_only_at_sync; /* at other times it moves only between its process's workers */
     bool declares_load;                /* with whim_add_load, so its methods are not timed */
     bool restarts_zeroed;              /* a checkpoint keeps the chare, but none of its state */
+    int version;                       /* of what .pack writes: see whim_stored_before */
 } WhimType;
 
 /* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy); */

@@ -3,7 +3,7 @@
 #ifndef WHIMBREL_CHECKPOINT_H
 #define WHIMBREL_CHECKPOINT_H
 
-#include <whimbrel/pack.h>
+#include <whimbrel/chare.h>
 
 typedef struct {
     bool ok;
@@ -31,5 +31,28 @@ WHIM_API bool whim_restarted(void);
 
 /* Whether a pack function is running for a checkpoint or a restart, rather than for a move. */
 WHIM_API bool whim_packing_checkpoint(const WhimPacker *packer);
+
+/* Whether a pack function is reading a checkpoint that was written while its type had a lower .version:
+ *
+ *     if (!whim_stored_before(packer, 2))
+ *         whim_pack(packer, block->field_added_in_version_2);
+ */
+WHIM_API bool whim_stored_before(const WhimPacker *packer, int version);
+
+/* The .version of the driver's own state, in one source file. Without this it is 0. */
+#define WHIM_DRIVER_VERSION(number) \
+    typedef char WhimDriver;        \
+    WHIM_CHARE(WhimDriver, .version = (number))
+
+/* Lets older checkpoints find a type, method or map under its new name. In one source file. */
+#define WHIM_RENAMED(old_name, new_name)                         \
+    extern WhimRenaming whim_renamed_##old_name;                 \
+    WHIM_REGISTER(WHIM_TABLE_RENAMINGS, whim_renamed_##old_name) \
+    WhimRenaming whim_renamed_##old_name = {{.name = #old_name}, #new_name}
+
+typedef struct {
+    WhimEntry entry;
+    const char *new_name;
+} WhimRenaming;
 
 #endif

@@ -21,9 +21,10 @@ static void cell_destroy(void *object)
     whim_batcher_destroy(((Cell *)object)->batcher);
 }
 
-WHIM_CHARE(Cell, .pack = cell_pack, .destroy = cell_destroy);
+WHIM_CHARE(Cell, .pack = cell_pack, .destroy = cell_destroy, .version = 2);
 WHIM_CHARE(Rock);
 WHIM_CHARE(Cache, .restarts_zeroed = true);
+WHIM_DRIVER_VERSION(1);
 
 static void save(void)
 {
@@ -112,6 +113,12 @@ static void members_that_differ(void)
     save();
 }
 
+static void a_later_cell(void)
+{
+    whim_array(Cell, 1);
+    save();
+}
+
 static void restore_with_more_state(void)
 {
     whim_restore(getenv("CHECKPOINTS"), cell_pack, &(Cell){0});
@@ -134,6 +141,16 @@ static void pack_function_that_sends(void)
     whim_checkpoint(getenv("CHECKPOINTS"), chatty_pack, &cell);
 }
 
+static void hasty_pack(WhimPacker *packer, WHIM_UNUSED void *object)
+{
+    EXPECT(!whim_stored_before(packer, 3));
+}
+
+static void version_not_raised(void)
+{
+    whim_checkpoint(getenv("CHECKPOINTS"), hasty_pack, NULL);
+}
+
 const Scenario scenarios[] = {
     SCENARIO(save),
     SCENARIO(restore),
@@ -145,7 +162,9 @@ const Scenario scenarios[] = {
     SCENARIO(unsaved_inbox),
     SCENARIO(waiting_request),
     SCENARIO(members_that_differ),
+    SCENARIO(a_later_cell),
     SCENARIO(restore_with_more_state),
+    SCENARIO(version_not_raised),
     SCENARIO(restore_too_late),
     SCENARIO(pack_function_that_sends),
     {0},

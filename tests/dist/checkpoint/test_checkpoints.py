@@ -6,12 +6,14 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
 from pathlib import Path
 
 PROGRAMS = Path(os.environ["BUILD_DIR"], "tests/dist/checkpoint")
+STORED = Path(__file__).parent / "stored"
 KILLS = int(os.environ.get("CHECKPOINT_KILLS", "12"))
 
 
@@ -28,9 +30,9 @@ def uninterrupted(*arguments):
     return result.stdout.splitlines()[-1]
 
 
-def flip(path, offset):
+def flip(path, offset, bits=2):
     data = bytearray(path.read_bytes())
-    data[offset] ^= 2
+    data[offset] ^= bits
     path.write_bytes(data)
 
 
@@ -190,15 +192,69 @@ class Damage(CheckpointTest):
 
     def test_a_newer_format(self):
         self.world("-n 1 -t 1", 2)
-        flip(self.folder(2) / "manifest.whim", 12)
+        flip(self.folder(2) / "manifest.whim", 12, 64)
         self.assertRegex(self.world("-n 1 -t 1", 3, status=3)[0], "has format version [0-9]+, but")
 
     def test_a_different_program(self):
         self.world("-n 1 -t 1", 2)
         before = self.contents()
-        self.assertIn("different program, which has the type Cache of 8 bytes", self.scenario("restore"))
+        self.assertIn("needs the type Rules, which this program lacks", self.scenario("restore"))
         self.assertIn("will not replace a checkpoint", self.scenario("save"))
         self.assertEqual(self.contents(), before)
+
+
+class Editions(CheckpointTest):
+    """The stored checkpoints stand for users' own: never write them anew."""
+
+    def edition(self, which, scenarios, layout="-n 2 -t 2", status=0):
+        result = run(layout, f"{which}_edition", *scenarios.split(), CHECKPOINTS=str(self.directory))
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result.stdout + result.stderr
+
+    def take_stored(self, name):
+        if sys.byteorder != "little":
+            self.skipTest("the stored checkpoints are little-endian")
+        self.folder(1).mkdir(parents=True)
+        for path in (STORED / name).iterdir():
+            shutil.copyfile(path, self.folder(1) / path.name)
+
+    def test_format_1(self):
+        self.take_stored("world_in_format_1")
+        lines = self.world("-n 2 -t 2", 6)
+        self.assertEqual((lines[0], lines[-1]), ("restored 1 at step 4", uninterrupted(6)))
+
+    def test_a_later_edition_carries_on(self):
+        self.take_stored("first_edition")
+        self.assertIn("restart 1 \n", self.edition("second", "restore save", "-n 2 -t 2 --chaos 1"))
+        self.assertIn("restart 2 \n", self.edition("second", "restore finish", "-n 1 -t 3"))
+        output = self.edition("second", "restore call_what_was_dropped", status=1)
+        self.assertIn("a callback from the checkpoint needs a method cell_dropped", output)
+        self.assertIn("needs the type Block", self.edition("first", "restore"))
+
+    def test_what_a_later_edition_lacks_is_named(self):
+        for use, message in [
+            ("use_a_type", "needs the type Spare"),
+            ("use_a_map", "needs the map at_the_start"),
+            ("use_an_inbox", "needs the method cell_notes"),
+            (
+                "use_an_inbox_that_grows",
+                "the inbox cell_parcels in use, with arguments of 4 bytes instead of 8",
+            ),
+        ]:
+            with self.subTest(use=use):
+                shutil.rmtree(self.directory, ignore_errors=True)
+                self.edition("first", f"create {use} save")
+                self.assertIn(message, self.edition("second", "restore"))
+
+    def test_a_version_from_the_future(self):
+        self.scenario("a_later_cell")
+        self.assertIn(
+            "holds version 2 of Cell, but this program reads only up to version 0",
+            self.edition("first", "restore"),
+        )
+        shutil.rmtree(self.directory)
+        self.scenario("save")
+        self.assertIn("holds version 1 of the driver's state", self.edition("first", "restore"))
 
 
 class Refusals(CheckpointTest):
@@ -220,6 +276,7 @@ class Refusals(CheckpointTest):
         self.scenario("save")
         for scenario, message in [
             ("restore_with_more_state", "the driver's state does not read the 0 bytes that it wrote"),
+            ("version_not_raised", "asks for version 3, but the driver's state is only at version 1"),
             ("restore_too_late", "whim_restore must come before"),
             ("pack_function_that_sends", "a pack function sent a message"),
         ]:
