@@ -27,6 +27,13 @@ void whim_external_hold(void)
     atomic_fetch_add_explicit(&holds_taken, 1, memory_order_release);
 }
 
+void whim_external_watch(void (*check)(void *context), void *context)
+{
+    Worker *worker = worker_sending("watching outside work");
+    worker->check_outside = check;
+    worker->outside = context;
+}
+
 uint64_t external_holds_taken(void)
 {
     return atomic_load_explicit(&holds_taken, memory_order_acquire);

@@ -8,6 +8,10 @@
  * it from a method, the driver or a posted function, and not once chares are being destroyed. */
 void whim_external_hold(void);
 
+/* While this worker is idle and stays awake after a hold, it calls check(context) over and over, until
+ * another replaces it. `check` may release holds, and must not block. `context` must outlast the workers. */
+void whim_external_watch(void (*check)(void *context), void *context);
+
 /* Each of these releases one hold, from any thread. They only enqueue a message and wake a worker. */
 /* Replies with no data. */
 void whim_external_reply(WhimCallback callback);

@@ -110,6 +110,8 @@ static bool spin_for_work(Worker *worker)
         if (turn % POLLS_PER_CLOCK_READING != 0)
             continue;
         Nanoseconds now = clock_now();
+        if (now <= worker->alert_until && worker->check_outside)
+            worker->check_outside(worker->outside);
         if (now > deadline && (layout.crowded || now > worker->alert_until))
             return false;
         if (deadline == FOREVER)

@@ -66,6 +66,7 @@ typedef struct Worker {
     struct Profile *profile; /* NULL without WHIM_STATS and WHIM_TRACE */
     Chaos chaos;
     Nanoseconds alert_until; /* it expects outside work to end by then, and does not sleep */
+    void (*check_outside)(void *outside), *outside; /* asks after that work meanwhile */
     WhimIdleHook *idle_hooks;
     const void *running_element; /* the movable element whose method or idle hook is on the stack */
 

@@ -15,6 +15,7 @@ WhimStream *whim_stream_create(WhimDevice *device)
     WhimStream *stream = memory_alloc(sizeof *stream);
     *stream = (WhimStream){.device = device};
     journal_init(&stream->journal);
+    completions_init(&stream->completions);
     device_check(device, driver->stream_create(&stream->native), "creating a stream");
     device_check(device, driver->stream_create(&stream->side), "creating a stream");
     device_check(device, driver->event_create(&stream->event), "creating an event");
@@ -42,6 +43,7 @@ void whim_stream_destroy(WhimStream *stream)
     device_check(device, driver->event_destroy(stream->event), "destroying an event");
     device_check(device, driver->stream_destroy(stream->side), "destroying a stream");
     device_check(device, driver->stream_destroy(stream->native), "destroying a stream");
+    completions_destroy(&stream->completions);
     journal_destroy(&stream->journal);
     free(stream);
 }

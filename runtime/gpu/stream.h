@@ -1,6 +1,7 @@
 #ifndef WHIMBREL_GPU_STREAM_H
 #define WHIMBREL_GPU_STREAM_H
 
+#include "gpu/completion.h"
 #include "gpu/journal.h"
 
 #include <sys/queue.h>
@@ -16,7 +17,7 @@ struct WhimStream {
     void *scratch;
     size_t scratch_size;
     Journal journal;
-    atomic_size_t notifications; /* host functions that have not run */
+    Completions completions;
     LIST_ENTRY(WhimStream) link;
 };
 

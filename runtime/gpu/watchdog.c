@@ -21,7 +21,7 @@ static void look_for_faults(void *context)
 
     pthread_mutex_lock(&device->streams_lock);
     for (WhimStream *stream = LIST_FIRST(&device->streams); stream; stream = LIST_NEXT(stream, link)) {
-        if (atomic_load_explicit(&stream->notifications, memory_order_relaxed) == 0)
+        if (completions_awaited(&stream->completions) == 0)
             continue;
         waiting = true;
         if (fault == 0)

@@ -1,4 +1,5 @@
 /* What may and may not happen while a gate holds a stream of the test device back. */
+#include "gpu/stream.h"
 #include "kernels.h"
 #include "scenario.h"
 #include "test_device.h"
@@ -72,6 +73,26 @@ SCENARIO(notification_ignores_later_work)
     whim_wait(done);
     EXPECT(whim_future_size(done) == 0);
     test_gate_open(gate);
+    whim_stream_destroy(stream);
+}
+
+SCENARIO(drained_stream_needs_no_host_function)
+{
+    WhimChare listener = new_listener(2);
+    WhimStream *stream = new_stream();
+    WhimFuture *done = whim_future();
+    void *native = stream->native;
+    stream->native = stream->side;
+    TestGate *gate = test_gate_close(stream);
+    stream->native = native;
+    launch_dawdle(stream);
+    whim_stream_notify(stream, whim_callback(listener, listener_hear, 0));
+    whim_stream_notify(stream, whim_fulfil(done));
+    while (completions_awaited(&stream->completions) > 0)
+        completions_collect(stream->device);
+    whim_wait(done);
+    whim_stream_notify(stream, whim_callback(listener, listener_hear, 0));
+    test_gate_open(gate); /* the late host functions must not announce anything twice */
     whim_stream_destroy(stream);
 }
 
