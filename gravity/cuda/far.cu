@@ -5,8 +5,11 @@
 
 #include <initializer_list>
 
-/* A team of lanes shares a target's list. A long list gets the whole warp. */
-enum { LONG_LIST = 160, HEAVY_LIST = 200, LONG_WIDE_LIST = 32 };
+/* A warp takes a run of cells, and a team of its lanes shares a target's list. A long list gets the whole
+ * warp. */
+enum { RUN = 16, TEAM = 8, LONG_LIST = 160 };
+enum { BLOCK = sizeof(Scalar) == sizeof(float) ? 3 * THREADS : THREADS, RUNS = BLOCK / WARP };
+enum { HEAVY_LIST = 200, LONG_WIDE_LIST = 32 };
 
 /* Halves the terms that each lane holds, trading the other half with a neighbour. */
 template <int distance, int kept> SHARED void fold_team(Scalar *sums)
@@ -23,7 +26,6 @@ template <int distance, int kept> SHARED void fold_team(Scalar *sums)
 }
 
 /* `cell` and `list` are the same throughout a team; a team without work has NOWHERE. */
-template <int TEAM, int PF>
 SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List list, uint32_t team)
 {
     enum { SHARE = (TERMS + TEAM - 1) / TEAM };
@@ -34,17 +36,11 @@ SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List lis
     uint32_t next = member < list.count ? items[member] : 0,
              ahead = member + team < list.count ? items[member + team] : next;
     for (uint32_t item = member; item < list.count; item += team) {
-        const Cell source = scene.sources.cells[next];
+        const Cell source = load_whole(&scene.sources.cells[next]);
         const Moments moments = *moments_in(&scene.sources, next);
         next = ahead;
         if (item + 2 * team < list.count)
             ahead = items[item + 2 * team];
-#if __CUDACC__
-        if (PF & 1)
-            asm volatile("prefetch.global.L1 [%0];" ::"l"(&scene.sources.cells[next]));
-        if (PF & 2)
-            asm volatile("prefetch.global.L1 [%0];" ::"l"(moments_in(&scene.sources, next)));
-#endif
         Scalar offset[3];
         offset_between(source.centre, target->centre, offset);
         add_multipole_to_local(sums, ORDER, target->radius, offset, moments.value, source.radius);
@@ -63,12 +59,11 @@ SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List lis
 
 /* Takes consecutive cells by falling length of list, so that the teams of a warp finish together. Returns the
  * number of interactions in this lane's cell. */
-template <int TEAM, int CELLS, int PF>
 SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_length, uint32_t first,
                            uint32_t end)
 {
     uint32_t lane = lane_number(), rank = 0;
-    bool wants = lane < CELLS && first + lane < end && tier_of(scene, first + lane) != TIER_CROWN &&
+    bool wants = lane < RUN && first + lane < end && tier_of(scene, first + lane) != TIER_CROWN &&
                  cell_wants_forces(&scene, first + lane);
     uint32_t count = __popc(__ballot_sync(ALL_LANES, wants));
     if (count == 0)
@@ -76,7 +71,7 @@ SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_le
     List own = wants ? pass.lists[first + lane].by_verdict[CELL_CELL] : List{0, 0};
     uint32_t length = wants ? own.count + 1 : 0;
     UNROLL
-    for (uint32_t other = 0; other < CELLS; other++) {
+    for (uint32_t other = 0; other < RUN; other++) {
         uint32_t rival = __shfl_sync(ALL_LANES, length, (int)other);
         rank += rival > length || (rival == length && other < lane);
     }
@@ -90,32 +85,37 @@ SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_le
         uint32_t place = done + lane / team, owner = place < count ? by_length[place] : 0;
         List list = {__shfl_sync(ALL_LANES, own.first, (int)owner),
                      __shfl_sync(ALL_LANES, own.count, (int)owner)};
-        expand<TEAM, PF>(scene, pass, place < count ? first + owner : NOWHERE,
-                         place < count ? list : List{0, 0}, team);
+        expand(scene, pass, place < count ? first + owner : NOWHERE, place < count ? list : List{0, 0}, team);
     }
     return own.count;
 }
 
-/* A block's warps take neighbouring runs of cells, whose lists name many of the same sources. */
-template <int BLOCK, int TEAM, int CELLS, int PF>
-static __global__ __launch_bounds__(BLOCK,
-                                    BLOCKS_AT_ONCE(BLOCK == 128 ? 3 : 1)) void cell_cell(BY_VALUE Scene scene,
-                                                                                         BY_VALUE Pass pass)
+/* A block's warps take neighbouring runs of cells, whose lists name many of the same sources. `next` is
+ * NOWHERE while a warp has it. */
+SHARED uint32_t take_run(const Pass &pass, uint32_t *next)
 {
-    enum { RUNS = BLOCK / WARP };
-    __shared__ uint32_t by_length[RUNS][CELLS], tickets;
+    uint32_t first = 0;
+    if (lane_number() == 0) {
+        do
+            first = atomicExch(next, NOWHERE);
+        while (first == NOWHERE);
+        if (first % (RUNS * RUN) == 0)
+            first = reserve(&pass.counters->cells_expanded.value, RUNS * RUN);
+        atomicExch(next, first + RUN);
+    }
+    return __shfl_sync(ALL_LANES, first, 0);
+}
+
+static __global__ __launch_bounds__(BLOCK, 1) void cell_cell(BY_VALUE Scene scene, BY_VALUE Pass pass)
+{
+    __shared__ uint32_t by_length[RUNS][RUN], next;
     if (threadIdx.x == 0)
-        tickets = 0;
+        next = 0;
     __syncthreads();
     uint32_t cells = walk_is_complete(scene) ? cell_count(&scene) : 0;
     uint64_t count = 0;
-    for (;;) {
-        uint32_t ticket = reserve_for_warp(&tickets, 1);
-        uint32_t first = ((ticket / RUNS * gridDim.x + blockIdx.x) * RUNS + ticket % RUNS) * CELLS;
-        if (first >= cells)
-            break;
-        count += expand_run<TEAM, CELLS, PF>(scene, pass, by_length[threadIdx.x / WARP], first, cells);
-    }
+    for (uint32_t first; (first = take_run(pass, &next)) < cells;)
+        count += expand_run(scene, pass, by_length[threadIdx.x / WARP], first, cells);
     for (int distance = 1; distance < WARP; distance *= 2)
         count += __shfl_xor_sync(ALL_LANES, count, distance);
     add_count(&scene.status->interactions.cell_cell, count);
@@ -166,38 +166,11 @@ static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_
         inherit(scene, pass, index);
 }
 
-template <int BLOCK, int TEAM, int CELLS, int PF>
-static void launch_cell_cell(WhimStream *stream, const Scene *scene, const Pass *pass)
-{
-    constexpr auto kernel = cell_cell<BLOCK, TEAM, CELLS, PF>;
-    launch<kernel, BLOCK>(stream, "cell_cell",
-                          resident_blocks<kernel>(stream, (size_t)CELL_ROOM(scene) * WARP / CELLS, BLOCK),
-                          *scene, *pass);
-}
-
 void FOR_GRADE(cuda_launch_far)(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-#ifndef PRECISE
-    switch (TUNE(FAR)) {
-    case 0:
-        launch_cell_cell<384, 8, 16, 0>(stream, scene, pass);
-        break;
-    case 1:
-        launch_cell_cell<384, 8, 16, 1>(stream, scene, pass);
-        break;
-    case 2:
-        launch_cell_cell<384, 8, 16, 3>(stream, scene, pass);
-        break;
-    case 3:
-        launch_cell_cell<128, 8, 16, 3>(stream, scene, pass);
-        break;
-    case 4:
-        launch_cell_cell<128, 16, 8, 3>(stream, scene, pass);
-        break;
-    }
-#else
-    launch_cell_cell<THREADS, 8, 8, 0>(stream, scene, pass);
-#endif
+    size_t threads = (size_t)CELL_ROOM(scene) * WARP / RUN;
+    launch<cell_cell, BLOCK>(stream, "cell_cell", resident_blocks<cell_cell>(stream, threads, BLOCK), *scene,
+                             *pass);
     for (bool to_branches : {true, false})
         launch<pass_down, WARP>(stream, "pass_down", blocks_for(LEAF_ROOM(scene), WARP), *scene, *pass,
                                 to_branches);

@@ -5,9 +5,6 @@
 #include "cuda/launch.h"
 #include "kernel/request.h"
 
-#include <stdlib.h>
-#define TUNE(name) (getenv(#name) ? atoi(getenv(#name)) : 0)
-
 #define ALL_LANES 0xffffffffU
 #define BY_VALUE const __grid_constant__
 
@@ -31,6 +28,18 @@ SHARED uint32_t lane_number()
 SHARED uint32_t lanes_before(unsigned ballot)
 {
     return __popc(ballot & ((1U << lane_number()) - 1));
+}
+
+/* In loads of 16 bytes, which the compiler would split where the fields' types change. */
+template <typename Record> SHARED Record load_whole(const Record *from)
+{
+    uint4 parts[sizeof(Record) / sizeof(uint4)];
+    UNROLL
+    for (size_t part = 0; part < sizeof(Record) / sizeof(uint4); part++)
+        parts[part] = ((const uint4 *)from)[part];
+    Record record;
+    memcpy(&record, parts, sizeof record);
+    return record;
 }
 
 SHARED unsigned union_of_lanes(unsigned bits)

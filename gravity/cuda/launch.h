@@ -15,10 +15,7 @@ enum { WARP = 32 };
 
 /* Below the crown (kernel/request.h) comes the trunk, and then the branches: cells of at most this many
  * particles. */
-#ifndef BRANCH
-#define BRANCH 256
-#endif
-enum { BRANCH_CAPACITY = BRANCH };
+enum { BRANCH_CAPACITY = 256 };
 
 /* Source cells, as a run of a pass's items. */
 typedef struct {
@@ -50,7 +47,7 @@ typedef enum {
 
 typedef struct {
     Counter added[QUEUES], taken[QUEUES];
-    Counter tasks_done;
+    Counter tasks_done, cells_expanded;
     uint64_t items __attribute__((aligned(128)));
 } Counters;
 

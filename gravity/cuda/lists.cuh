@@ -57,14 +57,15 @@ SHARED void append(const Pass &pass, Writer *writer, uint32_t sibling, Verdict v
     bool joins = (int)verdict < LISTS;
     unsigned listed = __ballot_sync(ALL_LANES, joins);
     unsigned odd = __ballot_sync(ALL_LANES, verdict & 1), upper = __ballot_sync(ALL_LANES, verdict & 2);
-    auto lanes_with = [&](uint32_t list) {
-        return listed & (list & 1 ? odd : ~odd) & (list & 2 ? upper : ~upper);
+    auto lanes_with = [&](uint32_t list) { /* without branches */
+                                           return listed & (odd ^ ((list & 1) - 1)) &
+                                                  (upper ^ ((list >> 1 & 1) - 1));
     };
-    uint32_t next = __shfl_sync(ALL_LANES, writer->next, (int)(sibling * LISTS + verdict));
+    uint32_t place = __shfl_sync(ALL_LANES, writer->next, (int)(sibling * LISTS + verdict)) +
+                     lanes_before(lanes_with(verdict));
     if (joins)
-        pass.items[next + lanes_before(lanes_with(verdict))] = source;
-    if (lane_number() / LISTS == sibling)
-        writer->next += __popc(lanes_with(lane_number()));
+        pass.items[place] = source;
+    writer->next += __popc(lanes_with(lane_number()) & (lane_number() / LISTS == sibling ? ALL_LANES : 0));
 }
 
 /* Returns this lane's list, and starts the next. */

@@ -4,7 +4,8 @@
 
 #include <cub/block/block_reduce.cuh>
 
-/* A tally's grid depends on the count alone, so its sums have one order. */
+/* A tally's grid depends on the count alone, so its sums have one order. At eight blocks a processor, an H100
+ * runs all at once. */
 enum { MOST_TALLY_BLOCKS = 1024 };
 
 struct MergeTallies {
@@ -39,13 +40,14 @@ static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t 
             function(&scene, thread_number());                                     \
     }
 
-#define DEFINE_TALLY(function)                                                                   \
-    static __global__ void function##_kernel(BY_VALUE Scene scene, uint32_t count, Tally *parts) \
-    {                                                                                            \
-        Tally tally = tally_empty();                                                             \
-        for (uint32_t index = thread_number(); index < count; index += thread_total())           \
-            function(&scene, index, &tally);                                                     \
-        store_block_tally(&parts[blockIdx.x], tally);                                            \
+#define DEFINE_TALLY(function)                                                                           \
+    static __global__ __launch_bounds__(THREADS, 8) void function##_kernel(BY_VALUE Scene scene,         \
+                                                                           uint32_t count, Tally *parts) \
+    {                                                                                                    \
+        Tally tally = tally_empty();                                                                     \
+        for (uint32_t index = thread_number(); index < count; index += thread_total())                   \
+            function(&scene, index, &tally);                                                             \
+        store_block_tally(&parts[blockIdx.x], tally);                                                    \
     }
 
 #define DEFINE_KERNEL(kind, function, phase) DEFINE_##kind(function)

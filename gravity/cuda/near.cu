@@ -14,167 +14,173 @@ struct __align__(16) Point
 /* Stands in a tile for no source, or for one that is summed apart. */
 #define NO_POINT (Point{{1e15F, 1e15F, 1e15F}, 0})
 
-template <int MOST_MEMBERS, int TILE> struct Near {
+enum { MOST_MEMBERS = 4, TILE = 96 };
 
-    struct Tile {
-        union {
-            Point points[TILE + 2 * WARP]; /* a slice may run past the last, and loads further ahead */
-            Pull pulls[WARP * MOST_MEMBERS];
-        };
-        uint32_t close[TILE];              /* the bodies that may be softened or blurred for some target */
-        Body targets[WARP + MOST_MEMBERS]; /* the active particles, then stand-ins that fill the last group */
+/* The leaf's bounds. Offsets are from their middle. */
+struct __align__(16) Frame
+{
+    double origin[3];
+    Scalar half_side[3];
+    float softening, radius;
+};
+
+struct Tile {
+    union {
+        Point points[TILE + WARP]; /* a slice may run past the last */
+        Pull pulls[WARP * MOST_MEMBERS];
     };
+    uint32_t close[TILE];              /* the bodies that may be softened or blurred for some target */
+    Body targets[WARP + MOST_MEMBERS]; /* the active particles, then stand-ins that fill the last group */
+    Frame frame;                       /* this and the next would crowd the registers */
+    Local local;
+};
 
-    /* How the lanes share a leaf's work. */
-    struct Shares {
-        uint32_t count, members, groups, slices;
-        uint32_t first, slice; /* this lane's first target, and its slice; a spare lane's slice is `slices` */
-    };
+/* How the lanes share a leaf's work. */
+struct Shares {
+    uint32_t count, members, groups, slices;
+    uint32_t first, slice; /* this lane's first target, and its slice; a spare lane's slice is `slices` */
+};
 
-    struct Group {
-        Scalar offset[MOST_MEMBERS][3];
-        Pull pull[MOST_MEMBERS];
-    };
+struct Group {
+    Scalar offset[MOST_MEMBERS][3];
+    Pull pull[MOST_MEMBERS];
+};
 
-    /* The leaf's bounds. Offsets are from their middle. */
-    struct Frame {
-        double origin[3];
-        Scalar half_side[3];
-        float softening, radius;
-    };
+/* The bodies of up to a warp of source leaves, numbered through. */
+struct Span {
+    uint32_t end;     /* of this lane's leaf */
+    uint32_t to_body; /* turns a number in that leaf into a body's index */
+    uint32_t total;
+};
 
-    /* The bodies of up to a warp of source leaves, numbered through. */
-    struct Span {
-        uint32_t end;     /* of this lane's leaf */
-        uint32_t to_body; /* turns a number in that leaf into a body's index */
-        uint32_t total;
-    };
-
-    /* The size of group that takes the fewest instructions for a source. */
-    struct GroupSizes {
-        uint8_t of[LEAF_CAPACITY + 1] = {};
-        constexpr GroupSizes()
-        {
-            const int per_pair = 14, per_source = 3;
-            for (int count = 1; count <= LEAF_CAPACITY; count++) {
-                double least = DBL_MAX;
-                for (int members = 1; members <= MOST_MEMBERS; members++) {
-                    int slices = WARP / ((count + members - 1) / members);
-                    double cost = (double)(per_pair * members + per_source) / slices;
-                    if (cost < least && (members > 1 || count == 1)) {
-                        least = cost;
-                        of[count] = (uint8_t)members;
-                    }
+/* The size of group that takes the fewest instructions for a source. */
+struct GroupSizes {
+    uint8_t of[LEAF_CAPACITY + 1] = {};
+    constexpr GroupSizes()
+    {
+        const int per_pair = 14, per_source = 2;
+        for (int count = 1; count <= LEAF_CAPACITY; count++) {
+            double least = DBL_MAX;
+            for (int members = 1; members <= MOST_MEMBERS; members++) {
+                int slices = WARP / ((count + members - 1) / members);
+                double cost = (double)(per_pair * members + per_source) / slices;
+                if (cost < least && (members > 1 || count == 1)) {
+                    least = cost;
+                    of[count] = (uint8_t)members;
                 }
             }
         }
-    };
-
-    SHARED Shares share_out(uint32_t count, const GroupSizes &sizes)
-    {
-        uint32_t members = sizes.of[count], groups = (count + members - 1) / members, slices = WARP / groups;
-        return {count,
-                members,
-                groups,
-                slices,
-                lane_number() % groups * members,
-                LESSER(lane_number() / groups, slices)};
     }
+};
 
-    SHARED Frame frame_of(const Cell &leaf, const Node &node)
-    {
-        Frame frame = {{}, {}, leaf.softening, leaf.radius};
-        UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            double half_side = (node.high[axis] - node.low[axis]) / 2;
-            frame.origin[axis] = node.low[axis] + half_side;
-            frame.half_side[axis] =
-                (Scalar)GREATER(node.high[axis] - frame.origin[axis], frame.origin[axis] - node.low[axis]);
-        }
-        return frame;
+SHARED Shares share_out(uint32_t count, const GroupSizes &sizes)
+{
+    uint32_t members = sizes.of[count], groups = (count + members - 1) / members, slices = WARP / groups;
+    return {count,
+            members,
+            groups,
+            slices,
+            lane_number() % groups * members,
+            LESSER(lane_number() / groups, slices)};
+}
+
+SHARED Frame frame_of(const Cell &leaf, const Node &node)
+{
+    Frame frame = {{}, {}, leaf.softening, leaf.radius};
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        double half_side = (node.high[axis] - node.low[axis]) / 2;
+        frame.origin[axis] = node.low[axis] + half_side;
+        frame.half_side[axis] =
+            (Scalar)GREATER(node.high[axis] - frame.origin[axis], frame.origin[axis] - node.low[axis]);
     }
+    return frame;
+}
 
-    SHARED Span span_of(const Scene &scene, const Pass &pass, List list, uint32_t first_item)
-    {
-        uint32_t first = 0, count = 0;
-        if (first_item + lane_number() < list.count) {
-            const Cell *source = &scene.sources.cells[pass.items[list.first + first_item + lane_number()]];
-            first = source->link;
-            count = source->count;
-        }
-        uint32_t end = count;
-        UNROLL
-        for (int step = 1; step < WARP; step *= 2) {
-            uint32_t before = __shfl_up_sync(ALL_LANES, end, step);
-            end += lane_number() >= step ? before : 0;
-        }
-        return {end, first - (end - count), __shfl_sync(ALL_LANES, end, WARP - 1)};
+SHARED Span span_of(const Scene &scene, const Pass &pass, List list, uint32_t first_item)
+{
+    uint32_t first = 0, count = 0;
+    if (first_item + lane_number() < list.count) {
+        const Cell *source = &scene.sources.cells[pass.items[list.first + first_item + lane_number()]];
+        first = source->link;
+        count = source->count;
     }
-
-    /* The bodies numbered from `first`, one to a lane; NOWHERE past the end. `passed` counts the leaves that
-     * ended in earlier rows. */
-    SHARED uint32_t bodies_of_row(const Span &span, uint32_t first, uint32_t *passed)
-    {
-        uint32_t last = span.end - 1 - first, number = first + lane_number();
-        unsigned endings = union_of_lanes(last < WARP ? 1U << last : 0);
-        uint32_t to_body = __shfl_sync(ALL_LANES, span.to_body, (int)(*passed + lanes_before(endings)));
-        *passed += __popc(endings);
-        return number < span.total ? number + to_body : NOWHERE;
+    uint32_t end = count;
+    UNROLL
+    for (int step = 1; step < WARP; step *= 2) {
+        uint32_t before = __shfl_up_sync(ALL_LANES, end, step);
+        end += lane_number() >= step ? before : 0;
     }
+    return {end, first - (end - count), __shfl_sync(ALL_LANES, end, WARP - 1)};
+}
 
-    SHARED bool is_close(const Frame &frame, const Point &point, float softening)
-    {
-        Scalar gap =
-            fmax(fmax(fabs(point.offset[0]) - frame.half_side[0], fabs(point.offset[1]) - frame.half_side[1]),
-                 fabs(point.offset[2]) - frame.half_side[2]);
-        return gap <= close_distance(softening, frame.softening, frame.radius);
+/* The bodies numbered from `first`, one to a lane; the first of all past the end. `passed` counts the leaves
+ * that ended in earlier rows. */
+SHARED uint32_t bodies_of_row(const Span &span, uint32_t first, uint32_t *passed)
+{
+    uint32_t last = span.end - 1 - first, number = first + lane_number();
+    unsigned endings = union_of_lanes(last < WARP ? 1U << last : 0);
+    uint32_t to_body = __shfl_sync(ALL_LANES, span.to_body, (int)(*passed + lanes_before(endings)));
+    *passed += __popc(endings);
+    return number < span.total ? number + to_body : 0;
+}
+
+SHARED bool is_close(const Frame &frame, const Point &point, float softening)
+{
+    Scalar gap =
+        fmax(fmax(fabs(point.offset[0]) - frame.half_side[0], fabs(point.offset[1]) - frame.half_side[1]),
+             fabs(point.offset[2]) - frame.half_side[2]);
+    return gap <= close_distance(softening, frame.softening, frame.radius);
+}
+
+/* Returns how many of the sources are close. Most tiles are full and have none. */
+SHARED uint32_t stage(Tile *tile, const Scene &scene, const Span &span, uint32_t first, uint32_t *passed)
+{
+    enum { ROWS = TILE / WARP };
+    uint32_t indices[ROWS], close_count = 0;
+    Body bodies[ROWS];
+    UNROLL
+    for (uint32_t row = 0; row < ROWS; row++) {
+        indices[row] = bodies_of_row(span, first + row * WARP, passed);
+        bodies[row] = load_whole(&scene.sources.bodies[indices[row]]);
     }
-
-    /* Returns how many of the sources are close. */
-    SHARED uint32_t stage(Tile *tile, const Scene &scene, const Frame &frame, const Span &span,
-                          uint32_t first, uint32_t *passed)
-    {
-        enum { ROWS = TILE / WARP };
-        uint32_t indices[ROWS], close_count = 0;
-        Body bodies[ROWS];
+    __syncwarp();
+    const Frame frame = tile->frame;
+    bool close[ROWS], any_close = false;
+    UNROLL
+    for (uint32_t row = 0; row < ROWS; row++) {
+        Point point = {{}, bodies[row].mass};
+        offset_between(frame.origin, bodies[row].position, point.offset);
+        any_close |= close[row] = is_close(frame, point, bodies[row].softening);
+        tile->points[row * WARP + lane_number()] = point;
+    }
+    if (__any_sync(ALL_LANES, any_close) || first + TILE > span.total) {
         UNROLL
         for (uint32_t row = 0; row < ROWS; row++) {
-            indices[row] = bodies_of_row(span, first + row * WARP, passed);
-            bodies[row] = scene.sources.bodies[indices[row] == NOWHERE ? 0 : indices[row]];
+            uint32_t place = row * WARP + lane_number();
+            bool exists = first + place < span.total;
+            if (close[row] || !exists)
+                tile->points[place] = NO_POINT;
+            unsigned ballot = __ballot_sync(ALL_LANES, close[row] && exists);
+            if (close[row] && exists)
+                tile->close[close_count + lanes_before(ballot)] = indices[row];
+            close_count += __popc(ballot);
         }
-        __syncwarp();
-        UNROLL
-        for (uint32_t row = 0; row < ROWS; row++) {
-            Point point = {{}, bodies[row].mass};
-            offset_between(frame.origin, bodies[row].position, point.offset);
-            bool exists = indices[row] != NOWHERE,
-                 close = exists && is_close(frame, point, bodies[row].softening);
-            if (close || !exists) {
-                point.offset[0] = NO_POINT.offset[0];
-                point.mass = 0;
-            }
-            tile->points[row * WARP + lane_number()] = point;
-            if (unsigned ballot = __ballot_sync(ALL_LANES, close)) {
-                if (close)
-                    tile->close[close_count + lanes_before(ballot)] = indices[row];
-                close_count += __popc(ballot);
-            }
-        }
-        __syncwarp();
-        return close_count;
     }
+    __syncwarp();
+    return close_count;
+}
 
-    /* The next source is loaded a turn ahead. */
-    template <int members>
-    SHARED void add_distant(Group *group, const Shares &shares, const Tile *tile, uint32_t count)
-    {
-        const Point *next = tile->points + shares.slice, *end = next + count;
-        Point ahead = *next;
-#pragma unroll 2
-        do {
-            const Point point = ahead;
-            next += shares.slices;
-            ahead = *next;
+/* A slice takes neighbouring sources in twos, which halves the loop's own cost. */
+template <int members>
+SHARED void add_distant(Group *group, const Shares &shares, const Tile *tile, uint32_t count)
+{
+    const Point *next = &tile->points[(size_t)2 * shares.slice], *end = next + count;
+    KEEP_ROLLED
+    do {
+        UNROLL
+        for (int source = 0; source < 2; source++) {
+            const Point point = next[source];
             UNROLL
             for (int member = 0; member < members; member++) {
                 const Scalar *from = group->offset[member];
@@ -182,127 +188,132 @@ template <int MOST_MEMBERS, int TILE> struct Near {
                                     point.offset[2] - from[2]};
                 add_newtonian_pull(&group->pull[member], offset, real_rsqrt(norm2(offset)), point.mass);
             }
-        } while (next < end);
-    }
-
-    /* Takes offsets from the positions themselves. Most such pairs are still not softened. */
-    template <int members>
-    SHARED void add_close(Group *group, const Scene &scene, const Shares &shares, const Tile *tile,
-                          uint32_t count)
-    {
-        for (uint32_t place = shares.slice; place < count; place += shares.slices) {
-            const Body source = scene.sources.bodies[tile->close[place]];
-            Scalar offset[members][3], reach[members];
-            bool any_softened = false, is_softened[members];
-            UNROLL
-            for (int member = 0; member < members; member++) {
-                const Body target = tile->targets[shares.first + member];
-                Scalar *along = offset[member];
-                offset_between(target.position, source.position, along);
-                reach[member] = (Scalar)source.softening + target.softening;
-                Scalar distance2 = norm2(along);
-                bool is_plain = distance2 > reach[member] * reach[member];
-                add_newtonian_pull(&group->pull[member], along, is_plain ? real_rsqrt(distance2) : 0,
-                                   source.mass);
-                is_softened[member] = !is_plain && fabs(along[0]) + fabs(along[1]) + fabs(along[2]) > 0;
-                any_softened |= is_softened[member];
-            }
-            if (!any_softened)
-                continue;
-            UNROLL
-            for (int member = 0; member < members; member++)
-                if (is_softened[member])
-                    add_softened_pull(&group->pull[member], offset[member], source.mass, reach[member]);
         }
-    }
+        next += (size_t)2 * shares.slices;
+    } while (next < end);
+}
 
-    template <int members>
-    SHARED void add_tile(Group *group, const Scene &scene, const Shares &shares, const Tile *tile,
-                         uint32_t count, uint32_t close_count)
-    {
-        if (shares.members == members) {
-            add_distant<members>(group, shares, tile, count);
-            add_close<members>(group, scene, shares, tile, close_count);
-        } else if constexpr (members > 1) {
-            add_tile<members - 1>(group, scene, shares, tile, count, close_count);
-        }
-    }
-
-    /* Leaves each lane's sums in the tile, and returns the number of sources. */
-    SHARED uint64_t sum_pairs(const Scene &scene, const Pass &pass, Tile *tile, const Shares &shares,
-                              uint32_t index)
-    {
-        const Frame frame = frame_of(scene.tree.cells[index], scene.nodes[index]);
-        const List list = pass.lists[index].by_verdict[PAIRS];
-        Group group;
-        UNROLL
-        for (uint32_t member = 0; member < MOST_MEMBERS; member++) {
-            offset_between(frame.origin, tile->targets[shares.first + member].position, group.offset[member]);
-            group.pull[member] = pull_none();
-        }
-        tile->points[TILE + lane_number()] = NO_POINT;
-
-        uint64_t sources = 0;
-        for (uint32_t item = 0; item < list.count; item += WARP) {
-            Span span = span_of(scene, pass, list, item);
-            sources += span.total;
-            for (uint32_t first = 0, passed = 0; first < span.total; first += TILE) {
-                uint32_t close_count = stage(tile, scene, frame, span, first, &passed);
-                add_tile<MOST_MEMBERS>(&group, scene, shares, tile,
-                                       LESSER(span.total - first, (uint32_t)TILE), close_count);
-            }
-        }
-        __syncwarp();
-        UNROLL
-        for (uint32_t member = 0; member < MOST_MEMBERS; member++)
-            if (member < shares.members)
-                tile->pulls[lane_number() * shares.members + member] = group.pull[member];
-        __syncwarp();
-        return sources;
-    }
-
-    /* Returns the number of pairs. */
-    SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, const GroupSizes &sizes,
-                                 uint32_t index)
-    {
-        const Cell *leaf = &scene.tree.cells[index];
-        uint32_t own = leaf->link + LESSER(lane_number(), leaf->count - 1);
-        const Body body = scene.now.bodies[own];
-        bool active = lane_number() < leaf->count && is_active_now(&scene, own);
-        unsigned ballot = __ballot_sync(ALL_LANES, active);
-        uint32_t rank = lanes_before(ballot);
-        const Shares shares = share_out(__popc(ballot), sizes);
-        __syncwarp();
-        if (active)
-            tile->targets[rank] = body;
-        if (lane_number() < MOST_MEMBERS)
-            tile->targets[shares.count + lane_number()] = body;
-        __syncwarp();
-        uint64_t sources = sum_pairs(scene, pass, tile, shares, index);
-
-        if (active && is_requested(&scene, own, own)) {
-            Pull total = pull_of_parts(&tile->pulls[rank], shares.slices, shares.groups * shares.members);
-            const Local local = *local_of(pass, index);
-            Scalar offset[3];
-            offset_between(leaf->centre, tile->targets[rank].position, offset);
-            add_local_pull(&total, offset, local.terms, leaf->radius);
-            store_force(&scene, own, total.along, total.depth, scene.adds_forces);
-        }
-        return sources * shares.count;
-    }
-};
-
-template <int M, int T, int B>
-static __global__
-__launch_bounds__(THREADS, BLOCKS_AT_ONCE(B)) void pairs(BY_VALUE Scene scene, BY_VALUE Pass pass,
-                                                         BY_VALUE typename Near<M, T>::GroupSizes sizes)
+/* Takes offsets from the positions themselves. Most such pairs are still not softened. */
+template <int members>
+SHARED void add_close(Group *group, const Scene &scene, const Shares &shares, const Tile *tile,
+                      uint32_t count)
 {
-    __shared__ typename Near<M, T>::Tile tiles[WARPS];
+    for (uint32_t place = shares.slice; place < count; place += shares.slices) {
+        const Body source = load_whole(&scene.sources.bodies[tile->close[place]]);
+        Scalar offset[members][3], reach[members];
+        bool any_softened = false, is_softened[members];
+        UNROLL
+        for (int member = 0; member < members; member++) {
+            const Body target = tile->targets[shares.first + member];
+            Scalar *along = offset[member];
+            offset_between(target.position, source.position, along);
+            reach[member] = (Scalar)source.softening + target.softening;
+            Scalar distance2 = norm2(along);
+            bool is_plain = distance2 > reach[member] * reach[member];
+            add_newtonian_pull(&group->pull[member], along, is_plain ? real_rsqrt(distance2) : 0,
+                               source.mass);
+            is_softened[member] = !is_plain && fabs(along[0]) + fabs(along[1]) + fabs(along[2]) > 0;
+            any_softened |= is_softened[member];
+        }
+        if (!any_softened)
+            continue;
+        UNROLL
+        for (int member = 0; member < members; member++)
+            if (is_softened[member])
+                add_softened_pull(&group->pull[member], offset[member], source.mass, reach[member]);
+    }
+}
+
+template <int members>
+SHARED void add_tile(Group *group, const Scene &scene, const Shares &shares, const Tile *tile, uint32_t count,
+                     uint32_t close_count)
+{
+    if (shares.members == members) {
+        add_distant<members>(group, shares, tile, count);
+        add_close<members>(group, scene, shares, tile, close_count);
+    } else if constexpr (members > 1) {
+        add_tile<members - 1>(group, scene, shares, tile, count, close_count);
+    }
+}
+
+/* Leaves each lane's sums in the tile, and returns the number of sources. */
+SHARED uint64_t sum_pairs(const Scene &scene, const Pass &pass, Tile *tile, const Shares &shares,
+                          uint32_t index)
+{
+    const Frame frame = frame_of(scene.tree.cells[index], scene.nodes[index]);
+    const List list = pass.lists[index].by_verdict[PAIRS];
+    Group group;
+    UNROLL
+    for (uint32_t member = 0; member < MOST_MEMBERS; member++) {
+        offset_between(frame.origin, tile->targets[shares.first + member].position, group.offset[member]);
+        group.pull[member] = pull_none();
+    }
+    tile->points[TILE + lane_number()] = NO_POINT;
+    if (lane_number() == 0)
+        tile->frame = frame;
+    for (uint32_t term = lane_number(); term < TERMS; term += WARP)
+        tile->local.terms[term] = local_of(pass, index)->terms[term];
+
+    uint64_t sources = 0;
+    for (uint32_t item = 0; item < list.count; item += WARP) {
+        Span span = span_of(scene, pass, list, item);
+        sources += span.total;
+        for (uint32_t first = 0, passed = 0; first < span.total; first += TILE) {
+            uint32_t close_count = stage(tile, scene, span, first, &passed);
+            add_tile<MOST_MEMBERS>(&group, scene, shares, tile, LESSER(span.total - first, (uint32_t)TILE),
+                                   close_count);
+        }
+    }
+    __syncwarp();
+    UNROLL
+    for (uint32_t member = 0; member < MOST_MEMBERS; member++)
+        if (member < shares.members)
+            tile->pulls[lane_number() * shares.members + member] = group.pull[member];
+    __syncwarp();
+    return sources;
+}
+
+/* Returns the number of pairs. */
+SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, const GroupSizes &sizes,
+                             uint32_t index)
+{
+    const Cell *leaf = &scene.tree.cells[index];
+    uint32_t own = leaf->link + LESSER(lane_number(), leaf->count - 1);
+    const Body body = load_whole(&scene.now.bodies[own]);
+    bool active = lane_number() < leaf->count && is_active_now(&scene, own);
+    unsigned ballot = __ballot_sync(ALL_LANES, active);
+    uint32_t rank = lanes_before(ballot);
+    const Shares shares = share_out(__popc(ballot), sizes);
+    __syncwarp();
+    if (active)
+        tile->targets[rank] = body;
+    if (lane_number() < MOST_MEMBERS)
+        tile->targets[shares.count + lane_number()] = body;
+    __syncwarp();
+    uint64_t sources = sum_pairs(scene, pass, tile, shares, index);
+
+    if (active && is_requested(&scene, own, own)) {
+        Pull total = pull_of_parts(&tile->pulls[rank], shares.slices, shares.groups * shares.members);
+        Scalar offset[3];
+        offset_between(leaf->centre, tile->targets[rank].position, offset);
+        add_local_pull(&total, offset, tile->local.terms, leaf->radius);
+        store_force(&scene, own, total.along, total.depth, scene.adds_forces);
+    }
+    if (scene.accounts && lane_number() == 0)
+        count_work(&scene, leaf, shares.count, sources, pass.lists[index].by_verdict[CELL_PARTICLE].count);
+    return sources * shares.count;
+}
+
+static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(6)) void pairs(BY_VALUE Scene scene,
+                                                                           BY_VALUE Pass pass,
+                                                                           BY_VALUE GroupSizes sizes)
+{
+    __shared__ Tile tiles[WARPS];
     uint64_t count = 0;
     for (Queue queue = QUEUE_HEAVY_LEAVES;;) {
         uint32_t leaf = dequeue(pass, queue);
         if (leaf != NOWHERE)
-            count += Near<M, T>::pull_on_leaf(scene, pass, &tiles[threadIdx.x / WARP], sizes, leaf);
+            count += pull_on_leaf(scene, pass, &tiles[threadIdx.x / WARP], sizes, leaf);
         else if (queue == QUEUE_HEAVY_LEAVES)
             queue = QUEUE_LIGHT_LEAVES;
         else
@@ -311,36 +322,9 @@ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(B)) void pairs(BY_VALUE Scene scene, B
     add_count(&scene.status->interactions.pairs, count);
 }
 
-template <int M, int T, int B>
-static void launch_pairs(WhimStream *stream, const Scene *scene, const Pass *pass)
-{
-    static constexpr typename Near<M, T>::GroupSizes sizes;
-    launch<pairs<M, T, B>>(stream, "pairs",
-                           resident_blocks<pairs<M, T, B>>(stream, (size_t)LEAF_ROOM(scene) * WARP), *scene,
-                           *pass, sizes);
-}
-
 void FOR_GRADE(cuda_launch_near)(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-#ifdef PRECISE
-    launch_pairs<4, 128, 4>(stream, scene, pass);
-#else
-    switch (TUNE(NEAR)) {
-    case 0:
-        launch_pairs<4, 96, 6>(stream, scene, pass);
-        break;
-    case 1:
-        launch_pairs<4, 128, 5>(stream, scene, pass);
-        break;
-    case 2:
-        launch_pairs<6, 96, 5>(stream, scene, pass);
-        break;
-    case 3:
-        launch_pairs<4, 64, 7>(stream, scene, pass);
-        break;
-    case 4:
-        launch_pairs<6, 128, 4>(stream, scene, pass);
-        break;
-    }
-#endif
+    static constexpr GroupSizes sizes;
+    launch<pairs>(stream, "pairs", resident_blocks<pairs>(stream, (size_t)LEAF_ROOM(scene) * WARP), *scene,
+                  *pass, sizes);
 }

@@ -11,43 +11,44 @@ static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(3)) void summarise_l
     summarise_leaf(&scene, &form, thread_number());
 }
 
-enum { LONGEST_RUN = 256 };
+enum { LONGEST_RUN = 8 * THREADS };
 
-SHARED void push_ready(uint32_t *ready, uint32_t *count, uint32_t fork)
+/* A block climbs from a run of leaves, with a stack of the forks that are ready, so that its first warps stay
+ * full while the others fall idle. */
+static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(3)) void climb(BY_VALUE Scene scene,
+                                                                           BY_VALUE PowerForm form,
+                                                                           uint32_t run)
 {
-    unsigned ballot = __ballot_sync(ALL_LANES, fork != NOWHERE);
-    if (fork != NOWHERE)
-        ready[*count + lanes_before(ballot)] = fork;
-    *count += __popc(ballot);
-    __syncwarp();
-}
-
-/* A block is one warp. It climbs from a run of leaves, with a stack of the forks that are ready, so that its
- * lanes stay full for as long as they can. */
-static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void climb(BY_VALUE Scene scene,
-                                                                         BY_VALUE PowerForm form,
-                                                                         uint32_t run)
-{
-    __shared__ uint32_t ready[LONGEST_RUN];
-    uint32_t count = 0, end = LESSER((blockIdx.x + 1) * run, leaf_count(&scene));
-    for (uint32_t first = blockIdx.x * run; first < end; first += WARP)
-        push_ready(ready, &count,
-                   first + threadIdx.x < end ? arrive_from_leaf(&scene, first + threadIdx.x) : NOWHERE);
-    while (count > 0) {
-        uint32_t taken = LESSER(count, (uint32_t)WARP);
-        count -= taken;
-        uint32_t fork = threadIdx.x < taken ? ready[count + threadIdx.x] : NOWHERE;
-        __syncwarp();
-        push_ready(ready, &count, fork != NOWHERE ? finish_fork(&scene, &form, fork) : NOWHERE);
+    __shared__ uint32_t ready[LONGEST_RUN], height;
+    auto push = [&](uint32_t fork) {
+        if (fork != NOWHERE)
+            ready[reserve(&height, 1)] = fork;
+    };
+    if (threadIdx.x == 0)
+        height = 0;
+    __syncthreads();
+    uint32_t end = LESSER((blockIdx.x + 1) * run, leaf_count(&scene));
+    for (uint32_t leaf = blockIdx.x * run + threadIdx.x; leaf < end; leaf += THREADS)
+        push(arrive_from_leaf(&scene, leaf));
+    for (;;) {
+        __syncthreads();
+        uint32_t count = height, left = count - LESSER(count, (uint32_t)THREADS);
+        if (count == 0)
+            return;
+        uint32_t fork = left + threadIdx.x < count ? ready[left + threadIdx.x] : NOWHERE;
+        __syncthreads();
+        if (threadIdx.x == 0)
+            height = left;
+        __syncthreads();
+        if (fork != NOWHERE)
+            push(finish_fork(&scene, &form, fork));
     }
 }
 
 void FOR_GRADE(cuda_launch_summarise)(WhimStream *stream, const Scene *scene)
 {
-    uint32_t leaves = LEAF_ROOM(scene), warps = resident_blocks<climb>(stream, leaves, WARP);
-    uint32_t run = LESSER(blocks_for(leaves, warps * WARP) * WARP, (uint32_t)LONGEST_RUN);
-    if (TUNE(RUN))
-        run = TUNE(RUN);
+    uint32_t leaves = LEAF_ROOM(scene);
+    uint32_t run = LESSER(blocks_for(leaves, resident_blocks<climb>(stream, leaves)), (uint32_t)LONGEST_RUN);
     launch<summarise_leaves>(stream, "summarise_leaves", blocks_for(leaves), *scene, *scene->power_form);
-    launch<climb, WARP>(stream, "climb", blocks_for(leaves, run), *scene, *scene->power_form, run);
+    launch<climb>(stream, "climb", blocks_for(leaves, run), *scene, *scene->power_form, run);
 }

@@ -116,7 +116,7 @@ SHARED List walk_siblings(const Scene &scene, const Pass &pass, Writer *writer, 
         }
         candidates = {candidates.first + fresh, candidates.count - fresh};
 
-        const Cell cell = scene.sources.cells[source];
+        const Cell cell = load_whole(&scene.sources.cells[source]);
         Verdict verdicts[SIBLINGS];
         judge_for_both<grade>(scene, targets, cell, askers, verdicts);
         uint32_t openers = 0;
@@ -235,8 +235,8 @@ SHARED void walk_from(const Scene &scene, const Pass &pass, Writer *writer, uint
         forget_candidates(writer, before_branch);
 }
 
-template <Grade grade, int at_once>
-static __global__ __launch_bounds__(THREADS, at_once) void walk(BY_VALUE Scene scene, BY_VALUE Pass pass)
+template <Grade grade>
+static __global__ __launch_bounds__(THREADS, 6) void walk(BY_VALUE Scene scene, BY_VALUE Pass pass)
 {
     __shared__ uint32_t stacks[WARPS][STACK];
     __shared__ Task pending[WARPS][BRANCH_CAPACITY / LEAF_CAPACITY];
@@ -260,11 +260,7 @@ void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
     launch<find_seeds>(stream, "find_seeds", blocks_for(LEAF_ROOM(scene)), *scene, *pass);
     if (scene->grade == GRADE_PRECISE)
-        launch_walk<walk<GRADE_PRECISE, 5>>(stream, scene, pass);
-    else if (TUNE(WALK) == 1)
-        launch_walk<walk<GRADE_STANDARD, 4>>(stream, scene, pass);
-    else if (TUNE(WALK) == 2)
-        launch_walk<walk<GRADE_STANDARD, 6>>(stream, scene, pass);
+        launch_walk<walk<GRADE_PRECISE>>(stream, scene, pass);
     else
-        launch_walk<walk<GRADE_STANDARD, 5>>(stream, scene, pass);
+        launch_walk<walk<GRADE_STANDARD>>(stream, scene, pass);
 }

@@ -12,9 +12,6 @@ enum { STANDARD_ORDER = 6, PRECISE_ORDER = 10, DIPOLE_TERMS = 3 };
 #define TERMS_OF(order) (((order) + 1) * ((order) + 1))
 /* Moments fill whole cache lines, and whole vectors. */
 enum { STANDARD_MOMENT_SLOTS = 32, PRECISE_MOMENT_SLOTS = 120 };
-#ifndef MOMENT_PAD
-#define MOMENT_PAD 0
-#endif
 
 #ifdef PRECISE
 typedef double Scalar;
@@ -39,7 +36,7 @@ enum { TERMS = TERMS_OF(ORDER) };
 
 /* A stored multipole (math/moments.h). The first value is the mass. */
 typedef struct __attribute__((aligned(16))) {
-    Scalar value[MOMENT_SLOTS + MOMENT_PAD];
+    Scalar value[MOMENT_SLOTS];
 } Moments;
 
 typedef struct __attribute__((aligned(16))) {
@@ -49,8 +46,7 @@ typedef struct __attribute__((aligned(16))) {
 /* The sizes of Moments and of a Local, for files that serve both grades. */
 #define BYTES_IN_GRADE(grade, standard, precise) \
     ((grade) == GRADE_PRECISE ? (precise) * sizeof(double) : (standard) * sizeof(float))
-#define MOMENTS_SIZE(grade) \
-    BYTES_IN_GRADE(grade, STANDARD_MOMENT_SLOTS + MOMENT_PAD, PRECISE_MOMENT_SLOTS + MOMENT_PAD)
+#define MOMENTS_SIZE(grade) BYTES_IN_GRADE(grade, STANDARD_MOMENT_SLOTS, PRECISE_MOMENT_SLOTS)
 #define LOCAL_SIZE(grade) \
     BYTES_IN_GRADE(grade, (TERMS_OF(STANDARD_ORDER) + 3) / 4 * 4, (TERMS_OF(PRECISE_ORDER) + 3) / 4 * 4)
 

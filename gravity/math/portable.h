@@ -103,12 +103,24 @@ SHARED Scalar inverse_root(Scalar value)
 #endif
 }
 
+SHARED Scalar to_scalar(double value)
+{
+#if defined(__CUDACC__) && !defined(PRECISE)
+    /* A cast would take two more instructions to flush subnormals, which the next operation does anyway. */
+    float rounded;
+    asm("cvt.rn.f32.f64 %0, %1;" : "=f"(rounded) : "d"(value));
+    return rounded;
+#else
+    return (Scalar)value;
+#endif
+}
+
 /* Positions are subtracted in double precision; what is left fits a Scalar. */
 SHARED void offset_between(const double from[3], const double to[3], Scalar offset[3])
 {
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        offset[axis] = (Scalar)(to[axis] - from[axis]);
+        offset[axis] = to_scalar(to[axis] - from[axis]);
 }
 
 SHARED Scalar norm2(const Scalar vector[3])

@@ -4,10 +4,7 @@
 
 #include "math/particle.h"
 
-#ifndef LEAF
-#define LEAF 32
-#endif
-enum { LEAF_CAPACITY = LEAF, POWERS = 6 };
+enum { LEAF_CAPACITY = 32, POWERS = 6 };
 
 #define NOWHERE UINT32_MAX
 
