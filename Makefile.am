@@ -6,7 +6,7 @@ AM_CPPFLAGS = -include $(top_builddir)/config.h -I$(srcdir)/runtime/include
 RUNTIME_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/runtime $(UCX_CFLAGS) $(LIBEVENT_CFLAGS) $(PMIX_CFLAGS) \
     $(HWLOC_CFLAGS)
 GRAVITY_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/gravity
-AM_CFLAGS = -std=gnu11 -pthread $(WARNING_FLAGS) $(SANITIZER_FLAGS)
+AM_CFLAGS = -std=gnu23 -pthread $(WARNING_FLAGS) $(SANITIZER_FLAGS)
 ## Tests and examples are never installed, so they need no libtool script in front of them, which every rank
 ## of every job would run first. The old kind of path beats LD_LIBRARY_PATH, which may name an installed copy.
 LINK_IN_PLACE = -no-install -Wl,--disable-new-dtags

@@ -6,8 +6,8 @@ NVCC_FLAGS_examples = $(AM_CPPFLAGS)
 NVCC_FLAGS_tests = $(GRAVITY_CPPFLAGS) -I$(srcdir)/runtime
 
 ## Forwarding lets libtool pass -fPIC. Without exceptions and guarded statics the objects need no C++
-## library, unless they include a part of it, so plain cc links them.
-NVCC_COMPILE = $(NVCC) --forward-unknown-to-host-compiler -std=c++17 -lineinfo \
+## library, unless they include a part of it, so plain cc links them. C++20 is the newest that nvcc knows.
+NVCC_COMPILE = $(NVCC) $(NVCC_HOST_FLAGS) --forward-unknown-to-host-compiler -std=c++20 -lineinfo \
     -fno-exceptions -fno-threadsafe-statics $(NVCC_ARCH_FLAGS) $(NVCC_WARNING_FLAGS) \
     $(NVCC_FLAGS_$(firstword $(subst /, ,$@))) $(CPPFLAGS) $(NVCCFLAGS) \
     -MD -MP -MT $@ -MF $(NVCC_DEPDIR)/$(subst /,-,$@).d

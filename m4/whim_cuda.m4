@@ -1,5 +1,6 @@
 # WHIM_CUDA: finds the CUDA Toolkit, which is optional unless --with-cuda is given.
-# Sets NVCC, NVCC_ARCH_FLAGS, CUDA_CPPFLAGS, CUDA_LIBS, and WITH_CUDA as a conditional and in config.h.
+# Sets NVCC, NVCC_ARCH_FLAGS, NVCC_HOST_FLAGS, CUDA_CPPFLAGS and CUDA_LIBS, and WITH_CUDA as a conditional
+# and in config.h.
 AC_DEFUN([WHIM_CUDA], [
 AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda@<:@=DIR@:>@], [require the CUDA Toolkit (default: use it if found)])
@@ -20,6 +21,7 @@ AS_CASE([$with_cuda],
     [AC_PATH_PROG([NVCC], [nvcc], [], [$with_cuda/bin])])
 AS_IF([test -n "$NVCC"], [_WHIM_CUDA_RUNTIME])
 AS_IF([test -n "$CUDA_LIBS"], [
+    _WHIM_CUDA_HOST_COMPILER
     _WHIM_CUDA_ARCHITECTURES
     AC_DEFINE([WITH_CUDA], [1], [Define when the CUDA code is built.])
     whim_cuda_summary="$NVCC for $with_cuda_arch"],
@@ -30,6 +32,7 @@ AM_CONDITIONAL([WITH_CUDA], [test -n "$CUDA_LIBS"])
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDA_LIBS])
 AC_SUBST([NVCC_ARCH_FLAGS])
+AC_SUBST([NVCC_HOST_FLAGS])
 ])
 
 # The runtime is linked statically, so that programs start on machines without CUDA.
@@ -51,6 +54,24 @@ done
 CPPFLAGS=$whim_saved_CPPFLAGS
 LIBS=$whim_saved_LIBS
 AC_MSG_RESULT([${CUDA_LIBS:-no}])
+])
+
+# nvcc refuses a GCC that is newer than itself. Only the launches in .cu files go through its host compiler, so
+# an older one beside the default will do.
+AC_DEFUN([_WHIM_CUDA_HOST_COMPILER], [
+AC_MSG_CHECKING([for a host compiler that nvcc accepts])
+whim_host=
+: >conftest.cu
+for whim_try in default g++-15 g++-14 g++-13 g++-12; do
+    AS_IF([test $whim_try = default], [NVCC_HOST_FLAGS=], [NVCC_HOST_FLAGS=--compiler-bindir=$whim_try])
+    AS_IF(["$NVCC" $NVCC_HOST_FLAGS $NVCCFLAGS -std=c++20 -E conftest.cu >/dev/null 2>&AS_MESSAGE_LOG_FD],
+        [whim_host=$whim_try; break])
+done
+rm -f conftest.cu
+AC_MSG_RESULT([${whim_host:-none}])
+AS_IF([test -z "$whim_host"],
+    [AC_MSG_ERROR([$NVCC accepts no g++ here (see config.log); install an older g++, name one in NVCC_CCBIN,
+or use --without-cuda])])
 ])
 
 AC_DEFUN([_WHIM_CUDA_ARCHITECTURES], [

@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SKIPPED = 77
-CLANG_FORMAT = os.environ.get("CLANG_FORMAT", "clang-format")
-CLANG_TIDY = [os.environ.get("CLANG_TIDY", "clang-tidy"), "--quiet"]
+CLANG_FORMAT = os.environ.get("CLANG_FORMAT", "clang-format-22")
+CLANG_TIDY = [os.environ.get("CLANG_TIDY", "clang-tidy-22"), "--quiet"]
 SOURCE_FOLDERS = ["runtime", "gravity", "examples", "tests", "doc"]
 
 
