@@ -53,7 +53,7 @@ SHARED Indices compress(Indices values, unsigned lanes)
 }
 #elif defined(VECTORS_AVX2)
 #define NUMBER_IF_IN(lanes, lane) \
-    ((uint64_t)((lanes) >> (lane)&1) * (lane) << 8 * __builtin_popcount((lanes) & ((1 << (lane)) - 1)))
+    ((uint64_t)((lanes) >> (lane) & 1) * (lane) << 8 * __builtin_popcount((lanes) & ((1 << (lane)) - 1)))
 #define NUMBERS_1(m)                                                                     \
     (NUMBER_IF_IN(m, 1) | NUMBER_IF_IN(m, 2) | NUMBER_IF_IN(m, 3) | NUMBER_IF_IN(m, 4) | \
      NUMBER_IF_IN(m, 5) | NUMBER_IF_IN(m, 6) | NUMBER_IF_IN(m, 7))

@@ -8,7 +8,7 @@
 #define ALL_LANES 0xffffffffU
 #define BY_VALUE const __grid_constant__
 
-enum { THREADS = 128, WARPS = THREADS / WARP };
+constexpr int THREADS = 128, WARPS = THREADS / WARP;
 
 SHARED uint32_t thread_number()
 {

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-enum { WARP = 32 };
+constexpr int WARP = 32;
 
 /* Below the crown (kernel/request.h) comes the trunk, and then the branches: cells of at most this many
  * particles. */

@@ -6,19 +6,17 @@
 #include "math/expansion.h"
 #include "math/pair.h"
 
-struct __align__(16) Point
-{
+struct __align__(16) Point {
     Scalar offset[3], mass;
 };
 
 /* Stands in a tile for no source, or for one that is summed apart. */
 #define NO_POINT (Point{{1e15F, 1e15F, 1e15F}, 0})
 
-enum { MOST_MEMBERS = 4, TILE = 96 };
+constexpr int MOST_MEMBERS = 4, TILE = 96;
 
 /* The leaf's bounds. Offsets are from their middle. */
-struct __align__(16) Frame
-{
+struct __align__(16) Frame {
     double origin[3];
     Scalar half_side[3];
     float softening, radius;

@@ -7,29 +7,32 @@
 
 typedef enum { GRADE_STANDARD, GRADE_PRECISE, GRADE_COUNT } Grade;
 
-enum { STANDARD_ORDER = 6, PRECISE_ORDER = 10, DIPOLE_TERMS = 3 };
+constexpr int STANDARD_ORDER = 6;
+constexpr int PRECISE_ORDER = 10;
+constexpr int DIPOLE_TERMS = 3;
 
 #define TERMS_OF(order) (((order) + 1) * ((order) + 1))
 /* Moments fill whole cache lines, and whole vectors. */
-enum { STANDARD_MOMENT_SLOTS = 32, PRECISE_MOMENT_SLOTS = 120 };
+constexpr int STANDARD_MOMENT_SLOTS = 32;
+constexpr int PRECISE_MOMENT_SLOTS = 120;
 
 #ifdef PRECISE
 typedef double Scalar;
 typedef uint64_t ScalarBits;
 typedef int64_t ScalarMask;
-enum { MOMENT_SLOTS = PRECISE_MOMENT_SLOTS };
+constexpr int MOMENT_SLOTS = PRECISE_MOMENT_SLOTS;
 #define ORDER PRECISE_ORDER
 #define FOR_GRADE(name) name##_precise
 #else
 typedef float Scalar;
 typedef uint32_t ScalarBits;
 typedef int32_t ScalarMask;
-enum { MOMENT_SLOTS = STANDARD_MOMENT_SLOTS };
+constexpr int MOMENT_SLOTS = STANDARD_MOMENT_SLOTS;
 #define ORDER STANDARD_ORDER
 #define FOR_GRADE(name) name##_standard
 #endif
 
-enum { TERMS = TERMS_OF(ORDER) };
+constexpr int TERMS = TERMS_OF(ORDER);
 
 /* A constant in the grade's precision. */
 #define SCALAR(value) ((Scalar)(value))

@@ -9,11 +9,9 @@
 
 #include <string.h>
 
-enum {
-    STORED_TERMS = TERMS - DIPOLE_TERMS,
-    WHOLE_TERMS = LESSER(2 * MOMENT_SLOTS - STORED_TERMS, (int)STORED_TERMS),
-    HALF_BITS = 4 * sizeof(Scalar),
-};
+constexpr int STORED_TERMS = TERMS - DIPOLE_TERMS;
+constexpr int WHOLE_TERMS = LESSER(2 * MOMENT_SLOTS - STORED_TERMS, STORED_TERMS);
+constexpr int HALF_BITS = 4 * sizeof(Scalar);
 
 /* Of any term but the dipole's. */
 SHARED int stored_place(int term_index)

@@ -75,7 +75,7 @@ const void *whim_wait_at(WhimFuture *future, const char *site)
     return message_data(future->result);
 }
 
-const void *(whim_wait)(WhimFuture *future)
+const void *(whim_wait)(WhimFuture * future)
 {
     return whim_wait_at(future, NULL);
 }

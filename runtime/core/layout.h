@@ -16,10 +16,7 @@ typedef struct {
 extern Layout layout;
 
 /* Outside a job a process is rank 0 of 1, with one worker. */
-#define LAYOUT_OUTSIDE_JOB                 \
-    {                                      \
-        .rank_count = 1, .worker_count = 1 \
-    }
+#define LAYOUT_OUTSIDE_JOB {.rank_count = 1, .worker_count = 1}
 
 /* One worker of the job. */
 typedef struct {

@@ -55,8 +55,8 @@ typedef struct Message {
     struct Message *next;
     void *buffer;
     int creditor;
-    bool small;  /* a block of a pool */
-    bool shared; /* others may hold the buffer, so taking the data means copying it */
+    bool small;   /* a block of a pool */
+    bool shared;  /* others may hold the buffer, so taking the data means copying it */
     uint8_t lead; /* bytes of its allocation that come before it */
     Envelope envelope;
     _Alignas(WHIM_ALIGNMENT) unsigned char body[];

@@ -97,7 +97,7 @@ void migration_handle_forwarded(Worker *worker, Message *message)
 
 void migration_handle_step(Worker *worker, Message *message)
 {
-    static void (*const handlers[])(Worker * worker, Shard * shard, Message * message) = {
+    static void (*const handlers[])(Worker *worker, Shard *shard, Message *message) = {
         [STEP_REQUEST] = home_handle_request,
         [STEP_LEAVE] = resident_handle_leave,
         [STEP_ARRIVE] = resident_handle_arrive,

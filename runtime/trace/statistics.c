@@ -68,7 +68,7 @@ void statistics_add(Statistics *statistics, Place from, const Measurements *meas
         statistics->sent[reach].messages += measurements->sent[reach].messages;
         statistics->sent[reach].bytes += measurements->sent[reach].bytes;
     }
-    for (int class = 0; class < BATCH_CLASSES; class ++) {
+    for (int class = 0; class < BATCH_CLASSES; class++) {
         timing_merge(&statistics->batches[class].timing, measurements->batches[class].timing);
         statistics->batches[class].requests += measurements->batches[class].requests;
     }
@@ -149,7 +149,7 @@ static void print_traffic(const Statistics *statistics)
 static void print_batches(const Statistics *statistics)
 {
     bool has_heading = false;
-    for (int class = 0; class < BATCH_CLASSES; class ++) {
+    for (int class = 0; class < BATCH_CLASSES; class++) {
         const BatchClass *batches = &statistics->batches[class];
         if (batches->timing.count == 0)
             continue;

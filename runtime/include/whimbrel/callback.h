@@ -22,7 +22,7 @@ typedef struct {
 #define whim_callback_all(collection, method, tag) \
     whim_callback_all_create(collection, WHIM_REPLY_METHOD(method), tag)
 
-#define WHIM_REPLY_METHOD(method) _Generic((WhimArgsOf_##method *)0, WhimReply * : &whim_method_##method)
+#define WHIM_REPLY_METHOD(method) _Generic((WhimArgsOf_##method *)0, WhimReply *: &whim_method_##method)
 enum { WHIM_CALLBACK_TO_CHARE = 1 };
 static inline WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag)
 {

@@ -44,7 +44,7 @@
  * once the body has begun. Expecting a tag twice, or getting more than `count`, ends the job. A `self` of
  * another type, or a method that is no inbox, is a compile error. */
 #define whim_expect(self, inbox, tag, count) \
-    whim_inbox_expect(_Generic(self, WhimOwnerOfInbox_##inbox * : (self)), &whim_method_##inbox, tag, count)
+    whim_inbox_expect(_Generic(self, WhimOwnerOfInbox_##inbox *: (self)), &whim_method_##inbox, tag, count)
 
 /* What the macros above expand to. */
 typedef struct {

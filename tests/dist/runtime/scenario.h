@@ -12,10 +12,7 @@ typedef struct {
     void (*run)(void);
 } Scenario;
 
-#define SCENARIO(function)  \
-    {                       \
-#function, function \
-    }
+#define SCENARIO(function) {#function, function}
 
 /* Each program defines this, ending with a zeroed entry. With no arguments it runs them all. */
 extern const Scenario scenarios[];

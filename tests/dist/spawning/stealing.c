@@ -159,7 +159,11 @@ static void seeds_begin_on_a_cache_line(void)
 }
 
 const Scenario scenarios[] = {
-    SCENARIO(sleepers_steal_from_a_busy_driver), SCENARIO(the_owner_takes_the_newest_of_the_most_urgent),
-    SCENARIO(a_thief_takes_the_oldest),          SCENARIO(seeds_reach_every_worker),
-    SCENARIO(a_recursion_needs_little_memory), SCENARIO(seeds_begin_on_a_cache_line), {0},
+    SCENARIO(sleepers_steal_from_a_busy_driver),
+    SCENARIO(the_owner_takes_the_newest_of_the_most_urgent),
+    SCENARIO(a_thief_takes_the_oldest),
+    SCENARIO(seeds_reach_every_worker),
+    SCENARIO(a_recursion_needs_little_memory),
+    SCENARIO(seeds_begin_on_a_cache_line),
+    {0},
 };
