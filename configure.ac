@@ -27,6 +27,7 @@ PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([LIBXML], [libxml-2.0 >= 2.9])
 PKG_CHECK_MODULES([PMIX], [pmix >= 3])
+PKG_CHECK_MODULES([GSL], [gsl >= 2.5])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15])
 
 AC_ARG_VAR([PYTHON], [Python 3 with numpy and scipy, for the tests])

@@ -1,7 +1,7 @@
 ## whimgrav. libsim.la holds all of it but main and the solver, so that unit tests can link it.
 noinst_LTLIBRARIES += libsim.la
-libsim_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
-libsim_la_LIBADD = -lm
+libsim_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) $(GSL_CFLAGS)
+libsim_la_LIBADD = $(GSL_LIBS) -lm
 libsim_la_SOURCES = \
     gravity/domain/balance.c gravity/domain/balance.h gravity/domain/result.h \
     gravity/domain/decomposition.c gravity/domain/decomposition.h gravity/domain/piece.c \
@@ -12,6 +12,8 @@ libsim_la_SOURCES = \
     gravity/io/file.c gravity/io/file.h gravity/io/memory.h gravity/io/tipsy.c gravity/io/tipsy.h \
     gravity/io/units.c gravity/io/units.h \
     gravity/sim/command_line.c gravity/sim/command_line.h gravity/sim/driver.c gravity/sim/driver.h \
+    gravity/sim/cosmology.c gravity/sim/cosmology.h gravity/sim/output_times.c gravity/sim/output_times.h \
+    gravity/sim/text_file.c gravity/sim/text_file.h gravity/sim/timeline.c gravity/sim/timeline.h \
     gravity/sim/energy_log.c gravity/sim/energy_log.h gravity/sim/leapfrog.c gravity/sim/leapfrog.h \
     gravity/sim/outputs.c gravity/sim/outputs.h gravity/sim/param_file.c gravity/sim/param_file.h \
     gravity/sim/param_table.c gravity/sim/param_table.h gravity/sim/params.c gravity/sim/params.h \

@@ -10,7 +10,7 @@ tests_unit_sim_SOURCES = \
 WHIMGRAV_TESTS = \
     tests/dist/gravity_test_files.py tests/dist/gravity_test_forces.py tests/dist/gravity_test_king.py \
     tests/dist/gravity_test_motion.py tests/dist/gravity_test_repeats.py tests/dist/gravity_test_usage.py \
-    tests/dist/gravity_test_precise.py \
+    tests/dist/gravity_test_precise.py tests/dist/gravity_test_cosmology.py \
     tests/dist/gravity_test_benchmarks.py tests/dist/gravity_test_evolved.py tests/gpu/gravity.py
 EXTRA_DIST += $(WHIMGRAV_TESTS) \
     tests/dist/gravity_exact.c tests/dist/gravity_exact.py tests/dist/gravity_shapes.py \

@@ -33,6 +33,11 @@ Cube cube_around(const Tally *bounds)
     return cube;
 }
 
+Cube cube_of_box(double period)
+{
+    return (Cube){{-period / 2, -period / 2, -period / 2}, 1 / period};
+}
+
 bool cubes_equal(const Cube *first, const Cube *second)
 {
     return first->per_side == second->per_side && first->corner[0] == second->corner[0] &&

@@ -10,6 +10,7 @@ double bounds_extent(const Tally *bounds);
 /* Leaves room for the particles to move before the next decomposition. Similar bounds mostly give the very
  * same cube, so that keys stay nearly in order and few particles change process. */
 Cube cube_around(const Tally *bounds);
+Cube cube_of_box(double period);
 bool cubes_equal(const Cube *first, const Cube *second);
 bool cube_holds(const Cube *cube, const Tally *bounds);
 

@@ -43,10 +43,18 @@ typedef struct {
 } EngineAdd;
 WHIM_DECLARE_METHOD(Engine, engine_add, EngineAdd);
 
+/* The setting of the particles, from a drift until the next. All zero for open, static space. */
+typedef struct {
+    double period, background;
+    SofteningRule softening;
+} Conditions;
+
 /* Gives the opening kick, then drifts every particle. `done` gets a Report with the bounds. */
 typedef struct {
     Kick kick;
     double duration;
+    Conditions conditions;
+    bool wraps_all; /* otherwise particles may stay PERIODIC_SLACK outside the box */
     WhimCallback done;
 } EngineDrift;
 WHIM_DECLARE_METHOD(Engine, engine_drift, EngineDrift);

@@ -68,6 +68,7 @@ static void run_pass(Engine *self)
     CLEAR_STATUS(self, interactions);
     if (scene->count > 0 && scene->range_count > 0 && scene->sources.root_count > 0)
         self->backend->gravity(self->backend, scene);
+    engine_find_encounter_rates(self);
     if (is_last_pass(self))
         engine_run(self, KERNEL_assess_step, scene->count);
     engine_then(self, end_pass);

@@ -34,6 +34,15 @@ void engine_give_owed_kick(Engine *self)
     self->scene.owes_kick = false;
 }
 
+void engine_find_encounter_rates(Engine *self)
+{
+    Scene *scene = &self->scene;
+    if (scene->rungs.encounter_eta == 0)
+        return;
+    scene->encounter_rates = engine_store(self, STORE_ENCOUNTER_RATES, scene->count * sizeof(float));
+    engine_run(self, KERNEL_find_encounter_rate, scene->count);
+}
+
 /* Leaves the range at the front of arrays for `count` particles. */
 static void keep_range(Engine *self, IndexRange kept, size_t count)
 {
@@ -129,6 +138,10 @@ WHIM_METHOD(Engine, engine_drift, EngineDrift)
     }
     self->scene.opening_kick = args->kick;
     self->scene.drift = args->duration;
+    self->scene.period = args->conditions.period;
+    self->scene.wrap_limit = args->conditions.period * (0.5 + (args->wraps_all ? 0 : PERIODIC_SLACK));
+    self->scene.background = args->conditions.background;
+    self->scene.softening = args->conditions.softening;
     self->is_sorted = false;
     engine_run(self, KERNEL_open_step, self->scene.count);
     self->scene.owes_kick = false;

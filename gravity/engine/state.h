@@ -53,6 +53,7 @@ typedef enum {
     STORE_LOCATED,
     STORE_SAMPLES,
     STORE_ACCOUNTS,
+    STORE_ENCOUNTER_RATES,
     STORE_OUTLINE,
     STORE_FOREST, /* a pruned tree on its way out, then those that came in */
     STORE_COUNT
@@ -127,6 +128,8 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels);
 /* With needless bits the order may be incomplete, which raises FLAG_LONG_TIES. */
 void engine_sort(Engine *self, uint32_t needless_bits);
 void engine_give_owed_kick(Engine *self);
+/* From the scene's sources, if the rungs need them. */
+void engine_find_encounter_rates(Engine *self);
 
 /* tree.c */
 void engine_prepare_tree(Engine *self, bool anew);

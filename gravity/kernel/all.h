@@ -3,6 +3,7 @@
 #define GRAVITY_KERNEL_ALL_H
 
 #include "kernel/build.h"
+#include "kernel/encounter.h"
 #include "kernel/integrate.h"
 #include "kernel/order.h"
 #include "kernel/prune.h"

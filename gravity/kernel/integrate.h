@@ -6,10 +6,13 @@
 #include "kernel/request.h"
 
 /* Returns the rung wanted, which may be deeper than the one taken. */
-SHARED uint32_t kick_and_choose_rung(const Scene *scene, const Body *body, Motion *motion, const Force *force)
+SHARED uint32_t kick_and_choose_rung(const Scene *scene, uint32_t index, const Body *body, Motion *motion,
+                                     const Force *force)
 {
     give_kick(motion, force, &scene->kick);
     uint32_t rung = wanted_rung(body, force, &scene->rungs, scene->kick.active_rung);
+    if (scene->rungs.encounter_eta > 0)
+        rung = rung_for_encounters(scene->encounter_rates[index], &scene->rungs, rung);
     motion->rung = LESSER(rung, (uint32_t)DEEPEST_RUNG);
     return rung;
 }
@@ -17,7 +20,7 @@ SHARED uint32_t kick_and_choose_rung(const Scene *scene, const Body *body, Motio
 SHARED void close_step(const Scene *scene, uint32_t index)
 {
     if (particle_wants_forces(scene, index))
-        kick_and_choose_rung(scene, &scene->now.bodies[index], &scene->now.motions[index],
+        kick_and_choose_rung(scene, index, &scene->now.bodies[index], &scene->now.motions[index],
                              &scene->now.forces[index]);
 }
 
@@ -29,15 +32,26 @@ SHARED void open_step(const Scene *scene, uint32_t index, Tally *tally)
     if (closes || is_active(&motion, &scene->opening_kick)) {
         Force force = scene->now.forces[index];
         if (closes)
-            kick_and_choose_rung(scene, &body, &motion, &force);
+            kick_and_choose_rung(scene, index, &body, &motion, &force);
         if (is_active(&motion, &scene->opening_kick))
             give_kick(&motion, &force, &scene->opening_kick);
         /* Field by field: a CPU stalls on copying a record whose rung it has just set. */
-        Motion kicked = {
-            {motion.velocity[0], motion.velocity[1], motion.velocity[2]}, motion.id, motion.rung};
+        Motion kicked = {{motion.velocity[0], motion.velocity[1], motion.velocity[2]},
+                         motion.id,
+                         motion.softening_notch,
+                         motion.rung};
         scene->now.motions[index] = kicked;
     }
     drift(&body, &motion, scene->drift);
+    if (scene->period > 0)
+        wrap_into_box(&body, scene->period, scene->wrap_limit);
+    if (scene->softening.largest_base > 0 && body.softening > 0) {
+        if (motion.softening_notch == 0) {
+            note_base_softening(&motion, &body, &scene->softening);
+            scene->now.motions[index] = motion;
+        }
+        body.softening = scaled_softening(&motion, &scene->softening);
+    }
     scene->now.bodies[index] = body;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
@@ -47,6 +61,12 @@ SHARED void open_step(const Scene *scene, uint32_t index, Tally *tally)
     }
 }
 
+/* Otherwise the pass has changed nothing, and will be repeated. */
+SHARED bool has_new_forces(const Scene *scene)
+{
+    return tree_is_fit(scene, scene->status) && !(scene->status->flags & FLAG_LISTS_FULL);
+}
+
 SHARED void assess_step(const Scene *scene, uint32_t index, Tally *tally)
 {
     if (!is_active_now(scene, index) || !is_requested(scene, index, index))
@@ -54,7 +74,12 @@ SHARED void assess_step(const Scene *scene, uint32_t index, Tally *tally)
     Body body = scene->now.bodies[index];
     Motion motion = scene->now.motions[index];
     Force force = scene->now.forces[index];
-    uint32_t rung = kick_and_choose_rung(scene, &body, &motion, &force);
+    if (scene->background != 0 && has_new_forces(scene)) {
+        /* Unlike a pair's, this energy is all the particle's own, so it needs a second half. */
+        tally->potential += 0.5 * body.mass * cancel_background(&force, &body, scene->background);
+        scene->now.forces[index] = force;
+    }
+    uint32_t rung = kick_and_choose_rung(scene, index, &body, &motion, &force);
 
     const double *position = body.position, *velocity = motion.velocity;
     double mass = body.mass;

@@ -5,6 +5,7 @@
 #include "engine/report.h"
 #include "math/acceptance.h"
 #include "math/key.h"
+#include "math/space.h"
 #include "math/timestep.h"
 
 /* Each level uses up a bit of the two keys, or of the particles' places. */
@@ -125,7 +126,11 @@ typedef struct {
     Kick opening_kick, kick; /* the second closes a step, and says which particles want forces */
     bool owes_kick;
     RungRule rungs;
+    float *encounter_rates; /* if the rungs need them: from an evaluation to its closing kick */
     double drift;
+    double period, wrap_limit; /* the side of a periodic box around the origin, or 0; see wrap_into_box */
+    double background;         /* see cancel_background */
+    SofteningRule softening;
     double error_share; /* of a particle's acceleration, for one interaction; 0 for rough forces */
 
     KeyRange *ranges; /* to locate; or to compute forces for, and then ascending and apart */

@@ -24,6 +24,7 @@
     KERNEL(EACH, judge_for_outline, REMOTE) \
     KERNEL(EACH, open_for_peer, REMOTE)     \
     KERNEL(EACH, fill_pruned_cell, REMOTE)  \
+    KERNEL(EACH, find_encounter_rate, KICK) \
     KERNEL(TALLY, assess_step, KICK)        \
     KERNEL(EACH, close_step, KICK)
 

@@ -5,7 +5,7 @@
 
 #include "math/portable.h"
 
-enum { DEEPEST_RUNG = 30, RUNG_COUNT = DEEPEST_RUNG + 1 };
+enum { DEEPEST_RUNG = 30, RUNG_COUNT = DEEPEST_RUNG + 1, SOFTENING_NOTCH_BITS = 19 };
 
 /* All that a source of gravity needs. */
 typedef struct __attribute__((aligned(16))) {
@@ -15,8 +15,9 @@ typedef struct __attribute__((aligned(16))) {
 
 typedef struct __attribute__((aligned(16))) {
     double velocity[3];
-    uint64_t id : 56; /* the place in the input file */
-    uint64_t rung : 8;
+    uint64_t id : 40;                                /* the place in the input file */
+    uint64_t softening_notch : SOFTENING_NOTCH_BITS; /* see math/space.h; 0 until it is needed */
+    uint64_t rung : 5;
 } Motion;
 
 typedef struct __attribute__((aligned(16))) {

@@ -11,9 +11,10 @@ typedef struct {
 } Kick;
 
 /* An active particle takes the first rung, not above the active one, whose step big_step / 2^rung is at
- * most eta sqrt(softening / |a|). With eta = 0 or no softening, any step will do. */
+ * most eta sqrt(softening / |a|). With eta = 0 or no softening, any step will do. An encounter_eta above 0
+ * also holds the step to encounter_eta / sqrt(the rate of kernel/encounter.h). */
 typedef struct {
-    double big_step, eta;
+    double big_step, eta, encounter_eta;
 } RungRule;
 
 SHARED bool is_active(const Motion *motion, const Kick *kick)
@@ -34,6 +35,16 @@ SHARED void drift(Body *body, const Motion *motion, double duration)
     UNROLL
     for (int axis = 0; axis < 3; axis++)
         body->position[axis] += motion->velocity[axis] * duration;
+}
+
+/* The first rung from this one that is short enough for the rate. */
+SHARED uint32_t rung_for_encounters(float rate, const RungRule *rule, uint32_t rung)
+{
+    double step = rule->big_step / (double)(UINT32_C(1) << rung);
+    double limit = rule->encounter_eta * rule->encounter_eta;
+    for (double turn2 = step * step * rate; rung < RUNG_COUNT && turn2 > limit; rung++)
+        turn2 /= 4;
+    return rung;
 }
 
 /* Returns RUNG_COUNT if even the deepest rung is too long. */

@@ -13,14 +13,9 @@ typedef struct {
     System system;
     Leapfrog leapfrog;
     EnergyLog log;
-    Energies initial, latest;
-    double began, step_seconds;
+    Progress progress;
+    double began, last_reached;
 } Run;
-
-static double time_at(const Run *run, uint64_t step)
-{
-    return run->input.time + (double)(step - run->settings.first_step) * run->settings.big_step;
-}
 
 static bool load(Run *run, Failure *failure)
 {
@@ -30,33 +25,48 @@ static bool load(Run *run, Failure *failure)
                              .replaces_softening = settings->replaces_softening,
                              .softening = settings->softening};
     memcpy(source.path, settings->input_path, sizeof source.path);
+    run->system.period = settings->period;
+    run->system.expansion = settings->timeline.first_epoch.expansion;
     if (!system_load(&run->system, &source, failure))
         return false;
-    print_timing(settings, "read", settings->first_step, whim_seconds() - began, NULL);
-    run->leapfrog = (Leapfrog){
-        .system = &run->system,
-        .rule = {settings->big_step / run->system.units.time, settings->eta},
-        .tolerance = settings->tolerance,
-    };
+    print_mass_note(settings, &run->system);
+    print_timing(settings, "read", settings->timeline.first_step, whim_seconds() - began, NULL);
+    run->leapfrog =
+        (Leapfrog){.system = &run->system, .settings = settings, .epoch = settings->timeline.first_epoch};
     return true;
+}
+
+/* Steps slow down as structure grows, so the recent ones count most. */
+static void update_pace(Run *run, bool is_first)
+{
+    const double weight = 0.1;
+    double now = whim_seconds();
+    double *pace = &run->progress.pace;
+    if (!is_first)
+        *pace += (*pace > 0 ? weight : 1) * (now - run->last_reached - *pace);
+    run->last_reached = now;
 }
 
 /* Brings the particles, with their forces, to the end of a step. For the first that takes no motion. */
 static bool reach_step(Run *run, uint64_t step, Failure *failure)
 {
-    bool is_first = step == run->settings.first_step;
+    Progress *progress = &run->progress;
+    bool is_first = step == run->settings.timeline.first_step;
     double began = whim_seconds();
     run->system.effort = (Effort){0};
     Failure cause;
     if (!(is_first ? leapfrog_start : leapfrog_big_step)(&run->leapfrog, &cause))
         return FAIL(failure, "%s, step %" PRIu64 ": %s", run->settings.input_path, step, cause.text);
-    run->step_seconds = whim_seconds() - began;
-    run->latest = energies_of(&run->leapfrog.tally, &run->system.units);
+    progress->step = step;
+    progress->step_seconds = whim_seconds() - began;
+    progress->latest = energies_of(&run->leapfrog.tally, &run->system.units, run->system.expansion,
+                                   is_first ? NULL : &progress->latest);
     if (is_first)
-        run->initial = run->latest;
-    print_timing(&run->settings, is_first ? "first" : "step", step, run->step_seconds, &run->system.effort);
-    print_step(&run->settings, step, time_at(run, step), &run->latest, &run->initial, &run->system.effort,
-               run->step_seconds);
+        progress->initial = progress->latest;
+    update_pace(run, is_first);
+    print_timing(&run->settings, is_first ? "first" : "step", step, progress->step_seconds,
+                 &run->system.effort);
+    print_step(&run->settings, progress, &run->system.effort);
     return true;
 }
 
@@ -65,7 +75,8 @@ static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
     const Settings *settings = &run->settings;
     double began = whim_seconds();
     TipsyHeader header = run->input;
-    header.time = time_at(run, step);
+    header.time = settings->timeline.cosmology.comoving ? run->system.expansion
+                                                        : timeline_time(&settings->timeline, step);
     header.precision = settings->precision;
     Path path = snapshot_path(settings, step, "");
     Path accelerations = snapshot_path(settings, step, ACCELERATION_SUFFIX);
@@ -82,7 +93,8 @@ static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
 static bool record_step(Run *run, uint64_t step, Failure *failure)
 {
     if (has_log_row(&run->settings, step) &&
-        !energy_log_row(&run->log, time_at(run, step), &run->latest, run->step_seconds, failure))
+        !energy_log_row(&run->log, timeline_time(&run->settings.timeline, step), &run->progress.latest,
+                        run->progress.step_seconds, failure))
         return false;
     return !has_snapshot(&run->settings, step) || write_snapshot(run, step, failure);
 }
@@ -92,29 +104,38 @@ static bool evolve(Run *run, const CommandLine *command, const Params *params, F
     const Settings *settings = &run->settings;
     print_banner(settings, &run->input, &run->system);
     /* The log opens last: a run that cannot start leaves nothing that would block the next try. */
-    if (!load(run, failure) || !reach_step(run, settings->first_step, failure) ||
+    if (!load(run, failure) || !reach_step(run, settings->timeline.first_step, failure) ||
         !energy_log_open(&run->log, settings, command, params, failure))
         return false;
-    bool ok = record_step(run, settings->first_step, failure);
-    for (uint64_t step = settings->first_step + 1; ok && step <= settings->last_step; step++)
+    bool ok = record_step(run, settings->timeline.first_step, failure);
+    for (uint64_t step = settings->timeline.first_step + 1; ok && step <= settings->timeline.last_step;
+         step++)
         ok = reach_step(run, step, failure) && record_step(run, step, failure);
     if (!energy_log_close(&run->log, ok, failure))
         return false;
-    print_summary(settings, &run->latest, &run->initial, whim_seconds() - run->began);
+    print_summary(settings, &run->progress, whim_seconds() - run->began);
     return true;
+}
+
+static bool prepare(Run *run, const Params *params, Failure *failure)
+{
+    Settings *settings = &run->settings;
+    return settings_resolve(settings, params, run->param_path, whim_rank_count(), failure) &&
+           tipsy_read_header(settings->input_path, &run->input, failure) &&
+           settings_check_input(settings, &run->input, whim_rank_count(), failure) &&
+           timeline_start(&settings->timeline, params, run->input.time, failure) &&
+           settings_list_outputs(settings, failure) && outputs_check(settings, run->param_path, failure);
 }
 
 bool simulate(const CommandLine *command, const Params *params, Failure *failure)
 {
     Run run = {.param_path = command->param_path, .began = whim_seconds()};
-    if (!settings_resolve(&run.settings, params, command->param_path, whim_rank_count(), failure) ||
-        !tipsy_read_header(run.settings.input_path, &run.input, failure) ||
-        !settings_check_input(&run.settings, &run.input, whim_rank_count(), failure) ||
-        !outputs_check(&run.settings, command->param_path, failure))
-        return false;
-    bool ok = system_start(&run.system, command->device, run.settings.tolerance, run.settings.piece_count,
-                           failure) &&
+    const Settings *settings = &run.settings;
+    bool ok = prepare(&run, params, failure) &&
+              system_start(&run.system, command->device, fmin(settings->tolerance, settings->late_tolerance),
+                           settings->piece_count, failure) &&
               evolve(&run, command, params, failure);
     system_free(&run.system);
+    settings_free(&run.settings);
     return ok;
 }

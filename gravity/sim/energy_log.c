@@ -4,15 +4,21 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-Energies energies_of(const Tally *tally, const Units *units)
+Energies energies_of(const Tally *tally, const Units *units, double expansion, const Energies *before)
 {
     double energy = units->mass * units->potential;
     Energies energies = {
-        .total = (tally->kinetic + tally->potential) * energy,
+        .expansion = expansion,
         .kinetic = tally->kinetic * energy,
-        .potential = tally->potential * energy,
-        .virial = tally->virial * energy,
+        .potential = expansion * tally->potential * energy,
+        .virial = expansion * tally->virial * energy,
     };
+    if (before)
+        energies.expansion_work =
+            before->expansion_work +
+            (expansion - before->expansion) *
+                (before->potential / before->expansion + energies.potential / expansion) / 2;
+    energies.total = energies.kinetic + energies.potential - energies.expansion_work;
     for (int axis = 0; axis < 3; axis++)
         energies.angular_momentum[axis] =
             tally->angular_momentum[axis] * units->mass * units->length * units->velocity;
@@ -65,9 +71,10 @@ bool energy_log_open(EnergyLog *log, const Settings *settings, const CommandLine
 bool energy_log_row(EnergyLog *log, double time, const Energies *energies, double seconds, Failure *failure)
 {
     const double *spin = energies->angular_momentum;
-    fprintf(log->file, "%.17g 0 %.17g %.17g %.17g %.17g %.17g 0 0 %.17g %.17g %.17g %.6g\n", time,
-            energies->kinetic + energies->virial, energies->total, energies->kinetic, energies->virial,
-            energies->potential, spin[0], spin[1], spin[2], seconds);
+    fprintf(log->file, "%.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g 0 %.17g %.17g %.17g %.6g\n", time,
+            1 / energies->expansion - 1, energies->kinetic + energies->virial - energies->expansion_work,
+            energies->total, energies->kinetic, energies->virial, energies->potential,
+            energies->expansion_work, spin[0], spin[1], spin[2], seconds);
     return (fflush(log->file) == 0 && !ferror(log->file)) || FAIL_ERRNO(failure, log->path.text, "write");
 }
 

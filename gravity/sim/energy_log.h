@@ -9,13 +9,17 @@
 
 #include <stdio.h>
 
-/* In the input's units. */
+/* In the input's units. In a comoving run they are a^2 times the physical ones, and the total is constant
+ * by the equation of Layzer and Irvine. */
 typedef struct {
+    double expansion;
     double total, kinetic, potential, virial;
+    double expansion_work; /* the integral of potential / a over a, since the input */
     double angular_momentum[3];
 } Energies;
 
-Energies energies_of(const Tally *tally, const Units *units);
+/* `before` is those of the last step, or NULL. */
+Energies energies_of(const Tally *tally, const Units *units, double expansion, const Energies *before);
 
 typedef struct {
     FILE *file;

@@ -22,8 +22,62 @@ static bool check_growth(const Tally *bounds, Failure *failure)
                 largest_extent);
 }
 
-static bool evaluate(Leapfrog *leapfrog, const Kick *kick, Failure *failure)
+static BigStep next_big_step(const Leapfrog *leapfrog)
 {
+    const Timeline *timeline = &leapfrog->settings->timeline;
+    double unit = leapfrog->system->units.time;
+    BigStep step = {timeline->cosmology, leapfrog->epoch, timeline->big_step / unit};
+    step.cosmology.hubble *= unit;
+    return step;
+}
+
+static SofteningRule softening_at(const Leapfrog *leapfrog, double expansion)
+{
+    const Settings *settings = leapfrog->settings;
+    const System *system = leapfrog->system;
+    if (settings->softening_factor_cap > 0)
+        return (SofteningRule){(float)system->largest_softening,
+                               (float)fmin(1 / expansion, settings->softening_factor_cap), FLT_MAX};
+    if (settings->softening_cap > 0)
+        return (SofteningRule){(float)system->largest_softening, (float)(1 / expansion),
+                               (float)(settings->softening_cap / system->units.length)};
+    return (SofteningRule){0, 1, FLT_MAX};
+}
+
+/* A softened pair must have no second image within its reach, which is the sum of two lengths. */
+static bool check_softening(const System *system, const SofteningRule *rule, Failure *failure)
+{
+    double largest = fmin(system->largest_softening * rule->factor, rule->cap);
+    return system->period == 0 || largest <= system->period / 4 ||
+           FAIL(failure, "a softening of %g is more than a quarter of the box; see dSoft and dPeriod",
+                largest * system->units.length);
+}
+
+/* Kicks, and drifts from one tick to another. */
+static bool drift_to(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, Tick from, Tick to,
+                     Tally *bounds, Failure *failure)
+{
+    System *system = leapfrog->system;
+    system->expansion = epoch_at(step, to).expansion;
+    Conditions conditions = {.softening = softening_at(leapfrog, system->expansion)};
+    if (system->period == 0)
+        conditions.background = 4 * M_PI / 3 * cosmology_mean_density(&step->cosmology);
+    if (!check_softening(system, &conditions.softening, failure))
+        return false;
+    *bounds = system_drift(system, (EngineDrift){.kick = *kick,
+                                                 .duration = drift_between(step, from, to),
+                                                 .conditions = conditions,
+                                                 .wraps_all = active_rung(to) == 0});
+    return check_finite(bounds, failure) && check_growth(bounds, failure);
+}
+
+static bool evaluate(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, Failure *failure)
+{
+    const Settings *settings = leapfrog->settings;
+    double a = leapfrog->system->expansion;
+    RungRule rule = {step->length, settings->acceleration_eta * a * sqrt(a),
+                     settings->encounter_eta * a * sqrt(a)};
+    double tolerance = a >= settings->late_expansion ? settings->late_tolerance : settings->tolerance;
     /* Accuracy is set from the last forces. Where many have since fallen steeply, the new ones set it anew.
      */
     enum { ACTIVE_PER_MISJUDGED = 200, MOST_TRIES = 8 };
@@ -31,7 +85,7 @@ static bool evaluate(Leapfrog *leapfrog, const Kick *kick, Failure *failure)
     for (int tries = 0; tries == 0 || tally->misjudged > tally->active / ACTIVE_PER_MISJUDGED; tries++) {
         if (tries == MOST_TRIES)
             return FAIL(failure, "the forces do not settle to within dForceTolerance");
-        leapfrog->tally = system_evaluate(leapfrog->system, kick, leapfrog->rule, leapfrog->tolerance);
+        leapfrog->tally = system_evaluate(leapfrog->system, kick, rule, tolerance);
         if (!check_finite(tally, failure))
             return false;
     }
@@ -46,34 +100,47 @@ static bool evaluate(Leapfrog *leapfrog, const Kick *kick, Failure *failure)
 bool leapfrog_start(Leapfrog *leapfrog, Failure *failure)
 {
     const Kick no_kick = {0};
-    Tally bounds = system_drift(leapfrog->system, &no_kick, 0);
-    if (!check_finite(&bounds, failure))
+    BigStep step = next_big_step(leapfrog);
+    Tally bounds;
+    if (!drift_to(leapfrog, &step, &no_kick, 0, 0, &bounds, failure))
         return false;
     system_decompose(leapfrog->system, &bounds, false);
     /* The tolerance is relative to each particle's last force, so there must first be a rough one. */
-    Tally rough = system_evaluate(leapfrog->system, &no_kick, (RungRule){leapfrog->rule.big_step, 0}, 0);
-    return check_finite(&rough, failure) && evaluate(leapfrog, &no_kick, failure);
+    Tally rough = system_evaluate(leapfrog->system, &no_kick, (RungRule){0}, 0);
+    return check_finite(&rough, failure) && evaluate(leapfrog, &step, &no_kick, failure);
+}
+
+/* Rounding would otherwise leave the last snapshot a hair away from dRedTo. */
+static void arrive(Leapfrog *leapfrog, Epoch epoch)
+{
+    double final = leapfrog->settings->timeline.final_expansion;
+    if (fabs(epoch.expansion - final) < 1e-10 * final)
+        epoch.expansion = final;
+    leapfrog->epoch = epoch;
+    leapfrog->system->expansion = epoch.expansion;
 }
 
 bool leapfrog_big_step(Leapfrog *leapfrog, Failure *failure)
 {
     System *system = leapfrog->system;
-    double big_step = leapfrog->rule.big_step;
-    Kick kick = half_kick(0, big_step);
+    BigStep step = next_big_step(leapfrog);
     for (Tick tick = 0; tick < TICKS_PER_BIG_STEP;) {
-        Tick end = next_tick(tick, leapfrog->tally.deepest_rung);
-        Tally bounds = system_drift(system, &kick, duration_between(tick, end, big_step));
-        if (!check_finite(&bounds, failure) || !check_growth(&bounds, failure))
+        uint32_t deepest_rung = leapfrog->tally.deepest_rung;
+        Kick kick = half_kick(&step, tick, OPENING, deepest_rung);
+        Tick end = next_tick(tick, deepest_rung);
+        Tally bounds;
+        if (!drift_to(leapfrog, &step, &kick, tick, end, &bounds, failure))
             return false;
         tick = end;
-        if (tick == TICKS_PER_BIG_STEP || !cube_holds(&system->cube, &bounds))
+        if (tick == TICKS_PER_BIG_STEP || (system->period == 0 && !cube_holds(&system->cube, &bounds)))
             system_decompose(system, &bounds, tick == TICKS_PER_BIG_STEP);
-        kick = half_kick(tick, big_step);
-        if (!evaluate(leapfrog, &kick, failure))
+        kick = half_kick(&step, tick, CLOSING, deepest_rung);
+        if (!evaluate(leapfrog, &step, &kick, failure))
             return false;
         /* The deepest particles are among the active ones, so the schedule would slip without any. */
         if (leapfrog->tally.deepest_rung < kick.active_rung)
             whim_abort("no particle was active on rung %u", kick.active_rung);
     }
+    arrive(leapfrog, epoch_at(&step, TICKS_PER_BIG_STEP));
     return true;
 }

@@ -2,12 +2,13 @@
 #ifndef GRAVITY_SIM_LEAPFROG_H
 #define GRAVITY_SIM_LEAPFROG_H
 
+#include "sim/settings.h"
 #include "sim/system.h"
 
 typedef struct {
     System *system;
-    RungRule rule; /* in solver units */
-    double tolerance;
+    const Settings *settings;
+    Epoch epoch; /* between big steps */
     /* Of the last evaluation. Between big steps all particles are in step, and it covers them all. */
     Tally tally;
 } Leapfrog;

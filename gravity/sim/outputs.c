@@ -88,7 +88,7 @@ static bool check_folder(const Settings *settings, Failure *failure)
 {
     Path longest = log_path(settings);
     if (settings->writes_snapshots)
-        longest = snapshot_path(settings, settings->last_step,
+        longest = snapshot_path(settings, settings->timeline.last_step,
                                 settings->writes_accelerations ? ACCELERATION_SUFFIX : "");
     Draft probe;
     if (!draft_begin(&probe, longest.text, "", 1, failure))
@@ -99,11 +99,6 @@ static bool check_folder(const Settings *settings, Failure *failure)
 
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure)
 {
-    Path times = prefixed(settings, ".red");
-    if (settings->writes_snapshots && settings->last_step > 0 && access(times.text, F_OK) == 0)
-        return FAIL(failure,
-                    "%s: lists of output times are not implemented yet; move it away and use iOutInterval",
-                    times.text);
     bool log_may_change = settings->overwrites || settings->appends_to_log;
     return check_folder(settings, failure) && check_snapshots(settings, param_path, failure) &&
            check_existing(settings, param_path, log_path(settings), log_may_change, failure);

@@ -6,9 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-static const char only_periodic[] = "matters only with bPeriodic";
-static const char only_comoving[] = "matters only with bComove";
-static const char only_physical[] = "matters only with bPhysicalSoft";
 static const char only_gas[] = "matters only with gas physics or densities";
 static const char tuning[] = "tunes ChaNGa's speed or memory";
 static const char obsolete[] = "has no effect in ChaNGa either";
@@ -38,10 +35,26 @@ const ParamSpec param_table[] = {
     {"bDoGas", "gas", PARAM_FLAG, PARAM_WORKS, NULL, "set to 0 to treat gas as collisionless"},
     {"iCheckInterval", "oc", PARAM_COUNT, PARAM_WORKS, NULL, "refused if a checkpoint would fall due"},
 
-    {"bPeriodic", "per", PARAM_FLAG, PARAM_PINNED, "0", "periodic boxes"},
-    {"bComove", "cm", PARAM_FLAG, PARAM_PINNED, "0", "comoving coordinates"},
-    {"bGravStep", "gravstep", PARAM_FLAG, PARAM_PINNED, "0", "steps from the dynamical time"},
-    {"bPhysicalSoft", "PhysSoft", PARAM_FLAG, PARAM_PINNED, "0", "physical softening"},
+    {"bGravStep", "gravstep", PARAM_FLAG, PARAM_WORKS, "0", "steps are at most dEta dynamical times"},
+    {"bPeriodic", "per", PARAM_FLAG, PARAM_PINNED, "0", "a periodic box around the origin"},
+    {"dPeriod", "L", PARAM_SIZE, PARAM_WORKS, "1", "the side of the box"},
+    {"dxPeriod", "Lx", PARAM_SIZE, PARAM_WORKS, NULL, "replaces dPeriod along x; the box must be a cube"},
+    {"dyPeriod", "Ly", PARAM_SIZE, PARAM_WORKS, NULL, "the same along y"},
+    {"dzPeriod", "Lz", PARAM_SIZE, PARAM_WORKS, NULL, "the same along z"},
+    {"bEwald", "ewald", PARAM_FLAG, PARAM_WORKS, "1", "must stay on in a periodic box"},
+    {"bComove", "cm", PARAM_FLAG, PARAM_WORKS, "0", "comoving coordinates; a file's time is then a"},
+    {"dHubble0", "Hub", PARAM_SIZE, PARAM_WORKS, "0", "today's Hubble rate, in the input's units"},
+    {"dOmega0", "Om", PARAM_SIZE, PARAM_WORKS, "1", "today's density of matter, over the critical one"},
+    {"dLambda", "Lambda", PARAM_REAL, PARAM_WORKS, "0", "that of the cosmological constant"},
+    {"dOmegaRad", "Omrad", PARAM_SIZE, PARAM_WORKS, "0", "that of radiation"},
+    {"dQuintess", "Quint", PARAM_REAL, PARAM_WORKS, "0", "that of quintessence with w = -1/2"},
+    {"dRedTo", "zto", PARAM_REAL, PARAM_WORKS, NULL, "the last redshift; sets dDelta or nSteps"},
+    {"dTheta2", "theta2", PARAM_SIZE, PARAM_WORKS, NULL, "replaces dTheta late in a comoving run"},
+    {"daSwitchTheta", "aSwitchTheta", PARAM_SIZE, PARAM_WORKS, "0.3333333333333333", "from this a on"},
+    {"bPhysicalSoft", "PhysSoft", PARAM_FLAG, PARAM_WORKS, "0", "softenings are physical lengths"},
+    {"dSoftMax", "eMax", PARAM_SIZE, PARAM_WORKS, "0", "then, the most that a comoving one may be"},
+    {"bSoftMaxMul", "SMM", PARAM_FLAG, PARAM_WORKS, "1", "dSoftMax is a multiple of each base length"},
+
     {"bDoGravity", "g", PARAM_FLAG, PARAM_PINNED, "1", "runs without gravity"},
     {"bDoSelfGravity", NULL, PARAM_FLAG, PARAM_PINNED, "1", "runs without self-gravity"},
     {"bDoDensity", "den", PARAM_FLAG, PARAM_PINNED, "0", "density files"},
@@ -50,28 +63,10 @@ const ParamSpec param_table[] = {
     {"bDohOutput", "hout", PARAM_FLAG, PARAM_PINNED, "0", "smoothing length files"},
     {"iWallRunTime", "wall", PARAM_COUNT, PARAM_PINNED, "0", "a checkpoint at a time limit"},
 
-    {"dPeriod", "L", PARAM_REAL, PARAM_INERT, NULL, only_periodic},
-    {"dxPeriod", "Lx", PARAM_REAL, PARAM_INERT, NULL, only_periodic},
-    {"dyPeriod", "Ly", PARAM_REAL, PARAM_INERT, NULL, only_periodic},
-    {"dzPeriod", "Lz", PARAM_REAL, PARAM_INERT, NULL, only_periodic},
-    {"nReplicas", "nrep", PARAM_COUNT, PARAM_INERT, NULL, only_periodic},
-    {"bEwald", "ewald", PARAM_FLAG, PARAM_INERT, NULL, only_periodic},
-    {"dEwCut", "ewc", PARAM_REAL, PARAM_INERT, NULL, only_periodic},
-    {"dEwhCut", "ewh", PARAM_REAL, PARAM_INERT, NULL, only_periodic},
-
-    {"dHubble0", "Hub", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"dOmega0", "Om", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"dLambda", "Lambda", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"dOmegaRad", "Omrad", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"dQuintess", "Quint", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"dOmegab", "Omb", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"dRedTo", "zto", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"dTheta2", "theta2", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-    {"daSwitchTheta", "aSwitchTheta", PARAM_REAL, PARAM_INERT, NULL, only_comoving},
-
-    {"dSoftMax", "eMax", PARAM_REAL, PARAM_INERT, NULL, only_physical},
-    {"bSoftMaxMul", "SMM", PARAM_FLAG, PARAM_INERT, NULL, only_physical},
-
+    {"nReplicas", "nrep", PARAM_COUNT, PARAM_INERT, NULL, tuning},
+    {"dEwCut", "ewc", PARAM_REAL, PARAM_INERT, NULL, tuning},
+    {"dEwhCut", "ewh", PARAM_REAL, PARAM_INERT, NULL, tuning},
+    {"dOmegab", "Omb", PARAM_REAL, PARAM_INERT, NULL, only_gas},
     {"nSmooth", "s", PARAM_COUNT, PARAM_INERT, NULL, only_gas},
     {"dMsolUnit", "msu", PARAM_REAL, PARAM_INERT, NULL, only_gas},
     {"dKpcUnit", "kpcu", PARAM_REAL, PARAM_INERT, NULL, only_gas},

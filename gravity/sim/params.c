@@ -18,7 +18,8 @@ bool parse_number(const char *text, double *number)
 
 bool parse_count(const char *text, double *number)
 {
-    return parse_number(text, number) && *number >= 0 && *number <= 0x1p53 && *number == floor(*number);
+    return parse_number(text, number) && *number >= 0 && *number <= LARGEST_COUNT &&
+           *number == floor(*number);
 }
 
 static bool parse_flag(const char *text, double *number)
@@ -106,6 +107,11 @@ const ParamValue *params_get(const Params *params, const char *name)
 double params_number(const Params *params, const char *name)
 {
     return params_get(params, name)->number;
+}
+
+uint64_t params_count(const Params *params, const char *name)
+{
+    return (uint64_t)params_number(params, name);
 }
 
 bool params_flag(const Params *params, const char *name)

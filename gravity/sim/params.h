@@ -5,6 +5,10 @@
 #include "io/failure.h"
 #include "sim/param_table.h"
 
+#include <stdint.h>
+
+#define LARGEST_COUNT 0x1p53
+
 /* In order of precedence. */
 typedef enum { ORIGIN_NONE, ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_COMMAND_LINE } ParamOrigin;
 
@@ -25,6 +29,7 @@ bool params_set(Params *params, const char *name, const char *text, ParamOrigin 
 /* The name must be in the table. */
 const ParamValue *params_get(const Params *params, const char *name);
 double params_number(const Params *params, const char *name);
+uint64_t params_count(const Params *params, const char *name);
 bool params_flag(const Params *params, const char *name);
 /* Whether the user set it. */
 bool params_given(const Params *params, const char *name);

@@ -31,6 +31,19 @@ static void print_notes(const Settings *settings, const TipsyHeader *input)
         printf("Note:      snapshots will be less precise than the input; see bDoublePos and bDoubleVel\n");
 }
 
+static void print_space(const Settings *settings)
+{
+    const Timeline *timeline = &settings->timeline;
+    if (settings->period > 0)
+        printf("Box:       periodic, with side %g\n", settings->period);
+    if (!timeline->cosmology.comoving || timeline->last_step == 0)
+        return;
+    double duration = (double)(timeline->last_step - timeline->first_step) * timeline->big_step;
+    double end = cosmology_advance(&timeline->cosmology, timeline->first_epoch, duration).end.expansion;
+    printf("Comoving:  from z = %.4f to %.4f, with dDelta = %g\n", 1 / timeline->first_epoch.expansion - 1,
+           fabs(end - 1) < 1e-10 ? 0 : 1 / end - 1, timeline->big_step);
+}
+
 void print_banner(const Settings *settings, const TipsyHeader *input, const System *system)
 {
     int ranks = whim_rank_count();
@@ -42,33 +55,58 @@ void print_banner(const Settings *settings, const TipsyHeader *input, const Syst
     printf("Input:     %s: %" PRIu64 " gas, %" PRIu64 " dark and %" PRIu64 " star particles, %s\n",
            settings->input_path, input->counts[FAMILY_GAS], input->counts[FAMILY_DARK],
            input->counts[FAMILY_STAR], tipsy_precision_name(input->precision));
-    printf("Tolerance: %g (99th percentile of the relative force error)\n", settings->tolerance);
+    printf("Tolerance: %g (99th percentile of the relative force error)", settings->tolerance);
+    if (settings->late_tolerance != settings->tolerance)
+        printf(", and %g from a = %g on", settings->late_tolerance, settings->late_expansion);
+    printf("\n");
+    print_space(settings);
     print_notes(settings, input);
     fflush(stdout);
 }
 
-/* A system that starts with no energy at all is measured against the size of the parts. */
-static double energy_error(const Energies *now, const Energies *initial)
+/* A periodic sum drops the mean density that the particles have, whatever the expansion assumes. */
+void print_mass_note(const Settings *settings, const System *system)
 {
-    double scale = initial->total != 0 ? fabs(initial->total) : now->kinetic - now->potential;
-    return scale > 0 ? fabs(now->total - initial->total) / scale : 0;
+    double expected = cosmology_mean_density(&settings->timeline.cosmology) * pow(settings->period, 3);
+    double mass = system->total_mass * system->units.mass;
+    if (expected > 0 && fabs(mass / expected - 1) > 0.01)
+        printf("Note:      the box holds a mass of %g, but dOmega0, dHubble0 and dPeriod imply %g\n", mass,
+               expected);
 }
 
-void print_step(const Settings *settings, uint64_t step, double time, const Energies *now,
-                const Energies *initial, const Effort *effort, double seconds)
+/* A system with no energy at all, as a universe nearly has, is measured against the size of the parts. */
+static double energy_error(const Settings *settings, const Progress *progress)
 {
-    printf("Step %" PRIu64 "/%" PRIu64 "  time %-8.6g  energy %.8g  error %.1e  deepest rung %" PRIu32
-           "  %.3f s\n",
-           step, settings->last_step, time, now->total, energy_error(now, initial), effort->deepest_rung,
-           seconds);
+    const Energies *now = &progress->latest;
+    double total = progress->initial.total;
+    bool is_by_parts = total == 0 || settings->timeline.cosmology.comoving;
+    double scale = is_by_parts ? now->kinetic + fabs(now->potential) : fabs(total);
+    return scale > 0 ? fabs(now->total - total) / scale : 0;
+}
+
+void print_step(const Settings *settings, const Progress *progress, const Effort *effort)
+{
+    const Timeline *timeline = &settings->timeline;
+    printf("Step %" PRIu64 "/%" PRIu64 "  time %-8.6g  ", progress->step, timeline->last_step,
+           timeline_time(timeline, progress->step));
+    if (timeline->cosmology.comoving)
+        printf("redshift %-7.4f", 1 / progress->latest.expansion - 1);
+    else
+        printf("energy %.8g", progress->latest.total);
+    printf("  error %.1e  deepest rung %" PRIu32 "  %.3f s", energy_error(settings, progress),
+           effort->deepest_rung, progress->step_seconds);
+    double left = ceil(progress->pace * (double)(timeline->last_step - progress->step));
+    if (left > 0)
+        printf("  %.0f:%02.0f:%02.0f left", floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
+    printf("\n");
     fflush(stdout);
 }
 
-void print_summary(const Settings *settings, const Energies *now, const Energies *initial, double seconds)
+void print_summary(const Settings *settings, const Progress *progress, double seconds)
 {
-    int64_t steps = (int64_t)(settings->last_step - settings->first_step);
+    int64_t steps = (int64_t)(progress->step - settings->timeline.first_step);
     printf("Done: %" PRId64 " step%s in %.2f s, relative energy error %.2e\n", steps, plural(steps, "s"),
-           seconds, energy_error(now, initial));
+           seconds, energy_error(settings, progress));
 }
 
 static double ratio(uint64_t amount, uint64_t per)

@@ -6,9 +6,18 @@
 #include "sim/system.h"
 
 void print_banner(const Settings *settings, const TipsyHeader *input, const System *system);
-void print_step(const Settings *settings, uint64_t step, double time, const Energies *now,
-                const Energies *initial, const Effort *effort, double seconds);
-void print_summary(const Settings *settings, const Energies *now, const Energies *initial, double seconds);
+/* Once the input is loaded. */
+void print_mass_note(const Settings *settings, const System *system);
+
+typedef struct {
+    uint64_t step;
+    Energies initial, latest;
+    double step_seconds;
+    double pace; /* the wall seconds of a recent step with its outputs; 0 until there is one */
+} Progress;
+
+void print_step(const Settings *settings, const Progress *progress, const Effort *effort);
+void print_summary(const Settings *settings, const Progress *progress, double seconds);
 
 /* For scripts: "timing KIND" and then name=value pairs. `effort` may be NULL. */
 void print_timing(const Settings *settings, const char *kind, uint64_t step, double seconds,

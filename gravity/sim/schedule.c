@@ -10,15 +10,27 @@ Tick next_tick(Tick tick, uint32_t deepest_rung)
     return tick + (TICKS_PER_BIG_STEP >> deepest_rung);
 }
 
-double duration_between(Tick from, Tick to, double big_step)
+static double duration_of(const BigStep *step, Tick ticks)
 {
-    return big_step * ldexp((double)(to - from), -DEEPEST_RUNG);
+    return step->length * ldexp((double)ticks, -DEEPEST_RUNG);
 }
 
-Kick half_kick(Tick tick, double big_step)
+Epoch epoch_at(const BigStep *step, Tick tick)
+{
+    return cosmology_advance(&step->cosmology, step->start, duration_of(step, tick)).end;
+}
+
+double drift_between(const BigStep *step, Tick from, Tick to)
+{
+    return cosmology_advance(&step->cosmology, epoch_at(step, from), duration_of(step, to - from)).drift;
+}
+
+Kick half_kick(const BigStep *step, Tick tick, Half half, uint32_t deepest_rung)
 {
     Kick kick = {.active_rung = active_rung(tick)};
-    for (int rung = 0; rung < RUNG_COUNT; rung++)
-        kick.duration[rung] = ldexp(big_step, -rung - 1);
+    Epoch now = epoch_at(step, tick);
+    for (int rung = (int)kick.active_rung; rung <= (int)deepest_rung; rung++)
+        kick.duration[rung] =
+            half * cosmology_advance(&step->cosmology, now, half * ldexp(step->length, -rung - 1)).kick;
     return kick;
 }

@@ -4,6 +4,7 @@
 #define GRAVITY_SIM_SCHEDULE_H
 
 #include "math/timestep.h"
+#include "sim/cosmology.h"
 
 typedef uint64_t Tick;
 #define TICKS_PER_BIG_STEP (UINT64_C(1) << DEEPEST_RUNG)
@@ -13,8 +14,18 @@ uint32_t active_rung(Tick tick);
 /* When the next step ends, given the deepest rung that a particle took at `tick`. */
 Tick next_tick(Tick tick, uint32_t deepest_rung);
 
-double duration_between(Tick from, Tick to, double big_step);
-/* Half a step for each rung that is active at the tick: the same closes the old step and opens the new. */
-Kick half_kick(Tick tick, double big_step);
+typedef struct {
+    Cosmology cosmology;
+    Epoch start;
+    double length;
+} BigStep;
+
+Epoch epoch_at(const BigStep *step, Tick tick);
+double drift_between(const BigStep *step, Tick from, Tick to);
+
+/* For each rung that is active at the tick, down to the deepest in use: the half step before the tick, which
+ * closes a step, or the one after it, which opens the next. */
+typedef enum { CLOSING = -1, OPENING = 1 } Half;
+Kick half_kick(const BigStep *step, Tick tick, Half half, uint32_t deepest_rung);
 
 #endif

@@ -4,15 +4,13 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { PIECES_PER_PROCESS = 8, CHANGA_CHECK_INTERVAL = 10, NCHILADA_FORMAT = 6, LONGEST_SUFFIX = 64 };
+#define DEFAULT_TOLERANCE 1e-3
 
-static uint64_t count_of(const Params *params, const char *name)
-{
-    return (uint64_t)params_number(params, name);
-}
+enum { PIECES_PER_PROCESS = 8, CHANGA_CHECK_INTERVAL = 10, NCHILADA_FORMAT = 6, LONGEST_SUFFIX = 64 };
 
 /* A relative name is looked for in the working directory, as ChaNGa does, then beside the file that gave it.
  */
@@ -32,43 +30,71 @@ static bool resolve_input(Settings *settings, const Params *params, const char *
            FAIL(failure, "achInFile is too long");
 }
 
-static bool resolve_steps(Settings *settings, const Params *params, Failure *failure)
+static bool resolve_box(Settings *settings, const Params *params, Failure *failure)
 {
-    settings->last_step = count_of(params, "nSteps");
-    if (settings->last_step == 0)
+    if (!params_flag(params, "bPeriodic"))
         return true;
-    settings->first_step = count_of(params, "iStartStep");
-    settings->big_step = params_number(params, "dDelta");
-    if (settings->first_step >= settings->last_step)
+    static const char *const axes[] = {"dxPeriod", "dyPeriod", "dzPeriod"};
+    double sides[3];
+    for (int axis = 0; axis < 3; axis++)
+        sides[axis] = params_number(params, params_given(params, axes[axis]) ? axes[axis] : "dPeriod");
+    if (sides[0] == 0 || sides[1] != sides[0] || sides[2] != sides[0])
         return FAIL(failure,
-                    "nSteps = %" PRIu64 " is not above iStartStep = %" PRIu64
-                    "; nSteps is the number of the last step, not a count",
-                    settings->last_step, settings->first_step);
-    if (settings->big_step == 0)
-        return FAIL(failure,
-                    "dDelta, the length of a big step, must be above 0; nSteps = 0 only computes forces");
-    if (!params_flag(params, "bEpsAccStep"))
-        return true;
-    settings->eta = params_number(params, "dEta");
-    return settings->eta > 0 ||
-           FAIL(failure, "dEta must be above 0; for steps of one length, set bEpsAccStep = 0");
+                    "a periodic box must be a cube, but dPeriod, dxPeriod, dyPeriod and dzPeriod make it "
+                    "%g x %g x %g",
+                    sides[0], sides[1], sides[2]);
+    settings->period = sides[0];
+    return params_flag(params, "bEwald") ||
+           FAIL(failure,
+                "bEwald = 0 is not supported: periodic forces always include every image of the box");
 }
 
-static bool resolve_forces(Settings *settings, const Params *params, Failure *failure)
+static bool resolve_rungs(Settings *settings, const Params *params, Failure *failure)
+{
+    bool by_acceleration = params_flag(params, "bEpsAccStep");
+    bool by_encounters = params_flag(params, "bGravStep");
+    if (params_count(params, "nSteps") == 0 || !(by_acceleration || by_encounters))
+        return true;
+    double eta = params_number(params, "dEta");
+    settings->acceleration_eta = by_acceleration ? eta : 0;
+    settings->encounter_eta = by_encounters ? eta : 0;
+    return eta > 0 || FAIL(failure, "dEta must be above 0; for steps of one length, set bEpsAccStep = 0");
+}
+
+static bool resolve_softening(Settings *settings, const Params *params, Failure *failure)
 {
     settings->replaces_softening = params_given(params, "dSoft");
     settings->softening = (float)params_number(params, "dSoft");
     if (isinf(settings->softening))
         return FAIL(failure, "dSoft is too large for single precision");
-    if (params_given(params, "dForceTolerance")) {
-        settings->tolerance = params_number(params, "dForceTolerance");
-        if (settings->tolerance < TIGHTEST_TOLERANCE || settings->tolerance > LOOSEST_TOLERANCE)
-            return FAIL(failure, "dForceTolerance = %g is outside what the solver can honour, %g to %g",
-                        settings->tolerance, TIGHTEST_TOLERANCE, LOOSEST_TOLERANCE);
+    if (!params_flag(params, "bPhysicalSoft") || !params_flag(params, "bComove"))
         return true;
-    }
-    double theta = params_number(params, "dTheta");
-    settings->tolerance = fmax(TIGHTEST_TOLERANCE, fmin(1e-3 * pow(theta / 0.7, 5), LOOSEST_TOLERANCE));
+    double cap = params_number(params, "dSoftMax");
+    *(params_flag(params, "bSoftMaxMul") ? &settings->softening_factor_cap : &settings->softening_cap) = cap;
+    return cap > 0 ||
+           FAIL(failure, "bPhysicalSoft needs dSoftMax, which limits the comoving softening early on");
+}
+
+static double tolerance_for_angle(double theta)
+{
+    return fmax(TIGHTEST_TOLERANCE, fmin(DEFAULT_TOLERANCE * pow(theta / 0.7, 5), LOOSEST_TOLERANCE));
+}
+
+static bool resolve_tolerance(Settings *settings, const Params *params, Failure *failure)
+{
+    bool is_given = params_given(params, "dForceTolerance");
+    settings->tolerance = is_given ? params_number(params, "dForceTolerance") : DEFAULT_TOLERANCE;
+    if (settings->tolerance < TIGHTEST_TOLERANCE || settings->tolerance > LOOSEST_TOLERANCE)
+        return FAIL(failure, "dForceTolerance = %g is outside what the solver can honour, %g to %g",
+                    settings->tolerance, TIGHTEST_TOLERANCE, LOOSEST_TOLERANCE);
+    /* In a periodic box, the default is better than ChaNGa at any usual angle. */
+    bool follows_angle = !is_given && settings->period == 0;
+    if (follows_angle)
+        settings->tolerance = tolerance_for_angle(params_number(params, "dTheta"));
+    bool switches = follows_angle && params_flag(params, "bComove") && params_given(params, "dTheta2");
+    settings->late_tolerance =
+        switches ? tolerance_for_angle(params_number(params, "dTheta2")) : settings->tolerance;
+    settings->late_expansion = params_number(params, "daSwitchTheta");
     return true;
 }
 
@@ -76,7 +102,7 @@ static bool resolve_pieces(Settings *settings, const Params *params, int rank_co
 {
     settings->piece_count = LESSER(PIECES_PER_PROCESS * (int64_t)rank_count, MOST_PIECES);
     if (params_given(params, "nTreePieces"))
-        settings->piece_count = (int64_t)count_of(params, "nTreePieces");
+        settings->piece_count = (int64_t)params_count(params, "nTreePieces");
     if (settings->piece_count < 1 || settings->piece_count > MOST_PIECES)
         return FAIL(failure, "nTreePieces = %" PRId64 " must be from 1 to %d", settings->piece_count,
                     MOST_PIECES);
@@ -86,14 +112,15 @@ static bool resolve_pieces(Settings *settings, const Params *params, int rank_co
 static bool resolve_outputs(Settings *settings, const Params *params, Failure *failure)
 {
     settings->output_prefix = params_get(params, "achOutName")->text;
-    settings->snapshot_interval = count_of(params, "iOutInterval");
-    settings->log_interval = count_of(params, "iLogInterval");
+    settings->snapshot_interval = params_count(params, "iOutInterval");
+    settings->log_interval = params_count(params, "iLogInterval");
     settings->writes_snapshots = !params_flag(params, "bBenchmark");
-    settings->writes_accelerations = params_flag(params, "bDoAccOutput") || settings->last_step == 0;
-    settings->binary_arrays = count_of(params, "iBinaryOutput") != 0;
+    settings->writes_accelerations =
+        params_flag(params, "bDoAccOutput") || params_count(params, "nSteps") == 0;
+    settings->binary_arrays = params_count(params, "iBinaryOutput") != 0;
     settings->overwrites = params_flag(params, "bOverwrite");
-    settings->appends_to_log = count_of(params, "iStartStep") > 0;
-    settings->prints_timings = params_flag(params, "bBenchmark") || count_of(params, "iVerbosity") > 0;
+    settings->appends_to_log = params_count(params, "iStartStep") > 0;
+    settings->prints_timings = params_flag(params, "bBenchmark") || params_count(params, "iVerbosity") > 0;
     settings->omits_densities = settings->writes_snapshots && !params_given(params, "bDoDensity");
     settings->precision = params_flag(params, "bDoublePos") ? TIPSY_DOUBLE_POSITIONS : TIPSY_SINGLE;
     if (params_flag(params, "bDoubleVel")) {
@@ -103,7 +130,7 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
                 "bDoubleVel needs bDoublePos: readers would take the file for one of double positions");
         settings->precision = TIPSY_DOUBLE;
     }
-    if (count_of(params, "iBinaryOutput") == NCHILADA_FORMAT)
+    if (params_count(params, "iBinaryOutput") == NCHILADA_FORMAT)
         return FAIL(failure, "not implemented yet: iBinaryOutput = %d (NChilada files)", NCHILADA_FORMAT);
     return strlen(settings->output_prefix) < PATH_MAX - LONGEST_SUFFIX ||
            FAIL(failure, "achOutName is too long");
@@ -112,9 +139,10 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
 static bool resolve_checkpoints(Settings *settings, const Params *params, Failure *failure)
 {
     bool given = params_given(params, "iCheckInterval");
-    uint64_t interval = given ? count_of(params, "iCheckInterval") : CHANGA_CHECK_INTERVAL;
-    settings->omits_checkpoints = settings->writes_snapshots && interval &&
-                                  settings->last_step / interval > settings->first_step / interval;
+    uint64_t interval = given ? params_count(params, "iCheckInterval") : CHANGA_CHECK_INTERVAL;
+    settings->omits_checkpoints =
+        settings->writes_snapshots && interval &&
+        params_count(params, "nSteps") / interval > params_count(params, "iStartStep") / interval;
     if (given && settings->omits_checkpoints)
         return FAIL(failure, "not implemented yet: iCheckInterval = %" PRIu64 " (checkpoints); set it to 0",
                     interval);
@@ -127,9 +155,23 @@ bool settings_resolve(Settings *settings, const Params *params, const char *para
     *settings =
         (Settings){.ignores_gas_physics = params_given(params, "bDoGas") && !params_flag(params, "bDoGas")};
     return params_check_pinned(params, failure) && resolve_input(settings, params, param_path, failure) &&
-           resolve_steps(settings, params, failure) && resolve_forces(settings, params, failure) &&
+           resolve_box(settings, params, failure) && resolve_rungs(settings, params, failure) &&
+           resolve_softening(settings, params, failure) && resolve_tolerance(settings, params, failure) &&
            resolve_pieces(settings, params, rank_count, failure) &&
            resolve_outputs(settings, params, failure) && resolve_checkpoints(settings, params, failure);
+}
+
+bool settings_list_outputs(Settings *settings, Failure *failure)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s.red", settings->output_prefix);
+    return !settings->writes_snapshots || settings->timeline.last_step == 0 ||
+           output_times_read(&settings->listed_snapshots, path, &settings->timeline, failure);
+}
+
+void settings_free(Settings *settings)
+{
+    free(settings->listed_snapshots.steps);
 }
 
 bool settings_check_input(const Settings *settings, const TipsyHeader *input, int rank_count,
@@ -148,18 +190,25 @@ bool settings_check_input(const Settings *settings, const TipsyHeader *input, in
     return true;
 }
 
-static bool is_due(const Settings *settings, uint64_t interval, uint64_t step)
+static bool is_reached(const Timeline *timeline, uint64_t step)
 {
-    return step == settings->last_step ||
-           (step > settings->first_step && step < settings->last_step && interval && step % interval == 0);
+    return step > timeline->first_step && step <= timeline->last_step;
+}
+
+static bool is_due(const Timeline *timeline, uint64_t interval, uint64_t step)
+{
+    return step == timeline->last_step || (is_reached(timeline, step) && interval && step % interval == 0);
 }
 
 bool has_snapshot(const Settings *settings, uint64_t step)
 {
-    return settings->writes_snapshots && is_due(settings, settings->snapshot_interval, step);
+    const Timeline *timeline = &settings->timeline;
+    return settings->writes_snapshots &&
+           (is_due(timeline, settings->snapshot_interval, step) ||
+            (is_reached(timeline, step) && is_listed(&settings->listed_snapshots, step)));
 }
 
 bool has_log_row(const Settings *settings, uint64_t step)
 {
-    return step == settings->first_step || is_due(settings, settings->log_interval, step);
+    return step == settings->timeline.first_step || is_due(&settings->timeline, settings->log_interval, step);
 }

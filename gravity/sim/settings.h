@@ -3,22 +3,27 @@
 #define GRAVITY_SIM_SETTINGS_H
 
 #include "io/tipsy.h"
-#include "sim/params.h"
+#include "sim/output_times.h"
 
 typedef struct {
     char input_path[PATH_MAX];
     const char *output_prefix; /* belongs to the Params */
-    /* The input is at first_step. A run that only computes forces has both at 0. */
-    uint64_t first_step, last_step;
-    double big_step;
-    double eta; /* 0 puts every particle on the big step */
+    Timeline timeline;
+    double period; /* of a cubic box; 0 for open boundaries */
+    /* For steps from the acceleration, and from the dynamical time. 0 turns that limit off. */
+    double acceleration_eta, encounter_eta;
     double tolerance;
+    double late_tolerance, late_expansion; /* takes over from that a on */
     bool replaces_softening;
     float softening;
+    /* Physical softening, if either is above 0: the most that a comoving length may be, in base lengths or
+     * outright. */
+    double softening_factor_cap, softening_cap;
     bool ignores_gas_physics;
     int64_t piece_count;
 
     uint64_t snapshot_interval, log_interval;
+    ListedSteps listed_snapshots;
     bool writes_snapshots, writes_accelerations, binary_arrays, overwrites;
     TipsyPrecision precision;
     bool appends_to_log; /* the input is a snapshot of an earlier run, whose log must stay */
@@ -27,9 +32,13 @@ typedef struct {
     bool omits_densities, omits_checkpoints;
 } Settings;
 
-/* `param_path` may be NULL. */
+/* `param_path` may be NULL. This leaves out what depends on the timeline. */
 bool settings_resolve(Settings *settings, const Params *params, const char *param_path, int rank_count,
                       Failure *failure);
+/* Once the timeline is set. */
+bool settings_list_outputs(Settings *settings, Failure *failure);
+void settings_free(Settings *settings);
+
 bool settings_check_input(const Settings *settings, const TipsyHeader *input, int rank_count,
                           Failure *failure);
 

@@ -25,6 +25,7 @@ bool system_start(System *system, DeviceChoice device, double tolerance, int64_t
 {
     size_t rank_count = (size_t)whim_rank_count();
     *system = (System){
+        .expansion = 1,
         .greetings = allocate(rank_count, sizeof *system->greetings),
         .shares = allocate(rank_count, sizeof *system->shares),
         .piece_ranges = allocate((size_t)piece_count, sizeof *system->piece_ranges),
@@ -48,6 +49,23 @@ void system_free(System *system)
     free(system->piece_ranges);
 }
 
+static Units units_of_files(const System *system)
+{
+    Units units = system->units;
+    units.velocity /= system->expansion * system->expansion;
+    return units;
+}
+
+/* Wrapping would hide a box of the wrong size. Inputs from 0 to the period are common enough. */
+static bool check_box(const Tally *bounds, double period, const char *path, Failure *failure)
+{
+    for (int axis = 0; axis < 3 && period > 0; axis++)
+        if (bounds->low[axis] < -1.5 * period || bounds->high[axis] > 1.5 * period)
+            return FAIL(failure, "%s: %c runs from %g to %g, more than a box outside the box of dPeriod = %g",
+                        path, 'x' + axis, bounds->low[axis], bounds->high[axis], period);
+    return true;
+}
+
 bool system_load(System *system, const SnapshotSource *source, Failure *failure)
 {
     Survey survey;
@@ -56,20 +74,27 @@ bool system_load(System *system, const SnapshotSource *source, Failure *failure)
     take_result(read, &survey, sizeof survey);
     if (failure_is_set(&survey.failure))
         return FAIL(failure, "%s", survey.failure.text);
-    system->units =
-        units_for(fmax(bounds_extent(&survey.bounds), survey.largest_softening), survey.total_mass);
+    if (!check_box(&survey.bounds, system->period, source->path, failure))
+        return false;
+    double size = fmax(bounds_extent(&survey.bounds), survey.largest_softening);
+    system->units = units_for(system->period > 0 ? system->period : size, survey.total_mass);
+    system->period /= system->units.length;
+    system->largest_softening = survey.largest_softening / system->units.length;
+    system->total_mass = survey.total_mass / system->units.mass;
 
     WhimFuture *delivered = whim_future();
     whim_broadcast(system->pieces, piece_deliver,
-                   &(PieceDeliver){system->engines, system->units, whim_fulfil(delivered)});
+                   &(PieceDeliver){system->engines, units_of_files(system), whim_fulfil(delivered)});
     take_result(delivered, NULL, 0);
     return true;
 }
 
-Tally system_drift(System *system, const Kick *kick, double duration)
+Tally system_drift(System *system, EngineDrift drift)
 {
     WhimFuture *drifted = whim_future();
-    whim_broadcast(system->engines, engine_drift, &(EngineDrift){*kick, duration, whim_fulfil(drifted)});
+    drift.conditions.period = system->period;
+    drift.done = whim_fulfil(drifted);
+    whim_broadcast(system->engines, engine_drift, &drift);
     return take_report(system, drifted);
 }
 
@@ -109,7 +134,7 @@ static void exchange_particles(System *system)
 void system_decompose(System *system, const Tally *bounds, bool is_sync_point)
 {
     double began = whim_seconds();
-    Cube cube = cube_around(bounds);
+    Cube cube = system->period > 0 ? cube_of_box(system->period) : cube_around(bounds);
     /* In one process the ranges only share out the writing, and stay good enough for some steps. */
     enum { LONGEST_REUSE = 16 };
     if (whim_rank_count() == 1 && cubes_equal(&cube, &system->cube) && ++system->range_reuses < LONGEST_REUSE)
@@ -163,7 +188,7 @@ bool system_write(System *system, const TipsyHeader *header, const char *path, c
 {
     SnapshotTarget target = {
         .header = *header,
-        .units = system->units,
+        .units = units_of_files(system),
         .has_accelerations = acceleration_path != NULL,
         .acceleration_layout = {tipsy_count(header), 3, binary_arrays},
     };

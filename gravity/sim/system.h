@@ -21,6 +21,9 @@ typedef struct {
     WhimCollection engines, pieces;
     EngineGreeting *greetings; /* [ranks] */
     Units units;
+    double period;                        /* 0 for open boundaries */
+    double largest_softening, total_mass; /* of the input, but in solver units */
+    double expansion;                     /* velocities here are a^2 times those in files */
     Cube cube;
     Share *shares;          /* [ranks] */
     KeyRange *piece_ranges; /* [pieces] */
@@ -34,11 +37,12 @@ bool system_start(System *system, DeviceChoice device, double tolerance, int64_t
                   Failure *failure);
 void system_free(System *system);
 
-/* Reads the input and chooses the units. */
+/* Reads the input and chooses the units. Set `period`, in the input's units, and `expansion` first, unless
+ * they are 0 and 1. */
 bool system_load(System *system, const SnapshotSource *source, Failure *failure);
 
-/* Returns the bounds. */
-Tally system_drift(System *system, const Kick *kick, double duration);
+/* Returns the bounds. Fills in the command's period and callback. */
+Tally system_drift(System *system, EngineDrift drift);
 /* Pieces change process only at a sync point: where a big step ends. */
 void system_decompose(System *system, const Tally *bounds, bool is_sync_point);
 Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance);

@@ -51,16 +51,12 @@ class Usage(WhimgravCase):
         self.assertIn("\n# dDelta: 0.01\n", (self.folder / "pargrav.log").read_text())
 
     def test_unimplemented_physics_and_outputs_are_refused_by_name(self) -> None:
-        names = (
-            "bPeriodic bComove bGravStep bPhysicalSoft bDoDensity bDoIOrderOutput iWallRunTime iCheckInterval"
-        )
+        names = "bDoDensity bDoIOrderOutput iWallRunTime iCheckInterval"
         for name, value in [*((name, 1) for name in names.split()), ("iBinaryOutput", 6), ("bDoGravity", 0)]:
             with self.subTest(name):
                 self.refuse(f"-I input -dt 0.1 {name}={value}", f"{name} = {value}", "not implemented")
         self.refuse("--restart run.chk0", "--restart", "not implemented")
         self.assertEqual(self.files(), ["input"])
-        (self.folder / "pargrav.red").write_text("t 0.05\n")
-        self.refuse("-I input -dt 0.1", "pargrav.red", "not implemented")
 
     def test_gas_is_refused_unless_its_physics_is_off(self) -> None:
         self.save(cluster(30, gas=10))

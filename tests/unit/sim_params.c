@@ -91,14 +91,14 @@ START_TEST(only_near_misses_get_a_suggestion)
 START_TEST(all_pinned_parameters_are_named_together)
 {
     ck_assert(parse("bPeriodic = 0\nbDoGravity = true\nbKDK = 0\n") && params_check_pinned(params, &failure));
-    ck_assert(parse("bPeriodic = 1\nbComove = 1\n") && !params_check_pinned(params, &failure));
-    ASSERT_HOLDS(failure.text, "bPeriodic = 1 (periodic boxes), bComove = 1");
+    ck_assert(parse("bDoGravity = 0\nbDoSelfGravity = 0\n") && !params_check_pinned(params, &failure));
+    ASSERT_HOLDS(failure.text, "bDoGravity = 0 (runs without gravity), bDoSelfGravity = 0");
 }
 
 START_TEST(the_command_line_overrides_the_file)
 {
     char *argv[] = {"whimgrav", "-n", "7",        "+dp",          "-epsacc",
-                    "-L",       "-1", "dEta=0.5", "--device=gpu", "runs/x=1.param"};
+                    "-Lambda",  "-1", "dEta=0.5", "--device=gpu", "runs/x=1.param"};
     CommandLine command;
     ck_assert_msg(command_line_parse(&command, LENGTH(argv), argv, params, &failure), "%s", failure.text);
     ck_assert_int_eq(command.device, DEVICE_GPU);

@@ -18,13 +18,14 @@ START_TEST(kicks_keep_pace_with_drifts)
 {
     enum { PARTICLES = 5 };
     const double big_step = 3;
+    const BigStep step = {.start = {1, 0}, .length = big_step};
     uint32_t rungs[PARTICLES] = {0};
     double kicked[PARTICLES] = {0};
     double drifted = 0;
     uint32_t random = (uint32_t)_i;
     Tick tick = 0;
     while (tick < TICKS_PER_BIG_STEP) {
-        Kick kick = half_kick(tick, big_step);
+        Kick kick = half_kick(&step, tick, OPENING, DEEPEST_RUNG);
         uint32_t deepest = 0;
         for (int i = 0; i < PARTICLES; i++) {
             if (rungs[i] < kick.active_rung)
@@ -36,9 +37,9 @@ START_TEST(kicks_keep_pace_with_drifts)
             deepest = GREATER(deepest, rungs[i]);
         }
         Tick end = next_tick(tick, deepest);
-        drifted += duration_between(tick, end, big_step);
+        drifted += drift_between(&step, tick, end);
         tick = end;
-        kick = half_kick(tick, big_step);
+        kick = half_kick(&step, tick, CLOSING, deepest);
         for (int i = 0; i < PARTICLES; i++)
             kicked[i] += rungs[i] >= kick.active_rung ? kick.duration[rungs[i]] : 0;
     }

@@ -16,7 +16,8 @@ static bool resolve(const char *lines)
     int size = snprintf(text, sizeof text, "achInFile = a\ndDelta = 1\n%s", lines);
     Params *params = params_create();
     ck_assert(param_file_parse(params, "a.param", text, (size_t)size, &failure));
-    bool ok = settings_resolve(&settings, params, NULL, 3, &failure);
+    bool ok = settings_resolve(&settings, params, NULL, 3, &failure) &&
+              timeline_start(&settings.timeline, params, 0.05, &failure);
     params_destroy(params);
     return ok;
 }

@@ -294,11 +294,11 @@ START_TEST(rung_is_the_first_short_enough)
 {
     Body body = {.softening = 1};
     Force force = {{0, 0, 4}, 0};
-    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0.25}, 0), 3);
-    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0.24}, 0), 4);
-    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0.25}, 5), 5);
-    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0}, 2), 2);
-    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1e20, 0.25}, 0), RUNG_COUNT);
+    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0.25, 0}, 0), 3);
+    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0.24, 0}, 0), 4);
+    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0.25, 0}, 5), 5);
+    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1, 0, 0}, 2), 2);
+    ck_assert_uint_eq(wanted_rung(&body, &force, &(RungRule){1e20, 0.25, 0}, 0), RUNG_COUNT);
 }
 
 int main(void)
