@@ -145,8 +145,10 @@ bool fabric_progress(void *fabric)
     for (int worker = 0; worker < layout.worker_count; worker++) {
         Fifo arrivals = {0};
         moved |= port_progress(fabric_port(fabric, worker), NULL, &arrivals);
-        if (arrivals.first)
-            whim_abort("a message arrived after the job had ended");
+        /* A probe is not work, so the end of the job may overtake it. */
+        for (Message *message; (message = fifo_pop(&arrivals)); message_free(NULL, message))
+            if (message_is_work(message))
+                whim_abort("a message arrived after the job had ended");
     }
     return moved;
 }
