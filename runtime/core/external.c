@@ -1,6 +1,4 @@
 #include "core/hooks.h"
-#include "object/callback.h"
-#include "object/shard.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -52,45 +50,17 @@ void whim_external_post(int worker, void (*run)(void *context), void *context)
     atomic_fetch_sub_explicit(&posts_under_way, 1, memory_order_release);
 }
 
-typedef struct {
-    WhimChare chare;
-    int rank; /* the only one where the function's pointers are good */
-    Function function;
-} PostAs;
-
-WHIM_METHOD(WhimAnyChare, whim_run_posted, PostAs)
-{
-    if (args->rank != layout.rank)
-        whim_abort("rank %d cannot post as a chare that is on rank %d", args->rank, layout.rank);
-    args->function.run(args->function.context);
-}
-
-/* Only a message can follow a chare that moves, and only a worker can send one. */
-static void send_and_free(void *context)
-{
-    PostAs *post = context;
-    whim_send(post->chare, whim_run_posted, post);
-    free(post);
-}
-
-void whim_external_post_as(WhimChare chare, void (*run)(void *context), void *context)
-{
-    PostAs *post = memory_alloc(sizeof *post);
-    *post = (PostAs){chare, layout.rank, {run, context}};
-    whim_external_post(chare_nearest_worker(chare), send_and_free, post);
-}
-
 static void reply_and_free(void *callback)
 {
     whim_reply(*(WhimCallback *)callback, NULL, 0);
     free(callback);
 }
 
-void whim_external_reply(WhimCallback callback)
+void whim_external_reply(int worker, WhimCallback callback)
 {
     WhimCallback *copy = memory_alloc(sizeof *copy);
     *copy = callback;
-    whim_external_post(callback_nearest_worker(callback), reply_and_free, copy);
+    whim_external_post(worker, reply_and_free, copy);
 }
 
 void external_handle_function(Worker *worker, Message *message)

@@ -13,26 +13,23 @@ void whim_external_hold(void);
 void whim_external_watch(void (*check)(void *context), void *context);
 
 /* Each of these releases one hold, from any thread. They only enqueue a message and wake a worker. */
-/* Replies with no data. */
-void whim_external_reply(WhimCallback callback);
+/* Has a worker of this process reply with no data. */
+void whim_external_reply(int worker, WhimCallback callback);
 /* Runs run(context) on a worker of this process, between methods. It may do what a method may. */
 void whim_external_post(int worker, void (*run)(void *context), void *context);
-/* The same as a chare of this process: serialised with its methods, on whichever worker it has moved to.
- * Ends the job if the chare has left the process. */
-void whim_external_post_as(WhimChare chare, void (*run)(void *context), void *context);
 
 /* Owned by the caller, and zeroed before its first use. */
 typedef struct WhimIdleHook {
     void (*run)(void *context); /* NULL unless armed */
     void *context;
-    const void *element; /* the movable element that armed it, or NULL */
+    const void *element; /* the movable element that it belongs to, if any */
     struct WhimIdleHook *next;
 } WhimIdleHook;
 
-/* From a chare's method: calls run(context) once, as that chare, when its worker next has nothing to run.
- * An armed hook counts as work. Arming it again, or cancelling one that is not armed, does nothing. It
+/* Calls run(context) once, as a method of `element` would run, when the calling worker next has nothing to
+ * run. An armed hook counts as work. Arming it again, or cancelling one that is not armed, does nothing. It
  * follows an element to another worker, and runs early if the element is about to leave the process. */
-void whim_idle_hook_arm(WhimIdleHook *hook, void (*run)(void *context), void *context);
+void whim_idle_hook_arm(WhimIdleHook *hook, const void *element, void (*run)(void *context), void *context);
 void whim_idle_hook_cancel(WhimIdleHook *hook);
 
 /* A timer belongs to the worker that created it: only that worker starts, stops or frees it, except that a

@@ -9,12 +9,12 @@ static WhimIdleHook **link_to(Worker *worker, const WhimIdleHook *hook)
     return link;
 }
 
-void whim_idle_hook_arm(WhimIdleHook *hook, void (*run)(void *context), void *context)
+void whim_idle_hook_arm(WhimIdleHook *hook, const void *element, void (*run)(void *context), void *context)
 {
     if (hook->run)
         return;
     Worker *worker = worker_sending("waiting for idleness");
-    *hook = (WhimIdleHook){.run = run, .context = context, .element = worker->running_element};
+    *hook = (WhimIdleHook){.run = run, .context = context, .element = element};
     *link_to(worker, NULL) = hook;
     count_one(&worker->begun);
 }

@@ -112,10 +112,15 @@ static bool spin_for_work(Worker *worker)
         Nanoseconds now = clock_now();
         if (now <= worker->alert_until && worker->check_outside)
             worker->check_outside(worker->outside);
-        if (now > deadline && (layout.crowded || now > worker->alert_until))
-            return false;
         if (deadline == FOREVER)
             deadline = now + (layout.crowded ? CROWDED_SPIN_DURATION : SPIN_DURATION);
+        if (now <= deadline)
+            continue;
+        if (layout.crowded || now > worker->alert_until)
+            return false;
+        /* Staying alert must not hold up timers, or the waves that find quiescence. */
+        sleeper_run_stale_timers(&worker->sleeper);
+        worker_flush(worker);
     }
 }
 

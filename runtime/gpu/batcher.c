@@ -9,16 +9,18 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
+#include <whimbrel/checkpoint.h>
 #include <whimbrel/job.h>
 
 struct WhimBatcher {
     void *owner;
+    const void *element; /* that it moves with; not the one that submits, who may be a local visitor */
     WhimBatchRules rules;
     WhimBatch *filling; /* NULL rather than empty */
     size_t last_count;  /* the next batch is likely to be as large as the last */
     size_t submitted;   /* in this round, launched or not */
     size_t expected;    /* 0 until the round is told its count */
-    bool is_packed;     /* and has not changed since */
+    enum { UNPACKED, PACKED_FOR_CHECKPOINT, PACKED_FOR_MOVE } packing; /* the latest, if unchanged since */
     WhimIdleHook idle_hook;
     WhimBatcherStatistics statistics;
     LIST_ENTRY(WhimBatcher) link;
@@ -33,7 +35,8 @@ WhimBatcher *whim_batcher_create(void *owner, const WhimBatchRules *rules)
     if (!rules->launch)
         whim_abort("a batcher needs a launch function");
     WhimBatcher *batcher = memory_alloc(sizeof *batcher);
-    *batcher = (WhimBatcher){.owner = owner, .rules = *rules};
+    const void *running = worker_calling("whim_batcher_create")->running_element;
+    *batcher = (WhimBatcher){.owner = owner, .element = running ? running : owner, .rules = *rules};
     pthread_mutex_lock(&batchers_lock);
     LIST_INSERT_HEAD(&batchers, batcher, link);
     pthread_mutex_unlock(&batchers_lock);
@@ -52,7 +55,7 @@ static void refuse_to_lose_requests(const WhimBatcher *batcher)
         return;
     if (this_worker->activity == IN_SHUTDOWN)
         whim_abort("a %s was deleted while its batcher waits for more requests", owner->entry.name);
-    if (!batcher->is_packed)
+    if (batcher->packing != PACKED_FOR_MOVE)
         whim_abort(
             "a %s left its process while its batcher waits for more requests: its pack function must call "
             "whim_pack_batcher",
@@ -95,7 +98,7 @@ void whim_pack_batcher(WhimPacker *packer, WhimBatcher **pointer, void *owner, c
     whim_pack(packer, is_filling);
     if (is_filling)
         batch_pack(packer, filling_batch(batcher));
-    batcher->is_packed = true;
+    batcher->packing = whim_packing_checkpoint(packer) ? PACKED_FOR_CHECKPOINT : PACKED_FOR_MOVE;
 }
 
 /* The owner's function may submit, expect or destroy the batcher, so callers do nothing after this. */
@@ -135,13 +138,13 @@ void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback
 {
     WhimBatch *batch = filling_batch(batcher);
     batch_add(batch, request, done);
-    batcher->is_packed = false;
+    batcher->packing = UNPACKED;
     if (++batcher->submitted == batcher->expected)
         end_round(batcher);
     else if (whim_batch_count(batch) == batcher->rules.capacity)
         launch(batcher, &batcher->statistics.full_batches);
     else if (batcher->rules.goes_when_idle)
-        whim_idle_hook_arm(&batcher->idle_hook, launch_on_idle, batcher);
+        whim_idle_hook_arm(&batcher->idle_hook, batcher->element, launch_on_idle, batcher);
 }
 
 void whim_batcher_expect(WhimBatcher *batcher, size_t count)
@@ -153,7 +156,7 @@ void whim_batcher_expect(WhimBatcher *batcher, size_t count)
         whim_abort("a batcher was told to expect %zu requests but already has %zu", count,
                    batcher->submitted);
     batcher->expected = count;
-    batcher->is_packed = false;
+    batcher->packing = UNPACKED;
     if (count == batcher->submitted)
         end_round(batcher);
 }
@@ -168,7 +171,7 @@ bool batchers_have_unsaved_requests(void)
     bool found = batches_unfinished() > 0;
     pthread_mutex_lock(&batchers_lock);
     for (const WhimBatcher *batcher = LIST_FIRST(&batchers); batcher; batcher = LIST_NEXT(batcher, link))
-        found |= waits_for_more(batcher) && !batcher->is_packed;
+        found |= waits_for_more(batcher) && batcher->packing == UNPACKED;
     pthread_mutex_unlock(&batchers_lock);
     return found;
 }

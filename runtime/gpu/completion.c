@@ -6,6 +6,7 @@
 #include "gpu/fault.h"
 #include "gpu/stream.h"
 #include "gpu/watchdog.h"
+#include "object/callback.h"
 
 #include <stdlib.h>
 #include <whimbrel/job.h>
@@ -51,7 +52,7 @@ static void announce_first(WhimStream *stream, uint64_t count)
         if (completion->run)
             whim_external_post(completion->worker, completion->run, completion->context);
         else
-            whim_external_reply(completion->done);
+            whim_external_reply(completion->worker, completion->done);
         free(completion);
     }
     pthread_mutex_unlock(&completions->lock);
@@ -101,7 +102,7 @@ static void queue_completion(WhimStream *stream, const Completion *outcome)
 
 void whim_stream_notify(WhimStream *stream, WhimCallback done)
 {
-    queue_completion(stream, &(Completion){.done = done});
+    queue_completion(stream, &(Completion){.done = done, .worker = callback_nearest_worker(done)});
 }
 
 void stream_then(WhimStream *stream, void (*run)(void *context), void *context)

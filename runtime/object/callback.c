@@ -12,15 +12,14 @@ WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMetho
     return callback;
 }
 
-int chare_nearest_worker(WhimChare chare)
-{
-    Place place = placement_find(chare);
-    return place.rank == layout.rank ? place.worker : 0;
-}
-
 int callback_nearest_worker(WhimCallback callback)
 {
-    return callback.kind == CALLBACK_CHARE ? chare_nearest_worker(callback.target) : 0;
+    if (callback.kind != CALLBACK_CHARE)
+        return 0;
+    Place place = placement_find(callback.target);
+    if (placement_is_movable(callback.target.collection.id))
+        place = migration_best_guess(worker_calling("a notification"), callback.target, place);
+    return place.rank == layout.rank ? place.worker : 0;
 }
 
 /* After a renaming, a method may have two labels. */

@@ -10,8 +10,7 @@ typedef enum {
     CALLBACK_FUTURE
 } CallbackKind;
 
-/* The worker of this process from which a message has the shortest way. */
-int chare_nearest_worker(WhimChare chare);
+/* The worker of this process from which a message has the shortest way. Only a worker can tell. */
 int callback_nearest_worker(WhimCallback callback);
 bool callbacks_equal(const WhimCallback *left, const WhimCallback *right);
 

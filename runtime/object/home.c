@@ -91,13 +91,18 @@ static void close_visitor(void *resident)
     resident_destroy(resident);
 }
 
+static void free_message(void *message)
+{
+    message_free(NULL, message);
+}
+
 void home_close(Shard *shard)
 {
     for (int64_t i = 0; shard->routes && i < shard->range.count; i++)
         close_route(&shard->routes[i]);
     table_clear(&shard->directory, close_and_free_route);
     table_clear(&shard->visitors, close_visitor);
-    table_clear(&shard->overtakers, free);
+    table_clear(&shard->overtakers, free_message);
     for (Message *part; (part = fifo_pop(&shard->uncommitted));)
         message_free(NULL, part);
     if (shard->plan)

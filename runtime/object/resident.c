@@ -72,7 +72,8 @@ void resident_invoke(Worker *worker, Shard *shard, Resident *resident, Message *
     if (timed)
         resident->load += (double)meter_charge(&shard->meter, method, start, clock_now()) / SECOND;
     Place to;
-    if (worker->chaos.enabled && shard->type->pack && chaos_wants_move(&worker->chaos, &to))
+    if (worker->chaos.enabled && placement_is_movable(shard->collection.id) &&
+        chaos_wants_move(&worker->chaos, &to))
         migration_request(worker, resident->member.chare, &(Move){.to = to, .cause = MOVE_BY_CHAOS});
 }
 

@@ -58,7 +58,7 @@ void lifelines_receive(Worker *worker, Message *seed)
         return;
     worker->lifelines.spent |= (uint32_t)seed->envelope.index;
     seed->envelope.index = 0;
-    whim_idle_hook_arm(&worker->lifelines.ask_when_idle, ask, worker);
+    whim_idle_hook_arm(&worker->lifelines.ask_when_idle, NULL, ask, worker);
 }
 
 void lifelines_handle_request(Worker *worker, Message *message)

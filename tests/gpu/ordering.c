@@ -244,3 +244,18 @@ SCENARIO(fault_on_another_stream)
     launch_wild_write(new_stream());
     finish(waiting);
 }
+
+WHIM_MAP(by_row)
+{
+    return (int)(element->point.y % element->worker_count);
+}
+
+/* Only a worker can tell where such an element is. */
+SCENARIO(notification_reaches_a_mapped_grid)
+{
+    WhimChare listener = whim_at_2d(whim_grid_with(Listener, 2, 2, 1, .map = &by_row), 1, 1);
+    whim_send(listener, listener_promise, &(int64_t){1});
+    WhimStream *stream = new_stream();
+    whim_stream_notify(stream, whim_callback(listener, listener_hear, 0));
+    whim_stream_destroy(stream);
+}

@@ -5,7 +5,8 @@ program=$BUILD_DIR/tests/gpu/on_test_device
 
 gated=(slow_stream_delays_only_itself notification_ignores_later_work stream_waits_for_another
     batch_waits_for_its_stream device_block_is_reused_in_stream_order pinned_block_waits_for_its_own_stream
-    pool_statistics_add_up shutdown_waits_for_notifications drained_stream_needs_no_host_function)
+    pool_statistics_add_up notification_reaches_a_mapped_grid shutdown_waits_for_notifications
+    drained_stream_needs_no_host_function)
 
 for layout in "-n 1 -t 1" "-n 1 -t 4" "-n 2 -t 1" "-n 1 -t 3 --chaos 1" "-n 2 -t 2 --chaos 2" \
     "-n 3 -t 2 --chaos 3"; do

@@ -95,16 +95,45 @@ static void never_launch(WHIM_UNUSED void *owner, WHIM_UNUSED WhimBatch *batch)
     EXPECT(false);
 }
 
-WHIM_METHOD(Cell, cell_submit, WhimNothing)
+static void submit(Cell *self)
 {
     self->batcher = whim_batcher_create(self, &(WhimBatchRules){.launch = never_launch});
     whim_batcher_submit(self->batcher, NULL, (WhimCallback){0});
+}
+
+WHIM_METHOD(Cell, cell_submit, WhimNothing)
+{
+    submit(self);
 }
 
 static void waiting_request(void)
 {
     whim_broadcast(whim_node_group(Cell), cell_submit, WHIM_NOTHING);
     save();
+}
+
+typedef Cell Stayer;
+
+static void pack_only_for_checkpoints(WhimPacker *packer, void *object)
+{
+    if (whim_packing_checkpoint(packer))
+        whim_pack_batcher(packer, &((Stayer *)object)->batcher, object,
+                          &(WhimBatchRules){.launch = never_launch});
+}
+
+WHIM_CHARE(Stayer, .pack = pack_only_for_checkpoints, .destroy = cell_destroy);
+
+WHIM_METHOD(Stayer, stayer_submit, WhimNothing)
+{
+    submit(self);
+}
+
+static void saved_requests_left_behind(void)
+{
+    WhimChare stayer = whim_at(whim_array(Stayer, 1), 0);
+    whim_send(stayer, stayer_submit, WHIM_NOTHING);
+    save();
+    whim_migrate(stayer, 1, 0, (WhimCallback){0});
 }
 
 static void members_that_differ(void)
@@ -161,6 +190,7 @@ const Scenario scenarios[] = {
     SCENARIO(living_spawn),
     SCENARIO(unsaved_inbox),
     SCENARIO(waiting_request),
+    SCENARIO(saved_requests_left_behind),
     SCENARIO(members_that_differ),
     SCENARIO(a_later_cell),
     SCENARIO(restore_with_more_state),

@@ -279,6 +279,7 @@ class Refusals(CheckpointTest):
             ("version_not_raised", "asks for version 3, but the driver's state is only at version 1"),
             ("restore_too_late", "whim_restore must come before"),
             ("pack_function_that_sends", "a pack function sent a message"),
+            ("saved_requests_left_behind", "its pack function must call whim_pack_batcher"),
         ]:
             with self.subTest(scenario=scenario):
                 self.assertIn(message, self.scenario(scenario, status=1))

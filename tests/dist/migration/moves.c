@@ -270,6 +270,38 @@ static void a_batch_that_awaits_idleness_goes_where_its_owner_is(void)
     }
 }
 
+typedef Clerk Office;
+WHIM_CHARE(Office, .destroy = clerk_destroy);
+
+WHIM_METHOD(Office, office_open, WhimCallback)
+{
+    self->batcher =
+        whim_batcher_create(self, &(WhimBatchRules){.goes_when_idle = true, .launch = clerk_launch});
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, *args);
+}
+
+typedef struct {
+    WhimCollection offices;
+    WhimCallback served;
+} Visit;
+
+WHIM_METHOD(Clerk, clerk_visit_and_go, Visit)
+{
+    Office *office = whim_local(whim_here(args->offices));
+    whim_batcher_submit(office->batcher, NULL, args->served);
+    whim_migrate(whim_self(self), whim_rank(), (whim_worker() + 1) % whim_worker_count(), (WhimCallback){0});
+}
+
+static void a_batch_stays_when_a_visitor_leaves(void)
+{
+    WhimFuture *open = whim_future(), *served = whim_future();
+    Visit visit = {whim_group(Office), whim_fulfil(served)};
+    whim_broadcast(visit.offices, office_open, (WhimCallback[]){whim_fulfil(open)});
+    await_nothing(open);
+    whim_send(whim_at(whim_array(Clerk, 1), 0), clerk_visit_and_go, &visit);
+    await_nothing(served);
+}
+
 static void courier_launch(WHIM_UNUSED void *owner, WhimBatch *batch)
 {
     EXPECT(whim_batch_count(batch) == ELEMENTS);
@@ -316,6 +348,7 @@ const Scenario scenarios[] = {
     SCENARIO(only_local_chares_are_in_reach),
     SCENARIO(a_spinning_element_still_leaves),
     SCENARIO(a_batch_that_awaits_idleness_goes_where_its_owner_is),
+    SCENARIO(a_batch_stays_when_a_visitor_leaves),
     SCENARIO(a_spinning_neighbour_holds_up_no_move),
     SCENARIO(requests_that_await_others_move_with_their_owner),
     {0},

@@ -135,7 +135,7 @@ WHIM_METHOD(Station, set_alarm, Done)
 static void *work_slowly(void *station)
 {
     nap_milliseconds(LONG_MILLISECONDS);
-    whim_external_reply(((Station *)station)->done);
+    whim_external_reply(0, ((Station *)station)->done);
     return NULL;
 }
 

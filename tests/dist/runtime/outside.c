@@ -1,5 +1,6 @@
 /* Work outside the scheduler: holds, posts, idle hooks, timers and shutdown hooks. */
 #include "core/external.h"
+#include "core/worker.h"
 #include "scenario.h"
 
 #include <pthread.h>
@@ -47,7 +48,7 @@ static void finish(void *argument)
 
 static void *post_at_once(void *self)
 {
-    whim_external_post_as(whim_self(self), finish, self);
+    whim_external_post(((Host *)self)->worker, finish, self);
     return NULL;
 }
 
@@ -57,43 +58,10 @@ WHIM_METHOD(Host, post_from_thread, Done)
     start_thread(self, post_at_once);
 }
 
-static void a_post_runs_as_its_chare(void)
+static void a_post_runs_on_its_worker(void)
 {
     WhimFuture *done = whim_future();
     whim_broadcast(whim_array(Host, 5), post_from_thread, &(Done){whim_fulfil(done)});
-    await_nothing(done);
-}
-
-typedef struct {
-    WhimCallback done;
-} Nomad;
-
-static void nomad_pack(WHIM_UNUSED WhimPacker *packer, WHIM_UNUSED void *self)
-{
-}
-WHIM_CHARE(Nomad, .pack = nomad_pack, .changes_process_only_at_sync = true);
-
-static void expect_to_be_local(void *argument)
-{
-    Nomad *self = argument;
-    EXPECT(whim_local(whim_self(self)) == self);
-    whim_reply(self->done, NULL, 0);
-}
-
-WHIM_METHOD(Nomad, post_to_itself, Done)
-{
-    self->done = args->done;
-    whim_external_hold();
-    whim_external_post_as(whim_self(self), expect_to_be_local, self);
-}
-
-static void a_post_follows_a_chare_that_has_moved(void)
-{
-    WhimChare nomad = whim_at(whim_array(Nomad, 1), 0);
-    WhimFuture *moved = whim_future(), *done = whim_future();
-    whim_migrate(nomad, 0, whim_worker_count() - 1, whim_fulfil(moved));
-    await_nothing(moved);
-    whim_send(nomad, post_to_itself, &(Done){whim_fulfil(done)});
     await_nothing(done);
 }
 
@@ -101,7 +69,7 @@ static void a_post_follows_a_chare_that_has_moved(void)
 static void *reply_late(void *self)
 {
     nap_milliseconds(250);
-    whim_external_reply(((Host *)self)->done);
+    whim_external_reply(0, ((Host *)self)->done);
     return NULL;
 }
 
@@ -124,7 +92,7 @@ static void *finish_late(WHIM_UNUSED void *self)
 {
     nap_milliseconds(20);
     atomic_store_explicit(&held_work_is_done, true, memory_order_relaxed);
-    whim_external_reply((WhimCallback){0});
+    whim_external_reply(0, (WhimCallback){0});
     return NULL;
 }
 
@@ -151,9 +119,9 @@ WHIM_METHOD(Host, wait_for_idleness, Done)
 {
     self->done = args->done;
     self->worker = whim_worker();
-    whim_idle_hook_arm(&self->cancelled, never, NULL);
-    whim_idle_hook_arm(&self->hook, finish, self);
-    whim_idle_hook_arm(&self->hook, never, NULL);
+    whim_idle_hook_arm(&self->cancelled, NULL, never, NULL);
+    whim_idle_hook_arm(&self->hook, NULL, finish, self);
+    whim_idle_hook_arm(&self->hook, NULL, never, NULL);
     whim_idle_hook_cancel(&self->cancelled);
     whim_idle_hook_cancel(&self->cancelled);
 }
@@ -253,6 +221,20 @@ static void a_due_timer_fires_right_after_a_slow_method(void)
     await_nothing(done);
 }
 
+/* One that a slow network has delayed comes at the same moment. */
+static void send_late_probe(WHIM_UNUSED void *context)
+{
+    if (whim_rank_count() == 1)
+        return;
+    nap_milliseconds(20);
+    worker_signal(this_worker, (Place){1, 0}, MESSAGE_PROBE, NULL, 0);
+}
+
+static void a_probe_may_outlast_the_job(void)
+{
+    whim_at_shutdown(send_late_probe, NULL);
+}
+
 static void announce(void *text)
 {
     EXPECT(whim_worker() == 0 && hosts_destroyed > 0);
@@ -274,13 +256,13 @@ static void held_work_delays_the_shutdown(void)
 }
 
 const Scenario scenarios[] = {
-    SCENARIO(a_post_runs_as_its_chare),
-    SCENARIO(a_post_follows_a_chare_that_has_moved),
+    SCENARIO(a_post_runs_on_its_worker),
     SCENARIO(held_work_is_not_a_stall),
     SCENARIO(held_work_holds_off_quiescence),
     SCENARIO(idle_hooks_run_once_unless_cancelled),
     SCENARIO(timers_fire_on_sleeping_and_on_busy_workers),
     SCENARIO(a_due_timer_fires_right_after_a_slow_method),
+    SCENARIO(a_probe_may_outlast_the_job),
     SCENARIO(held_work_delays_the_shutdown),
     {0},
 };
