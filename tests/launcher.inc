@@ -6,6 +6,7 @@ tests_dist_launcher_member_LDADD = $(PMIX_LIBS)
 
 launcher_tests = \
     tests/dist/launcher/test_endings.py \
+    tests/dist/launcher/test_grace.py \
     tests/dist/launcher/test_hostfile.py \
     tests/dist/launcher/test_hosts.py \
     tests/dist/launcher/test_options.py \

@@ -30,7 +30,8 @@ static const struct timeval time_to_stop = {.tv_sec = 3};
 
 static char **launch_words(char **command, const Setting *setting, int leftovers_fd)
 {
-    const char *watcher[] = {"--", whimtest_path(), WATCHER_OPTION, text_format("%d", leftovers_fd)};
+    const char *watcher[] = {"--grace=1", "--", whimtest_path(), WATCHER_OPTION,
+                             text_format("%d", leftovers_fd)};
     size_t command_length = 0;
     while (command[command_length])
         command_length++;

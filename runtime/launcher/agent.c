@@ -142,6 +142,7 @@ int agent_run(int argc, char **argv)
     if (argc != 6 || strcmp(argv[2], AGENT_VERSION) != 0)
         errx(USAGE_STATUS, "this host has version " AGENT_VERSION ", and the launcher another");
     prctl(PR_SET_NAME, "whim-agent");
+    signal(SIGTERM, SIG_DFL); /* a remote shell may pass on that it ignores this, and the ranks must not */
     signals_take_over();
     descendants_adopt();
     spawn_raise_descriptor_limit();

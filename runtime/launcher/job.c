@@ -5,6 +5,8 @@
  *    whatever is left and queues the verdict as the last line.
  * 3. The reader gets all the output, however slow it is, unless whimrun was interrupted.
  *
+ * SIGTERM asks the ranks to save their work, so it lengthens the grace period, until any other cause comes.
+ *
  * With a host file the agents do the killing, so the sweep waits until they have sent their last output. */
 #include "launcher/job.h"
 
@@ -33,7 +35,10 @@ typedef struct {
     Rendezvous *rendezvous;
     Hosts *hosts; /* NULL if the ranks are on this host */
     int rank_count, running;
-    pid_t *pids; /* by rank; 0 once reaped, or on another host */
+    pid_t *pids;    /* by rank; 0 once reaped, or on another host */
+    pid_t launcher; /* the process that the user started */
+    int long_grace_seconds;
+    bool is_patient; /* the grace period is the long one */
     bool interrupted, dismissed, swept;
     int status;
     char verdict[PATH_MAX];
@@ -41,8 +46,9 @@ typedef struct {
 
 static void start_grace_period(Job *job)
 {
-    if (!evtimer_pending(job->grace, NULL))
+    if (job->is_patient || !evtimer_pending(job->grace, NULL))
         require_success(evtimer_add(job->grace, &grace_period));
+    job->is_patient = false;
 }
 
 static void terminate_ranks(Job *job)
@@ -56,11 +62,12 @@ static void terminate_ranks(Job *job)
 /* Only the first failure counts, since the rest follow from it. Returns whether this is the first. */
 static bool record_failure(Job *job, int status)
 {
-    if (job->status != EXIT_SUCCESS)
+    if (job->status != EXIT_SUCCESS && !job->is_patient)
         return false;
+    bool is_as_asked = job->is_patient && status == job->status;
     job->status = status;
     start_grace_period(job);
-    return true;
+    return !is_as_asked;
 }
 
 static void blame_rank(Job *job, int rank, const char *offence)
@@ -73,7 +80,7 @@ static void blame_rank(Job *job, int rank, const char *offence)
 
 static void announce_verdict(Job *job)
 {
-    if (job->verdict[0] && !job->interrupted)
+    if (job->verdict[0])
         output_add_line(job->err, job->verdict);
     job->verdict[0] = '\0';
 }
@@ -84,6 +91,8 @@ static void sweep(Job *job)
     memset(job->pids, 0, (size_t)job->rank_count * sizeof *job->pids);
     job->running = 0;
     job->swept = true;
+    if (job->is_patient) /* a stalled reader gets no such time */
+        start_grace_period(job);
     output_close_sources(job->out);
     output_close_sources(job->err);
 }
@@ -126,6 +135,11 @@ static void on_grace_over(evutil_socket_t fd, short what, void *argument)
 {
     (void)fd, (void)what;
     Job *job = argument;
+    if (job->is_patient)
+        snprintf(job->verdict, sizeof job->verdict,
+                 "whimrun: killed the ranks that still ran %d s after SIGTERM (--grace)\n",
+                 job->long_grace_seconds);
+    job->is_patient = false;
     /* Only an interrupted job stops waiting for its hosts, after a second grace period. */
     if (job->hosts && !job->swept && !(job->dismissed && job->interrupted)) {
         job->dismissed = true;
@@ -196,18 +210,35 @@ static void reap_children(Job *job)
     }
 }
 
+/* The launcher's death comes as SIGTERM too. A repeat changes nothing, because a signal to the process group
+ * comes twice. */
+static void interrupt(Job *job, int number)
+{
+    bool is_request = number == SIGTERM && getppid() == job->launcher;
+    if (job->interrupted) {
+        if (!is_request)
+            start_grace_period(job);
+        return;
+    }
+    bool is_running = job->status == EXIT_SUCCESS && job->running > 0;
+    job->interrupted = true;
+    job->status = SIGNAL_STATUS_BASE + number;
+    job->verdict[0] = '\0'; /* the same signal may have reached a rank first */
+    terminate_ranks(job);
+    start_grace_period(job);
+    job->is_patient = is_request && is_running;
+    if (job->is_patient)
+        require_success(evtimer_add(job->grace, &(struct timeval){.tv_sec = job->long_grace_seconds}));
+}
+
 static void on_signal(evutil_socket_t number, short what, void *argument)
 {
     (void)what;
     Job *job = argument;
-    if (number == SIGCHLD) {
+    if (number == SIGCHLD)
         reap_children(job);
-    } else if (!job->interrupted) {
-        job->interrupted = true;
-        job->status = SIGNAL_STATUS_BASE + number;
-        terminate_ranks(job);
-        start_grace_period(job);
-    }
+    else
+        interrupt(job, number);
     advance(job);
 }
 
@@ -218,10 +249,13 @@ static bool same_destination(int fd, int other_fd)
            one.st_ino == other.st_ino;
 }
 
-static void open_job(Job *job, const Options *options)
+static void open_job(Job *job, const Options *options, pid_t launcher)
 {
     int rank_count = options->processes;
-    *job = (Job){.loop = require(event_base_new()), .rank_count = rank_count};
+    *job = (Job){.loop = require(event_base_new()),
+                 .rank_count = rank_count,
+                 .launcher = launcher,
+                 .long_grace_seconds = options->grace};
     job->pids = require(calloc((size_t)rank_count, sizeof *job->pids));
     job->grace = require(evtimer_new(job->loop, on_grace_over, job));
     job->rendezvous =
@@ -261,11 +295,11 @@ static void start_ranks(Job *job, const Options *options)
     }
 }
 
-int job_run(const Options *options)
+int job_run(const Options *options, pid_t launcher)
 {
     Job job;
     descendants_adopt();
-    open_job(&job, options);
+    open_job(&job, options, launcher);
     start_ranks(&job, options);
     signals_run_loop(job.loop, on_signal, &job);
     close_job(&job);

@@ -42,12 +42,12 @@ int main(int argc, char **argv)
     Options options = options_parse(argc, argv);
     signals_take_over();
 
-    pid_t supervisor = fork_dependant(SIGTERM);
+    pid_t launcher = getpid(), supervisor = fork_dependant(SIGTERM);
     if (supervisor < 0)
         err(EXIT_FAILURE, "cannot start the job");
     if (supervisor > 0)
         return await_supervisor(supervisor);
     /* Under a name of its own it survives a kill aimed at every process called whimrun. */
     prctl(PR_SET_NAME, "whim-supervisor");
-    return job_run(&options);
+    return job_run(&options, launcher);
 }

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_COUNT = 1 << 16, DEFAULT_JOIN_SECONDS = 600 };
+enum { LARGEST_COUNT = 1 << 16, DEFAULT_JOIN_SECONDS = 600, DEFAULT_GRACE_SECONDS = 600 };
 
 static const char help[] =
     "Usage: whimrun [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
@@ -29,6 +29,7 @@ static const char help[] =
     "      --remote-shell C  reach them with the command C (default ssh)\n"
     "      --host-timeout S  give up on a host silent for S seconds (default 60)\n"
     "      --join-timeout S  give up on a rank S seconds behind the first (default 600)\n"
+    "      --grace S         on SIGTERM, give the ranks S seconds to end (default 600)\n"
     "  -h, --help            print this help\n"
     "      --version         print the version\n"
     "\n"
@@ -185,6 +186,7 @@ static void read_own_options(int argc, char **argv, Options *options)
         REMOTE_SHELL,
         HOST_TIMEOUT,
         JOIN_TIMEOUT,
+        GRACE,
         PIN,
         SHOW_PINNING,
         SHOW_VERSION
@@ -202,6 +204,7 @@ static void read_own_options(int argc, char **argv, Options *options)
         {"remote-shell", required_argument, NULL, REMOTE_SHELL},
         {"host-timeout", required_argument, NULL, HOST_TIMEOUT},
         {"join-timeout", required_argument, NULL, JOIN_TIMEOUT},
+        {"grace", required_argument, NULL, GRACE},
         {"pin", required_argument, NULL, PIN},
         {"show-pinning", no_argument, NULL, SHOW_PINNING},
         {0},
@@ -249,6 +252,9 @@ static void read_own_options(int argc, char **argv, Options *options)
         case JOIN_TIMEOUT:
             options->join_timeout = parse_count("--join-timeout", optarg);
             break;
+        case GRACE:
+            options->grace = parse_count("--grace", optarg);
+            break;
         case PIN:
             options->pin = check_pin("--pin", optarg);
             break;
@@ -265,7 +271,7 @@ static void read_own_options(int argc, char **argv, Options *options)
 
 Options options_parse(int argc, char **argv)
 {
-    Options options = {.join_timeout = DEFAULT_JOIN_SECONDS};
+    Options options = {.join_timeout = DEFAULT_JOIN_SECONDS, .grace = DEFAULT_GRACE_SECONDS};
     int total_threads = 0;
     argc = remove_charmrun_options(argc, argv, &options, &total_threads);
     read_own_options(argc, argv, &options);

@@ -13,6 +13,7 @@ typedef struct {
     const char *chaos;     /* NULL if not given */
     const char *pin;       /* NULL if not given */
     int join_timeout;      /* seconds */
+    int grace;             /* seconds */
     char **command;        /* the program and its arguments, ending in NULL */
 
     const char *hostfile;     /* NULL for a job on this host */

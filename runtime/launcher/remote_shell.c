@@ -14,13 +14,14 @@ enum { READ_END, WRITE_END };
 
 static pid_t start_script(const char *script, int stdin_fd, int stdout_fd, int stderr_fd)
 {
-    pid_t pid = fork_dependant(SIGTERM);
+    pid_t pid = fork_dependant(SIGHUP);
     if (pid < 0)
         err(EXIT_FAILURE, "cannot start %s", script);
     if (pid > 0)
         return pid;
     signals_restore();
-    /* The connections must outlast Ctrl-C, to end the ranks in order. */
+    /* The connections must outlast a signal to the process group, to end the ranks in order. */
+    signal(SIGTERM, SIG_IGN);
     signal(SIGINT, SIG_IGN);
     signal(SIGQUIT, SIG_IGN);
     if (dup2(stdin_fd, STDIN_FILENO) >= 0 && dup2(stdout_fd, STDOUT_FILENO) >= 0 &&
