@@ -6,11 +6,6 @@ libsim_la_SOURCES = \
     gravity/domain/balance.c gravity/domain/balance.h gravity/domain/result.h \
     gravity/domain/decomposition.c gravity/domain/decomposition.h gravity/domain/piece.c \
     gravity/domain/piece.h gravity/domain/slice.c gravity/domain/slice.h \
-    gravity/ic/ic.c gravity/ic/ic.h gravity/ic/plummer.c gravity/ic/plummer.h \
-    gravity/io/array.c gravity/io/array.h gravity/io/bytes.h gravity/io/chunks.c gravity/io/chunks.h \
-    gravity/io/decimal.c gravity/io/decimal.h gravity/io/failure.c gravity/io/failure.h \
-    gravity/io/file.c gravity/io/file.h gravity/io/memory.h gravity/io/tipsy.c gravity/io/tipsy.h \
-    gravity/io/units.c gravity/io/units.h \
     gravity/sim/command_line.c gravity/sim/command_line.h gravity/sim/driver.c gravity/sim/driver.h \
     gravity/sim/cosmology.c gravity/sim/cosmology.h gravity/sim/output_times.c gravity/sim/output_times.h \
     gravity/sim/text_file.c gravity/sim/text_file.h gravity/sim/timeline.c gravity/sim/timeline.h \
@@ -19,6 +14,7 @@ libsim_la_SOURCES = \
     gravity/sim/param_table.c gravity/sim/param_table.h gravity/sim/params.c gravity/sim/params.h \
     gravity/sim/progress.c gravity/sim/progress.h gravity/sim/schedule.c gravity/sim/schedule.h \
     gravity/sim/settings.c gravity/sim/settings.h gravity/sim/system.c gravity/sim/system.h
+include gravity/files.inc
 
 bin_PROGRAMS += whimgrav
 whimgrav_CPPFLAGS = $(GRAVITY_CPPFLAGS)

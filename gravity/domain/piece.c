@@ -69,7 +69,7 @@ static void survey_body(Survey *survey, const Body *body)
 WHIM_METHOD(TreePiece, piece_read, PieceRead)
 {
     self->slice =
-        slice_of(tipsy_count(&args->source.header), whim_index(self), whim_self(self).collection.size);
+        slice_of(snapshot_count(&args->source.header), whim_index(self), whim_self(self).collection.size);
     self->unsent = whim_buffer_alloc(self->slice.count * sizeof(Particle));
     Survey survey = {.bounds = tally_empty()};
     if (slice_read(&self->slice, &args->source, self->unsent, &survey.failure))

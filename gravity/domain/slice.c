@@ -15,7 +15,9 @@ Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count)
 void slice_free(Slice *slice)
 {
     free(slice->traits);
-    slice->traits = NULL;
+    free(slice->labels);
+    slice->traits = nullptr;
+    slice->labels = nullptr;
 }
 
 void slice_pack(WhimPacker *packer, Slice *slice)
@@ -24,16 +26,17 @@ void slice_pack(WhimPacker *packer, Slice *slice)
     whim_pack(packer, slice->count);
     whim_pack(packer, slice->stride);
     whim_pack_array(packer, slice->traits, slice->count);
+    size_t label_count = slice->labels ? slice->count : 0;
+    whim_pack(packer, label_count);
+    whim_pack_array(packer, slice->labels, label_count);
 }
 
 typedef struct {
     Slice *slice;
-    const SnapshotSource *source;
     Particle *particles;
-    File file;
 } Reading;
 
-static Particle particle_from(const TipsyRecord *record, uint64_t id)
+static Particle particle_from(const Record *record, uint64_t id)
 {
     Particle particle = {.body = {.mass = record->traits.mass, .softening = record->traits.softening},
                          .motion = {.id = id}};
@@ -42,47 +45,48 @@ static Particle particle_from(const TipsyRecord *record, uint64_t id)
     return particle;
 }
 
-static bool read_chunk(void *context, size_t first, size_t count, Failure *failure)
+static bool keep_records(void *context, uint64_t first, size_t count, Record *records, Failure *)
 {
     const Reading *reading = context;
-    uint64_t first_id = reading->slice->first + first;
-    TipsyRecord *records = allocate(count, sizeof *records);
-    bool ok = tipsy_read(&reading->file, &reading->source->header, first_id, count, records, failure);
-    for (size_t i = 0; ok && i < count; i++) {
-        if (reading->source->replaces_softening)
-            records[i].traits.softening = reading->source->softening;
-        reading->slice->traits[first + i] = records[i].traits;
-        reading->particles[first + i] = particle_from(&records[i], first_id + i);
+    const Slice *slice = reading->slice;
+    size_t offset = first - slice->first;
+    for (size_t i = 0; i < count; i++) {
+        slice->traits[offset + i] = records[i].traits;
+        if (slice->labels)
+            slice->labels[offset + i] = records[i].label;
+        reading->particles[offset + i] = particle_from(&records[i], first + i);
     }
-    free(records);
-    return ok;
+    return true;
 }
 
 bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Failure *failure)
 {
     if (slice->count == 0)
         return true;
-    Reading reading = {.slice = slice, .source = source, .particles = particles};
-    uint64_t size;
-    if (!file_open(&reading.file, source->path, &size, failure))
-        return false;
     slice->traits = allocate(slice->count, sizeof *slice->traits);
-    bool ok = for_each_chunk(slice->count, read_chunk, &reading, failure);
-    return file_close(&reading.file, ok, failure);
+    if (source->header.has_labels)
+        slice->labels = allocate(slice->count, sizeof *slice->labels);
+    return snapshot_read(source, slice->first, slice->count, keep_records, &(Reading){slice, particles},
+                         failure);
 }
 
 typedef struct {
     const Slice *slice;
     const SnapshotTarget *target;
     const Particle *const *particles;
-    File file;
+    Writer *writer;
 } Writing;
 
-static bool write_records(void *context, size_t first, size_t count, Failure *failure)
+static bool has_array(const SnapshotTarget *target, Field field)
 {
-    const Writing *writing = context;
+    return target->draft.style.arrays & FIELD_BIT(field);
+}
+
+static bool write_records(const Writing *writing, size_t first, size_t count, Failure *failure)
+{
+    const Slice *slice = writing->slice;
     const Units *units = &writing->target->units;
-    TipsyRecord *records = allocate(count, sizeof *records);
+    Record *records = allocate(count, sizeof *records);
     for (size_t i = 0; i < count; i++) {
         const Particle *particle = writing->particles[first + i];
         for (int axis = 0; axis < 3; axis++) {
@@ -90,34 +94,33 @@ static bool write_records(void *context, size_t first, size_t count, Failure *fa
             records[i].velocity[axis] = particle->motion.velocity[axis] * units->velocity;
         }
         records[i].potential = (float)(particle->force.potential * units->potential);
-        records[i].traits = writing->slice->traits[first + i];
+        records[i].traits = slice->traits[first + i];
+        records[i].label = slice->labels ? slice->labels[first + i] : slice->first + first + i;
     }
-    bool ok = tipsy_write(&writing->file, &writing->target->header, writing->slice->first + first, count,
-                          records, failure);
+    bool ok = writer_put(writing->writer, slice->first + first, count, records, failure);
     free(records);
     return ok;
 }
 
-static bool write_accelerations(void *context, size_t first, size_t count, Failure *failure)
+static bool write_accelerations(const Writing *writing, size_t first, size_t count, Failure *failure)
 {
-    const Writing *writing = context;
     double unit = writing->target->units.acceleration;
     float *values = allocate(3 * count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         for (size_t axis = 0; axis < 3; axis++)
             values[3 * i + axis] = (float)(writing->particles[first + i]->force.acceleration[axis] * unit);
-    bool ok = array_write(&writing->file, &writing->target->acceleration_layout,
-                          writing->slice->first + first, count, values, failure);
+    bool ok = writer_put_array(writing->writer, FIELD_ACCELERATION, writing->slice->first + first, count,
+                               values, failure);
     free(values);
     return ok;
 }
 
-static bool write_draft(Writing *writing, const Draft *draft, ChunkWork *write_chunk, Failure *failure)
+static bool write_chunk(void *context, size_t first, size_t count, Failure *failure)
 {
-    if (!draft_open(draft, &writing->file, failure))
-        return false;
-    bool ok = for_each_chunk(writing->slice->count, write_chunk, writing, failure);
-    return file_close(&writing->file, ok, failure);
+    const Writing *writing = context;
+    return write_records(writing, first, count, failure) &&
+           (!has_array(writing->target, FIELD_ACCELERATION) ||
+            write_accelerations(writing, first, count, failure));
 }
 
 /* A value that is negligible in the solver's units may round to zero. */
@@ -134,12 +137,12 @@ static bool check_underflow(const Writing *writing, Failure *failure)
     for (size_t i = 0; i < writing->slice->count; i++) {
         const Force *force = &writing->particles[i]->force;
         bool loses_potential = underflows(-force->potential, target->units.potential);
-        if (loses_potential || (target->has_accelerations &&
+        if (loses_potential || (has_array(target, FIELD_ACCELERATION) &&
                                 underflows((float)sqrt(acceleration2(force)), target->units.acceleration)))
             return FAIL(failure,
                         "%s: the %s of particle %" PRIu64
                         " is too small for single precision; use other units",
-                        target->records.path, loses_potential ? "potential" : "acceleration",
+                        target->draft.draft.path, loses_potential ? "potential" : "acceleration",
                         writing->slice->first + i);
     }
     return true;
@@ -151,8 +154,10 @@ bool slice_write(const Slice *slice, const SnapshotTarget *target, const Particl
     if (slice->count == 0)
         return true;
     Writing writing = {.slice = slice, .target = target, .particles = particles};
-    return check_underflow(&writing, failure) &&
-           write_draft(&writing, &target->records, write_records, failure) &&
-           (!target->has_accelerations ||
-            write_draft(&writing, &target->accelerations, write_accelerations, failure));
+    if (!check_underflow(&writing, failure))
+        return false;
+    writing.writer = writer_open(&target->draft, failure);
+    return writing.writer &&
+           writer_close(writing.writer, for_each_chunk(slice->count, write_chunk, &writing, failure),
+                        failure);
 }

@@ -2,8 +2,7 @@
 #ifndef GRAVITY_DOMAIN_SLICE_H
 #define GRAVITY_DOMAIN_SLICE_H
 
-#include "io/array.h"
-#include "io/tipsy.h"
+#include "io/snapshot.h"
 #include "io/units.h"
 #include "math/particle.h"
 
@@ -12,24 +11,14 @@
 typedef struct {
     uint64_t first;
     size_t count;
-    uint64_t stride;     /* particle `id` is in slice id / stride */
-    TipsyTraits *traits; /* [count], as in the input */
+    uint64_t stride;  /* particle `id` is in slice id / stride */
+    Traits *traits;   /* [count], as in the input */
+    uint64_t *labels; /* [count], or NULL if they are the ids */
 } Slice;
 
 typedef struct {
-    char path[PATH_MAX];
-    TipsyHeader header;
-    bool replaces_softening;
-    float softening;
-} SnapshotSource;
-
-typedef struct {
-    TipsyHeader header;
+    SnapshotDraft draft;
     Units units;
-    Draft records;
-    bool has_accelerations;
-    ArrayLayout acceleration_layout;
-    Draft accelerations;
 } SnapshotTarget;
 
 Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count);

@@ -1,58 +1,55 @@
 #include "ic/plummer.h"
 
-#include <math.h>
-
-/* Leaves out 0.015% of the mass, whose stray particles would set the size of the tree. */
-#define OUTER_RADIUS 100.0
-
-/* The SplitMix64 generator of Steele, Lea and Flood. */
-static uint64_t next_bits(uint64_t *state)
-{
-    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
-}
-
-/* Between 0 and 1, and never either. */
-static double next_uniform(uint64_t *state)
-{
-    return ((double)(next_bits(state) >> 12) + 0.5) * 0x1p-52;
-}
-
-static void point_anywhere(uint64_t *state, double length, double vector[3])
-{
-    double height = 2 * next_uniform(state) - 1;
-    double angle = 2 * M_PI * next_uniform(state);
-    double across = length * sqrt(1 - height * height);
-    vector[0] = across * cos(angle);
-    vector[1] = across * sin(angle);
-    vector[2] = length * height;
-}
+#include "ic/generator.h"
 
 /* The speed over the escape speed, q, has the density q^2 (1 - q^2)^(7/2), which stays below 0.0923. */
-static double draw_escape_fraction(uint64_t *state)
+static double draw_escape_fraction(Random *random)
 {
     for (;;) {
-        double q = next_uniform(state);
+        double q = next_uniform(random);
         double bound = 1 - q * q;
-        if (0.0923 * next_uniform(state) < q * q * bound * bound * bound * sqrt(bound))
+        if (0.0923 * next_uniform(random) < q * q * bound * bound * bound * sqrt(bound))
             return q;
     }
 }
 
-void plummer_draw(uint64_t seed, uint64_t id, double position[3], double velocity[3])
+void plummer_draw(Random *random, double outer_radius, Record *record)
 {
-    uint64_t mixed = next_bits(&seed) + id;
-    uint64_t state = next_bits(&mixed);
     /* The mass within r is s^3, where s = r / sqrt(1 + r^2). */
-    double s = cbrt(next_uniform(&state)) * OUTER_RADIUS / sqrt(1 + OUTER_RADIUS * OUTER_RADIUS);
+    double s = cbrt(next_uniform(random)) * outer_radius / sqrt(1 + outer_radius * outer_radius);
     double depth = sqrt(1 - s * s); /* minus the potential */
-    point_anywhere(&state, s / depth, position);
-    point_anywhere(&state, draw_escape_fraction(&state) * sqrt(2 * depth), velocity);
+    point_anywhere(random, s / depth, record->position);
+    point_anywhere(random, draw_escape_fraction(random) * sqrt(2 * depth), record->velocity);
 }
 
-double plummer_softening(uint64_t count)
+static void draw_star(const void *model, uint64_t id, Record *record)
 {
-    return 0.5 / cbrt(fmax((double)count, 1));
+    /* Leaves out 0.015% of the mass, whose stray particles would set the size of the tree. */
+    constexpr double outer_radius = 100;
+    const Generator *generator = model;
+    Random random = random_for(generator->seed, id);
+    plummer_draw(&random, outer_radius, record);
+    record->traits.mass = (float)(1 / (double)snapshot_count(&generator->header));
+}
+
+bool plummer_main(int argc, char **argv, Failure *failure)
+{
+    uint64_t count = 0;
+    const Option options[] = {
+        {"-n", "N", "the number of particles", .count = &count, .most = MOST_GENERATED, .required = true},
+        {}};
+    const Usage usage = {"ic plummer", "-n N -o FILE [OPTION ...]",
+                         "Writes a Plummer sphere in equilibrium. G, the mass and the scale radius are 1.\n"
+                         "The default softening is 0.5 / N^(1/3).\n",
+                         .options = options};
+    Generator generator;
+    if (!generator_parse(&generator, &usage, argc, argv, failure))
+        return false;
+    generator.header.counts[FAMILY_DARK] = count;
+    generator.draw = draw_star;
+    generator.model = &generator;
+    generator.is_centred = true;
+    /* A third of the spacing at the centre damps encounters, and hardly disturbs the equilibrium. */
+    return generator.helped ||
+           generator_write(&generator, "a Plummer sphere", 0.5 / cbrt(fmax((double)count, 1)), failure);
 }

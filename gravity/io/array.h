@@ -3,16 +3,19 @@
 #define GRAVITY_IO_ARRAY_H
 
 #include "io/file.h"
+#include "io/record.h"
 
 typedef struct {
     uint64_t particles;
     size_t components;
-    bool binary; /* big-endian floats by particle; otherwise text by component: all x, all y, all z */
+    bool binary;            /* 32-bit numbers by particle; otherwise text by component: all x, all y, all z */
+    bool little_endian;     /* as the snapshot is */
+    uint64_t largest_whole; /* a bound on whole values; 0 for an array of reals */
 } ArrayLayout;
 
 bool array_begin(Draft *draft, const char *path, const ArrayLayout *layout, Failure *failure);
-/* `values` holds the components of particles `first` onwards, by particle. Refuses infinite ones. */
+/* `values` holds the components of particles `first` onwards, by particle. Refuses any that does not fit. */
 bool array_write(const File *file, const ArrayLayout *layout, uint64_t first, size_t count,
-                 const float *values, Failure *failure);
+                 const Value *values, Failure *failure);
 
 #endif

@@ -1,4 +1,4 @@
-/* Numbers in files. Each call moves the cursor past its number. We write only big-endian. */
+/* Numbers in files. Each call moves the cursor past its number. */
 #ifndef GRAVITY_IO_BYTES_H
 #define GRAVITY_IO_BYTES_H
 
@@ -28,37 +28,53 @@ static inline float take_f32(ByteReader *reader)
     return value;
 }
 
-static inline double take_f64(ByteReader *reader)
+static inline uint64_t take_u64(ByteReader *reader)
 {
     uint64_t bits;
     memcpy(&bits, reader->next, sizeof bits);
     reader->next += sizeof bits;
-    bits = reader->big_endian ? be64toh(bits) : le64toh(bits);
+    return reader->big_endian ? be64toh(bits) : le64toh(bits);
+}
+
+static inline double take_f64(ByteReader *reader)
+{
+    uint64_t bits = take_u64(reader);
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
 }
 
-static inline void put_u32(char **cursor, uint32_t value)
+typedef struct {
+    char *next;
+    bool big_endian;
+} ByteWriter;
+
+static inline void put_u32(ByteWriter *writer, uint32_t value)
 {
-    value = htobe32(value);
-    memcpy(*cursor, &value, sizeof value);
-    *cursor += sizeof value;
+    value = writer->big_endian ? htobe32(value) : htole32(value);
+    memcpy(writer->next, &value, sizeof value);
+    writer->next += sizeof value;
 }
 
-static inline void put_f32(char **cursor, float value)
+static inline void put_f32(ByteWriter *writer, float value)
 {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    put_u32(cursor, bits);
+    put_u32(writer, bits);
 }
 
-static inline void put_f64(char **cursor, double value)
+static inline void put_u64(ByteWriter *writer, uint64_t value)
+{
+    value = writer->big_endian ? htobe64(value) : htole64(value);
+    memcpy(writer->next, &value, sizeof value);
+    writer->next += sizeof value;
+}
+
+static inline void put_f64(ByteWriter *writer, double value)
 {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    put_u32(cursor, (uint32_t)(bits >> 32));
-    put_u32(cursor, (uint32_t)bits);
+    put_u64(writer, bits);
 }
 
 #endif

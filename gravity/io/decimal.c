@@ -1,7 +1,7 @@
 #include "io/decimal.h"
 
 #include <math.h>
-#include <stdint.h>
+#include <string.h>
 
 /* For exponents from -32 to 55, which covers every float. */
 static double power_of_ten(int exponent)
@@ -40,4 +40,22 @@ void decimal_line(float value, char line[DECIMAL_LINE_SIZE])
     line[13] = (char)('0' + exponent / 10);
     line[14] = (char)('0' + exponent % 10);
     line[15] = '\n';
+}
+
+size_t whole_line_size(uint64_t largest)
+{
+    size_t size = 2;
+    for (; largest >= 10; largest /= 10)
+        size++;
+    return size;
+}
+
+void whole_line(uint64_t value, char *line, size_t size)
+{
+    line[--size] = '\n';
+    do {
+        line[--size] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value);
+    memset(line, ' ', size);
 }

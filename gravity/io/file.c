@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,11 +58,24 @@ bool file_write(const File *file, const void *bytes, size_t size, uint64_t offse
     return true;
 }
 
+bool file_flush(const File *file, Failure *failure)
+{
+    /* EINVAL comes from file systems that have no way to flush. */
+    return fsync(file->descriptor) == 0 || errno == EINVAL || FAIL_ERRNO(failure, file->path, "write");
+}
+
 bool file_close(File *file, bool ok, Failure *failure)
 {
     if (close(file->descriptor) != 0 && ok)
         return FAIL_ERRNO(failure, file->path, "close");
     return ok;
+}
+
+bool file_is_same(const char *path, const char *other_path)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }
 
 bool file_check_replaceable(const char *path, Failure *failure)
@@ -83,6 +98,7 @@ bool draft_begin(Draft *draft, const char *path, const void *header, size_t size
     snprintf(draft->path, sizeof draft->path, "%s", path);
     if (snprintf(draft->temporary_path, PATH_MAX, "%s.partial-%ld", path, (long)getpid()) >= PATH_MAX)
         return FAIL(failure, "%s: the name is too long", path);
+    gethostname(draft->host, sizeof draft->host);
     File file;
     if (!file_check_replaceable(path, failure) ||
         !open_temporary(draft, O_CREAT | O_TRUNC | O_NOFOLLOW, &file, failure))
@@ -91,16 +107,52 @@ bool draft_begin(Draft *draft, const char *path, const void *header, size_t size
     return file_close(&file, ok, failure) || draft_finish(draft, false, failure);
 }
 
+bool draft_probe(const char *path, Failure *failure)
+{
+    Draft probe;
+    if (!draft_begin(&probe, path, "", 1, failure))
+        return false;
+    draft_finish(&probe, false, failure);
+    return true;
+}
+
+Draft draft_beside(const Draft *draft, const char *suffix)
+{
+    Draft beside = *draft;
+    size_t length = strlen(draft->path);
+    snprintf(beside.path + length, PATH_MAX - length, "%s", suffix);
+    snprintf(beside.temporary_path + length, PATH_MAX - length, "%s%s", suffix,
+             draft->temporary_path + length);
+    return beside;
+}
+
 bool draft_open(const Draft *draft, File *file, Failure *failure)
 {
     return open_temporary(draft, 0, file, failure);
 }
 
+bool draft_is_local(const Draft *draft)
+{
+    char host[sizeof draft->host];
+    return gethostname(host, sizeof host) == 0 && strcmp(host, draft->host) == 0;
+}
+
+static bool flush_folder_of(const char *path, Failure *failure)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    File folder = {open(dirname(copy), O_RDONLY | O_CLOEXEC), path};
+    /* A folder may allow writing but not reading. */
+    return folder.descriptor < 0 || file_close(&folder, file_flush(&folder, failure), failure);
+}
+
 bool draft_finish(const Draft *draft, bool ok, Failure *failure)
 {
+    File file;
+    ok = ok && draft_open(draft, &file, failure) && file_close(&file, file_flush(&file, failure), failure);
     if (ok && rename(draft->temporary_path, draft->path) != 0)
         ok = FAIL_ERRNO(failure, draft->path, "write");
     if (!ok)
         unlink(draft->temporary_path);
-    return ok;
+    return ok && flush_folder_of(draft->path, failure);
 }

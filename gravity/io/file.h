@@ -15,10 +15,13 @@ typedef struct {
 bool file_open(File *file, const char *path, uint64_t *size, Failure *failure);
 bool file_read(const File *file, void *bytes, size_t size, uint64_t offset, Failure *failure);
 bool file_write(const File *file, const void *bytes, size_t size, uint64_t offset, Failure *failure);
+/* Waits until the storage has what this host wrote. */
+bool file_flush(const File *file, Failure *failure);
 /* Closes the file in any case. `ok` says whether all went well so far, and the result whether it still has:
  * network file systems report write errors only now. */
 bool file_close(File *file, bool ok, Failure *failure);
 
+bool file_is_same(const char *path, const char *other_path);
 /* A rename would replace a device or a write-protected file without complaint. */
 bool file_check_replaceable(const char *path, Failure *failure);
 
@@ -27,12 +30,19 @@ bool file_check_replaceable(const char *path, Failure *failure);
 typedef struct {
     char path[PATH_MAX];
     char temporary_path[PATH_MAX];
+    char host[HOST_NAME_MAX + 1]; /* where it was begun */
 } Draft;
 
 /* Creates the temporary file, starting with `header`. On success, draft_finish must follow. */
 bool draft_begin(Draft *draft, const char *path, const void *header, size_t size, Failure *failure);
+/* Finds out whether a draft could be begun, and leaves nothing. */
+bool draft_probe(const char *path, Failure *failure);
+/* The draft that the same process begins for the same path with a suffix. */
+Draft draft_beside(const Draft *draft, const char *suffix);
 bool draft_open(const Draft *draft, File *file, Failure *failure);
-/* Gives the file its name if `ok`, and otherwise removes it. Returns whether it now has its name. */
+bool draft_is_local(const Draft *draft);
+/* If `ok`, flushes the file and gives it its name, which then survives a power cut. Otherwise removes it.
+ * Returns whether all went well. */
 bool draft_finish(const Draft *draft, bool ok, Failure *failure);
 
 #endif

@@ -103,9 +103,9 @@ static void print_names(const char *title, ParamSupport support)
 void print_help(void)
 {
     printf("Usage: whimgrav [--device auto|cpu|gpu] [OPTION ...] [name=value ...] [FILE.param]\n"
-           "       whimgrav ic plummer -n N -o FILE    (see whimgrav ic --help)\n"
+           "       whimgrav TOOL ...    (listed below)\n"
            "       whimgrav --help | --version\n\n"
-           "Evolves a tipsy snapshot under its own gravity. Start it with whimrun for several processes.\n"
+           "Evolves a snapshot under its own gravity. Start it with whimrun for several processes.\n"
            "The command line overrides the file. +flag turns a switch on, and -flag turns it off.\n\n"
            "  %-16s %-11s %-8s %s\n",
            "name", "option", "default", "meaning");

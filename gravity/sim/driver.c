@@ -4,12 +4,11 @@
 #include "sim/progress.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 typedef struct {
     Settings settings;
     const char *param_path;
-    TipsyHeader input;
+    SnapshotSource input;
     System system;
     Leapfrog leapfrog;
     EnergyLog log;
@@ -21,13 +20,11 @@ static bool load(Run *run, Failure *failure)
 {
     const Settings *settings = &run->settings;
     double began = whim_seconds();
-    SnapshotSource source = {.header = run->input,
-                             .replaces_softening = settings->replaces_softening,
-                             .softening = settings->softening};
-    memcpy(source.path, settings->input_path, sizeof source.path);
+    run->input.replaces_softening = settings->replaces_softening;
+    run->input.softening = settings->softening;
     run->system.period = settings->period;
     run->system.expansion = settings->timeline.first_epoch.expansion;
-    if (!system_load(&run->system, &source, failure))
+    if (!system_load(&run->system, &run->input, failure))
         return false;
     print_mass_note(settings, &run->system);
     print_timing(settings, "read", settings->timeline.first_step, whim_seconds() - began, NULL);
@@ -74,16 +71,12 @@ static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
 {
     const Settings *settings = &run->settings;
     double began = whim_seconds();
-    TipsyHeader header = run->input;
+    SnapshotHeader header = run->input.header;
     header.time = settings->timeline.cosmology.comoving ? run->system.expansion
                                                         : timeline_time(&settings->timeline, step);
-    header.precision = settings->precision;
-    Path path = snapshot_path(settings, step, "");
-    Path accelerations = snapshot_path(settings, step, ACCELERATION_SUFFIX);
+    Path path = snapshot_path(settings, step, format_suffix(settings->output.format));
     if (!outputs_check_step(settings, run->param_path, step, failure) ||
-        !system_write(&run->system, &header, path.text,
-                      settings->writes_accelerations ? accelerations.text : NULL, settings->binary_arrays,
-                      failure))
+        !system_write(&run->system, path.text, &header, &settings->output, failure))
         return false;
     print_timing(settings, "write", step, whim_seconds() - began, NULL);
     printf("Wrote %s\n", path.text);
@@ -102,7 +95,7 @@ static bool record_step(Run *run, uint64_t step, Failure *failure)
 static bool evolve(Run *run, const CommandLine *command, const Params *params, Failure *failure)
 {
     const Settings *settings = &run->settings;
-    print_banner(settings, &run->input, &run->system);
+    print_banner(settings, &run->input.header, &run->system);
     /* The log opens last: a run that cannot start leaves nothing that would block the next try. */
     if (!load(run, failure) || !reach_step(run, settings->timeline.first_step, failure) ||
         !energy_log_open(&run->log, settings, command, params, failure))
@@ -121,9 +114,9 @@ static bool prepare(Run *run, const Params *params, Failure *failure)
 {
     Settings *settings = &run->settings;
     return settings_resolve(settings, params, run->param_path, whim_rank_count(), failure) &&
-           tipsy_read_header(settings->input_path, &run->input, failure) &&
-           settings_check_input(settings, &run->input, whim_rank_count(), failure) &&
-           timeline_start(&settings->timeline, params, run->input.time, failure) &&
+           snapshot_open(&run->input, settings->input_path, failure) &&
+           settings_check_input(settings, &run->input.header, whim_rank_count(), failure) &&
+           timeline_start(&settings->timeline, params, run->input.header.time, failure) &&
            settings_list_outputs(settings, failure) && outputs_check(settings, run->param_path, failure);
 }
 

@@ -1,16 +1,17 @@
 /* whimgrav: gravitational N-body simulations on the Whimbrel runtime. */
-#include "ic/ic.h"
 #include "sim/driver.h"
 #include "sim/param_file.h"
+#include "tools/tools.h"
 
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
 static bool obey(const CommandLine *command, Params *params, Failure *failure)
 {
     if (command->wants_help) {
         print_help();
+        printf("\nTools, each with its own --help:\n");
+        print_tools(tools);
         return true;
     }
     if (command->wants_version) {
@@ -23,8 +24,9 @@ static bool obey(const CommandLine *command, Params *params, Failure *failure)
 
 static bool dispatch(int argc, char **argv, Failure *failure)
 {
-    if (argc > 1 && strcmp(argv[1], "ic") == 0)
-        return ic_main(argc - 1, argv + 1, failure);
+    const Tool *tool = argc > 1 ? tool_named(tools, argv[1]) : nullptr;
+    if (tool)
+        return tool->main(argc - 1, argv + 1, failure);
     Params *params = params_create();
     CommandLine command;
     bool ok = command_line_parse(&command, argc, argv, params, failure) && obey(&command, params, failure);

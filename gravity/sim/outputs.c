@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static Path prefixed(const Settings *settings, const char *suffix)
@@ -27,19 +26,12 @@ Path log_path(const Settings *settings)
     return prefixed(settings, ".log");
 }
 
-static bool is_same_file(const struct stat *file, const char *path)
-{
-    struct stat other;
-    return path && stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
 static bool check_existing(const Settings *settings, const char *param_path, Path path, bool may_change,
                            Failure *failure)
 {
-    struct stat file;
-    if (stat(path.text, &file) != 0)
+    if (access(path.text, F_OK) != 0)
         return true;
-    if (is_same_file(&file, settings->input_path) || is_same_file(&file, param_path))
+    if (file_is_same(path.text, settings->input_path) || (param_path && file_is_same(path.text, param_path)))
         return FAIL(failure, "%s: is this run's input, and would be overwritten; choose another achOutName",
                     path.text);
     if (!may_change)
@@ -53,11 +45,13 @@ bool outputs_check_step(const Settings *settings, const char *param_path, uint64
 {
     if (!has_snapshot(settings, step))
         return true;
-    return check_existing(settings, param_path, snapshot_path(settings, step, ""), settings->overwrites,
-                          failure) &&
-           (!settings->writes_accelerations ||
-            check_existing(settings, param_path, snapshot_path(settings, step, ACCELERATION_SUFFIX),
-                           settings->overwrites, failure));
+    const char *suffixes[MOST_SUFFIXES];
+    size_t count = snapshot_suffixes(&settings->output, suffixes);
+    for (size_t i = 0; i < count; i++)
+        if (!check_existing(settings, param_path, snapshot_path(settings, step, suffixes[i]),
+                            settings->overwrites, failure))
+            return false;
+    return true;
 }
 
 /* Goes through the folder rather than the steps, of which there may be billions. */
@@ -87,14 +81,14 @@ static bool check_snapshots(const Settings *settings, const char *param_path, Fa
 static bool check_folder(const Settings *settings, Failure *failure)
 {
     Path longest = log_path(settings);
-    if (settings->writes_snapshots)
-        longest = snapshot_path(settings, settings->timeline.last_step,
-                                settings->writes_accelerations ? ACCELERATION_SUFFIX : "");
-    Draft probe;
-    if (!draft_begin(&probe, longest.text, "", 1, failure))
-        return false;
-    draft_finish(&probe, false, failure);
-    return true;
+    const char *suffixes[MOST_SUFFIXES];
+    size_t count = settings->writes_snapshots ? snapshot_suffixes(&settings->output, suffixes) : 0;
+    for (size_t i = 0; i < count; i++) {
+        Path path = snapshot_path(settings, settings->timeline.last_step, suffixes[i]);
+        if (strlen(path.text) > strlen(longest.text))
+            longest = path;
+    }
+    return draft_probe(longest.text, failure);
 }
 
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure)

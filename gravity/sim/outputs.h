@@ -4,13 +4,11 @@
 
 #include "sim/settings.h"
 
-#define ACCELERATION_SUFFIX ".acc2"
-
 typedef struct {
     char text[PATH_MAX];
 } Path;
 
-/* With an empty suffix, the snapshot; otherwise one of its arrays. */
+/* With one of snapshot_suffixes. */
 Path snapshot_path(const Settings *settings, uint64_t step, const char *suffix);
 Path log_path(const Settings *settings);
 

@@ -20,14 +20,14 @@ static void print_devices(const EngineGreeting *greetings, int rank_count)
     }
 }
 
-static void print_notes(const Settings *settings, const TipsyHeader *input)
+static void print_notes(const Settings *settings, const SnapshotHeader *input)
 {
     if (settings->omits_densities || settings->omits_checkpoints)
         printf("Note:      unlike ChaNGa, whimgrav does not write %s%s%s yet\n",
                settings->omits_densities ? "densities (bDoDensity)" : "",
                settings->omits_densities && settings->omits_checkpoints ? " or " : "",
                settings->omits_checkpoints ? "checkpoints (iCheckInterval)" : "");
-    if (settings->writes_snapshots && settings->precision < input->precision)
+    if (settings->writes_snapshots && settings->output.precision < input->precision)
         printf("Note:      snapshots will be less precise than the input; see bDoublePos and bDoubleVel\n");
 }
 
@@ -44,7 +44,7 @@ static void print_space(const Settings *settings)
            fabs(end - 1) < 1e-10 ? 0 : 1 / end - 1, timeline->big_step);
 }
 
-void print_banner(const Settings *settings, const TipsyHeader *input, const System *system)
+void print_banner(const Settings *settings, const SnapshotHeader *input, const System *system)
 {
     int ranks = whim_rank_count();
     int workers = whim_worker_count();
@@ -54,7 +54,7 @@ void print_banner(const Settings *settings, const TipsyHeader *input, const Syst
            workers, plural(workers, "s"), settings->piece_count, plural(settings->piece_count, "s"));
     printf("Input:     %s: %" PRIu64 " gas, %" PRIu64 " dark and %" PRIu64 " star particles, %s\n",
            settings->input_path, input->counts[FAMILY_GAS], input->counts[FAMILY_DARK],
-           input->counts[FAMILY_STAR], tipsy_precision_name(input->precision));
+           input->counts[FAMILY_STAR], precision_name(input->precision));
     printf("Tolerance: %g (99th percentile of the relative force error)", settings->tolerance);
     if (settings->late_tolerance != settings->tolerance)
         printf(", and %g from a = %g on", settings->late_tolerance, settings->late_expansion);

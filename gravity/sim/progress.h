@@ -5,7 +5,7 @@
 #include "sim/energy_log.h"
 #include "sim/system.h"
 
-void print_banner(const Settings *settings, const TipsyHeader *input, const System *system);
+void print_banner(const Settings *settings, const SnapshotHeader *input, const System *system);
 /* Once the input is loaded. */
 void print_mass_note(const Settings *settings, const System *system);
 

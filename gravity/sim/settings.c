@@ -115,20 +115,21 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
     settings->snapshot_interval = params_count(params, "iOutInterval");
     settings->log_interval = params_count(params, "iLogInterval");
     settings->writes_snapshots = !params_flag(params, "bBenchmark");
-    settings->writes_accelerations =
-        params_flag(params, "bDoAccOutput") || params_count(params, "nSteps") == 0;
-    settings->binary_arrays = params_count(params, "iBinaryOutput") != 0;
+    if (params_flag(params, "bDoAccOutput") || params_count(params, "nSteps") == 0)
+        settings->output.arrays |= FIELD_BIT(FIELD_ACCELERATION);
+    settings->output.binary_arrays = params_count(params, "iBinaryOutput") != 0;
     settings->overwrites = params_flag(params, "bOverwrite");
     settings->appends_to_log = params_count(params, "iStartStep") > 0;
     settings->prints_timings = params_flag(params, "bBenchmark") || params_count(params, "iVerbosity") > 0;
     settings->omits_densities = settings->writes_snapshots && !params_given(params, "bDoDensity");
-    settings->precision = params_flag(params, "bDoublePos") ? TIPSY_DOUBLE_POSITIONS : TIPSY_SINGLE;
+    settings->output.precision =
+        params_flag(params, "bDoublePos") ? PRECISION_DOUBLE_POSITIONS : PRECISION_SINGLE;
     if (params_flag(params, "bDoubleVel")) {
-        if (settings->precision == TIPSY_SINGLE)
+        if (settings->output.precision == PRECISION_SINGLE)
             return FAIL(
                 failure,
                 "bDoubleVel needs bDoublePos: readers would take the file for one of double positions");
-        settings->precision = TIPSY_DOUBLE;
+        settings->output.precision = PRECISION_DOUBLE;
     }
     if (params_count(params, "iBinaryOutput") == NCHILADA_FORMAT)
         return FAIL(failure, "not implemented yet: iBinaryOutput = %d (NChilada files)", NCHILADA_FORMAT);
@@ -174,7 +175,7 @@ void settings_free(Settings *settings)
     free(settings->listed_snapshots.steps);
 }
 
-bool settings_check_input(const Settings *settings, const TipsyHeader *input, int rank_count,
+bool settings_check_input(const Settings *settings, const SnapshotHeader *input, int rank_count,
                           Failure *failure)
 {
     if (input->counts[FAMILY_GAS] && !settings->ignores_gas_physics)
@@ -183,10 +184,10 @@ bool settings_check_input(const Settings *settings, const TipsyHeader *input, in
                     "set bDoGas = 0 to treat them as collisionless",
                     settings->input_path, input->counts[FAMILY_GAS]);
     uint64_t ranks_in_use = (uint64_t)LESSER(rank_count, settings->piece_count);
-    if (tipsy_count(input) > ranks_in_use * MOST_PARTICLES_PER_PROCESS)
+    if (snapshot_count(input) > ranks_in_use * MOST_PARTICLES_PER_PROCESS)
         return FAIL(failure,
                     "%s: holds %" PRIu64 " particles, but a process takes at most %" PRIu64 "; use more",
-                    settings->input_path, tipsy_count(input), MOST_PARTICLES_PER_PROCESS);
+                    settings->input_path, snapshot_count(input), MOST_PARTICLES_PER_PROCESS);
     return true;
 }
 

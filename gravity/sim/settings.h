@@ -2,7 +2,7 @@
 #ifndef GRAVITY_SIM_SETTINGS_H
 #define GRAVITY_SIM_SETTINGS_H
 
-#include "io/tipsy.h"
+#include "io/snapshot.h"
 #include "sim/output_times.h"
 
 typedef struct {
@@ -24,8 +24,8 @@ typedef struct {
 
     uint64_t snapshot_interval, log_interval;
     ListedSteps listed_snapshots;
-    bool writes_snapshots, writes_accelerations, binary_arrays, overwrites;
-    TipsyPrecision precision;
+    bool writes_snapshots, overwrites;
+    OutputStyle output;
     bool appends_to_log; /* the input is a snapshot of an earlier run, whose log must stay */
     bool prints_timings;
     /* ChaNGa would write these without being asked. */
@@ -39,7 +39,7 @@ bool settings_resolve(Settings *settings, const Params *params, const char *para
 bool settings_list_outputs(Settings *settings, Failure *failure);
 void settings_free(Settings *settings);
 
-bool settings_check_input(const Settings *settings, const TipsyHeader *input, int rank_count,
+bool settings_check_input(const Settings *settings, const SnapshotHeader *input, int rank_count,
                           Failure *failure);
 
 bool has_snapshot(const Settings *settings, uint64_t step);

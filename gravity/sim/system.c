@@ -168,7 +168,7 @@ Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double t
     return tally;
 }
 
-static bool fill_drafts(System *system, const SnapshotTarget *target, Failure *failure)
+static bool fill_draft(System *system, const SnapshotTarget *target, Failure *failure)
 {
     WhimFuture *written = whim_future();
     whim_broadcast(system->pieces, piece_write, &(PieceWrite){*target, whim_fulfil(written)});
@@ -176,26 +176,10 @@ static bool fill_drafts(System *system, const SnapshotTarget *target, Failure *f
     return !failure_is_set(failure);
 }
 
-static bool fill_with_accelerations(System *system, SnapshotTarget *target, const char *path,
-                                    Failure *failure)
+bool system_write(System *system, const char *path, const SnapshotHeader *header, const OutputStyle *style,
+                  Failure *failure)
 {
-    return array_begin(&target->accelerations, path, &target->acceleration_layout, failure) &&
-           draft_finish(&target->accelerations, fill_drafts(system, target, failure), failure);
-}
-
-bool system_write(System *system, const TipsyHeader *header, const char *path, const char *acceleration_path,
-                  bool binary_arrays, Failure *failure)
-{
-    SnapshotTarget target = {
-        .header = *header,
-        .units = units_of_files(system),
-        .has_accelerations = acceleration_path != NULL,
-        .acceleration_layout = {tipsy_count(header), 3, binary_arrays},
-    };
-    if (!tipsy_begin(&target.records, path, header, failure))
-        return false;
-    /* The snapshot gets its name last, so whoever sees it finds its arrays too. */
-    bool ok = acceleration_path ? fill_with_accelerations(system, &target, acceleration_path, failure)
-                                : fill_drafts(system, &target, failure);
-    return draft_finish(&target.records, ok, failure);
+    SnapshotTarget target = {.units = units_of_files(system)};
+    return snapshot_begin(&target.draft, path, header, style, failure) &&
+           snapshot_finish(&target.draft, fill_draft(system, &target, failure), failure);
 }

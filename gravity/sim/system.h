@@ -47,8 +47,8 @@ Tally system_drift(System *system, EngineDrift drift);
 void system_decompose(System *system, const Tally *bounds, bool is_sync_point);
 Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance);
 
-/* Writes a snapshot, and its accelerations too unless their path is NULL. */
-bool system_write(System *system, const TipsyHeader *header, const char *path, const char *acceleration_path,
-                  bool binary_arrays, Failure *failure);
+/* Writes a snapshot and the style's arrays. */
+bool system_write(System *system, const char *path, const SnapshotHeader *header, const OutputStyle *style,
+                  Failure *failure);
 
 #endif

@@ -80,7 +80,7 @@ START_TEST(outputs_fall_on_their_intervals_and_the_last_step)
     ck_assert(resolve("iStartStep = 3\nnSteps = 10\niOutInterval = 3\niLogInterval = 0"));
     ck_assert_uint_eq(steps_with(has_snapshot), 1 << 6 | 1 << 9 | 1 << 10);
     ck_assert_uint_eq(steps_with(has_log_row), 1 << 3 | 1 << 10);
-    ck_assert(resolve("nSteps = 0\ndDelta = 0") && settings.writes_accelerations);
+    ck_assert(resolve("nSteps = 0\ndDelta = 0") && settings.output.arrays & FIELD_BIT(FIELD_ACCELERATION));
     ck_assert_uint_eq(steps_with(has_snapshot), 1);
     ck_assert(resolve("nSteps = 10\nbBenchmark = 1"));
     ck_assert_uint_eq(steps_with(has_snapshot), 0);
@@ -88,7 +88,7 @@ START_TEST(outputs_fall_on_their_intervals_and_the_last_step)
 
 START_TEST(only_processes_with_pieces_hold_particles)
 {
-    TipsyHeader input = {.counts = {[FAMILY_DARK] = 2500000000}};
+    SnapshotHeader input = {.counts = {[FAMILY_DARK] = 2500000000}};
     ck_assert(resolve("") && settings_check_input(&settings, &input, 3, &failure));
     ck_assert(resolve("nTreePieces = 2") && !settings_check_input(&settings, &input, 3, &failure));
     ASSERT_HOLDS(failure.text, "a process takes at most");

@@ -1,0 +1,49 @@
+/* What each format implements, and what it may build on. */
+#ifndef GRAVITY_IO_FORMAT_H
+#define GRAVITY_IO_FORMAT_H
+
+#include "io/snapshot.h"
+
+typedef struct {
+    const SnapshotSource *source;
+    RecordSink *sink;
+    void *context;
+} Reading;
+
+/* Fills in records, which start as zeros labelled with their ids. */
+typedef bool RecordDecoder(void *state, uint64_t first, size_t count, Record *records, Failure *failure);
+
+/* Decodes ids of one family on the workers, checks them and hands them to the sink. */
+bool reading_decode(const Reading *reading, Span ids, RecordDecoder *decode, void *state, Failure *failure);
+
+struct Writer {
+    const SnapshotDraft *draft;
+    File files[FAMILY_COUNT][FIELD_COUNT]; /* each format uses those it needs; the others have no path */
+};
+
+/* `file` is one of a writer's. */
+bool writer_attach(File *file, const Draft *draft, Failure *failure);
+/* Calls the format's put_field with one of the records' own fields. */
+bool writer_put_field(Writer *writer, Field field, Span ids, const Record *records, Failure *failure);
+
+typedef struct {
+    /* The source has only its path so far. */
+    bool (*open)(SnapshotSource *source, Failure *failure);
+    /* Calls reading_decode on each part of the ids, in ascending order. */
+    bool (*read)(const Reading *reading, Span ids, Failure *failure);
+
+    /* The draft has only its header and style so far. Leaves no file if it fails. */
+    bool (*begin)(SnapshotDraft *draft, const char *path, Failure *failure);
+    bool (*attach)(Writer *writer, Failure *failure);
+    bool (*put_records)(Writer *writer, Span ids, const Record *records, Failure *failure);
+    /* May change the values. */
+    bool (*put_field)(Writer *writer, Field field, Span ids, Value *values, Failure *failure);
+    bool (*finish)(const SnapshotDraft *draft, bool ok, Failure *failure);
+} Codec;
+
+extern const Codec tipsy_codec;
+
+/* For the fields that may be arrays. */
+extern const char *const tipsy_array_suffixes[FIELD_COUNT];
+
+#endif
