@@ -75,7 +75,7 @@ def clang_tidy(builds):
     tolerant = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-ignored-optimization-argument"]
     with tempfile.TemporaryDirectory() as scratch:
         commands = []
-        # A database for each, because clang-tidy 14 misreads va_start from its second compilation on.
+        # A database for each, so that the several compilations of one file run in parallel.
         for entry in entries:
             folder = Path(tempfile.mkdtemp(dir=scratch))
             (folder / "compile_commands.json").write_text(json.dumps([entry]))
@@ -84,27 +84,17 @@ def clang_tidy(builds):
 
 
 def clang_tidy_cuda(builds):
-    """Parses the .cu files with clang's own CUDA front end, which is older than the toolkit."""
+    """Parses the .cu files with clang's own CUDA front end."""
     if not make_variable(builds[0], "CUDA_LIBS"):
         print("built without CUDA")
         return SKIPPED
     toolkit = Path(make_variable(builds[0], "NVCC")).resolve().parents[1]
-    with tempfile.TemporaryDirectory() as stand_ins:
-        # clang 14 includes this header, which CUDA 12 removed, and lacks the loads with cache hints.
-        Path(stand_ins, "texture_fetch_functions.h").write_text(
-            "".join(
-                f"template <class T> __device__ T __ld{hint}(const T *);\n"
-                for hint in ("ca", "cg", "cs", "cv")
-            )
-        )
-        flags = [
-            *["-xcuda", "-std=c++17", "--cuda-host-only", "--cuda-gpu-arch=sm_80", "-nocudalib"],
-            *["-Wno-unknown-cuda-version", "-Xclang", "-fcuda-allow-variadic-functions"],
-            *["-D__CLANG_CUDA_TEXTURE_INTRINSICS_H__", "-isystem", stand_ins],
-            *[f"--cuda-path={toolkit}", "-isystem", toolkit / "include/cccl"],
-            *["-include", builds[0] / "config.h", "-Iruntime/include", "-Iruntime", "-Igravity"],
-        ]
-        return run_all([[*CLANG_TIDY, path, "--", *flags] for path in sources(".cu")])
+    flags = [
+        *["-xcuda", "-std=c++20", "--cuda-host-only", "--cuda-gpu-arch=sm_80", "-nocudalib"],
+        *["-Wno-unknown-cuda-version", f"--cuda-path={toolkit}", "-isystem", toolkit / "include/cccl"],
+        *["-include", builds[0] / "config.h", "-Iruntime/include", "-Iruntime", "-Igravity"],
+    ]
+    return run_all([[*CLANG_TIDY, path, "--", *flags] for path in sources(".cu")])
 
 
 def ruff(_builds):
