@@ -67,4 +67,5 @@ include tests/launcher.inc
 include tests/harness.inc
 include tests/races.inc
 include tests/solver.inc
+include tests/analysis.inc
 include tests/gravity.inc

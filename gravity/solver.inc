@@ -21,9 +21,18 @@ libsolver_la_SOURCES = \
     gravity/math/power.c gravity/math/power.h gravity/math/real.h gravity/math/tally.h \
     gravity/math/timestep.h gravity/math/tree.h
 
+## The search for neighbours, and what uses it.
+libsolver_la_SOURCES += \
+    gravity/engine/analysis.h gravity/engine/density.c gravity/engine/halos.c gravity/engine/notes.c \
+    gravity/engine/search.c gravity/engine/search.h gravity/engine/visit.c \
+    gravity/halos/bonds.c gravity/halos/fragments.c gravity/halos/fragments.h gravity/halos/friends.c \
+    gravity/halos/friends.h gravity/halos/gaps.h gravity/halos/halo.h gravity/halos/sets.h \
+    gravity/kernel/boxes.h gravity/kernel/density.h gravity/kernel/nearest.h gravity/kernel/search.h \
+    gravity/kernel/seek.h gravity/math/lanes.h
+
 ## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
 GRADED_FILES = gravity/cpu/far.c gravity/cpu/near.c gravity/cpu/physics.c gravity/cpu/summarise.c
-VECTOR_FILES = $(GRADED_FILES) gravity/cpu/walk.c
+VECTOR_FILES = $(GRADED_FILES) gravity/cpu/lanes.c gravity/cpu/walk.c
 ## The files are vectorised by hand. Searching thousands of unrolled terms for more, or tracking their variables
 ## for a debugger, would take most of the compile time.
 VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking

@@ -9,7 +9,7 @@
 typedef struct {
     const char *key, *name;
     bool usable;
-    CpuLoops *run;
+    CpuLoops *run, *run_lanes;
     CpuGravity *gravity;
     const Physics *physics[GRADE_COUNT];
 } Width;
@@ -28,11 +28,21 @@ typedef struct {
 #define HAS __builtin_cpu_supports
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi2"))
 #define HAS_AVX512 (HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl"))
-#define WIDE_VECTORS                                                                                 \
-    {"avx512",     "AVX-512, 16 floats", HAS_AVX512,                                                 \
-     cpu_run_avx2, cpu_gravity_avx512,   {&cpu_physics_avx512_standard, &cpu_physics_avx2_precise}}, \
-        {"avx2",       "AVX2, 8 floats", HAS_AVX2,                                                   \
-         cpu_run_avx2, cpu_gravity_avx2, {&cpu_physics_avx2_standard, &cpu_physics_avx2_precise}},
+#define WIDE_VECTORS                                             \
+    {"avx512",                                                   \
+     "AVX-512, 16 floats",                                       \
+     HAS_AVX512,                                                 \
+     cpu_run_avx2,                                               \
+     cpu_run_lanes_avx512,                                       \
+     cpu_gravity_avx512,                                         \
+     {&cpu_physics_avx512_standard, &cpu_physics_avx2_precise}}, \
+        {"avx2",                                                 \
+         "AVX2, 8 floats",                                       \
+         HAS_AVX2,                                               \
+         cpu_run_avx2,                                           \
+         cpu_run_lanes_avx2,                                     \
+         cpu_gravity_avx2,                                       \
+         {&cpu_physics_avx2_standard, &cpu_physics_avx2_precise}},
 
 /* High orders of distant cells underflow all the time, and x86 takes a hundred cycles over each denormal. */
 static unsigned flush_denormals(void)
@@ -135,6 +145,12 @@ static void begin_phase(Backend *base, Phase phase)
     self->since = now;
 }
 
+static void run(Backend *base, Kernel kernel, const Scene *scene, uint32_t count)
+{
+    const Width *width = &((CpuBackend *)base)->width;
+    (kernel < FIRST_VECTOR_KERNEL ? width->run : width->run_lanes)(base, kernel, scene, count);
+}
+
 static void gravity(Backend *base, const Scene *scene)
 {
     const Width *width = &((CpuBackend *)base)->width;
@@ -175,7 +191,7 @@ static Backend *create_with(const Width *width, Grade grade)
                                   .release = release,
                                   .copy = copy,
                                   .zero = zero,
-                                  .run = width->run,
+                                  .run = run,
                                   .sort = cpu_sort,
                                   .select = cpu_select,
                                   .summarise = width->physics[grade]->summarise,
@@ -193,6 +209,7 @@ Backend *cpu_backend_create(Grade grade, const char **why_not)
                                          "portable, 4 floats",
                                          true,
                                          cpu_run_portable,
+                                         cpu_run_lanes_portable,
                                          cpu_gravity_portable,
                                          {&cpu_physics_portable_standard, &cpu_physics_portable_precise}}};
     const char *wanted = getenv("WHIMGRAV_VECTORS");

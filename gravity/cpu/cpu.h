@@ -42,6 +42,7 @@ CpuGravity cpu_gravity_avx512, cpu_gravity_avx2, cpu_gravity_portable;
 
 typedef void CpuLoops(Backend *backend, Kernel kernel, const Scene *scene, uint32_t count);
 CpuLoops cpu_run_avx2, cpu_run_portable;
+CpuLoops cpu_run_lanes_avx512, cpu_run_lanes_avx2, cpu_run_lanes_portable;
 
 void cpu_select(Backend *backend, const Scene *scene);
 uint32_t cpu_sort(Backend *backend, const Scene *scene, uint32_t needless_bits);

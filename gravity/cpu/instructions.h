@@ -3,6 +3,7 @@
  *   real_rsqrt    1 / sqrt, to about the last bit
  *   rough_rsqrt   the same within ROUGH_RSQRT_ERROR, for values in the range of a float
  *   real_greater  the greater in each lane
+ *   real_lesser   the lesser
  *   lanes_of      a bit for each lane of a mask
  *   join          a vector from its lanes in fours
  *   compress      moves the given lanes to the front */
@@ -34,6 +35,11 @@ SHARED Real real_rsqrt(Real value)
 SHARED Real real_greater(Real first, Real second)
 {
     return _mm512_max_ps(first, second);
+}
+
+SHARED Real real_lesser(Real first, Real second)
+{
+    return _mm512_min_ps(first, second);
 }
 
 SHARED unsigned lanes_of(Mask condition)
@@ -87,6 +93,11 @@ SHARED Real real_greater(Real first, Real second)
     return _mm256_max_ps(first, second);
 }
 
+SHARED Real real_lesser(Real first, Real second)
+{
+    return _mm256_min_ps(first, second);
+}
+
 SHARED unsigned lanes_of(Mask condition)
 {
     return (unsigned)_mm256_movemask_ps((Real)condition);
@@ -122,6 +133,11 @@ SHARED Real real_greater(Real first, Real second)
     return _mm256_max_pd(first, second);
 }
 
+SHARED Real real_lesser(Real first, Real second)
+{
+    return _mm256_min_pd(first, second);
+}
+
 SHARED unsigned lanes_of(Mask condition)
 {
     return (unsigned)_mm256_movemask_pd((Real)condition);
@@ -155,6 +171,11 @@ SHARED Real rough_rsqrt(Real value)
 SHARED Real real_greater(Real first, Real second)
 {
     return real_choose(first > second, first, second);
+}
+
+SHARED Real real_lesser(Real first, Real second)
+{
+    return real_choose(first < second, first, second);
 }
 
 SHARED unsigned lanes_of(Mask condition)

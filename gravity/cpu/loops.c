@@ -31,7 +31,7 @@ typedef void ChunkBody(void *context, Chunk chunk);
         const Scene scene = *loop->scene;                    \
         CHUNK_##kind(function)                               \
     }
-FOR_EACH_KERNEL(DEFINE_CHUNK_BODY)
+FOR_EACH_SCALAR_KERNEL(DEFINE_CHUNK_BODY)
 
 static void loop_EACH(Loop *loop, ChunkBody *body, uint32_t count)
 {
@@ -57,6 +57,6 @@ void FOR_WIDTH(cpu_run)(WHIM_UNUSED Backend *backend, Kernel kernel, const Scene
     static const struct {
         void (*loop)(Loop *loop, ChunkBody *body, uint32_t count);
         ChunkBody *body;
-    } table[KERNEL_COUNT] = {FOR_EACH_KERNEL(TABLE_ROW)};
+    } table[FIRST_VECTOR_KERNEL] = {FOR_EACH_SCALAR_KERNEL(TABLE_ROW)};
     table[kernel].loop(&(Loop){.scene = scene}, table[kernel].body, count);
 }

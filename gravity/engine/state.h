@@ -20,7 +20,15 @@ typedef struct {
     size_t count;
 } Parcels;
 
-typedef enum { MAIL_PARTICLES, MAIL_OUTLINES, MAIL_TREES, MAIL_KINDS } Mail;
+typedef enum {
+    MAIL_PARTICLES,
+    MAIL_OUTLINES,
+    MAIL_TREES,
+    MAIL_BOXES,
+    MAIL_PROBES,
+    MAIL_ANSWERS,
+    MAIL_KINDS
+} Mail;
 
 /* One parcel from each other rank, by rank. The next round's cannot come early, because every command ends
  * in a reduction over all engines. */
@@ -56,8 +64,26 @@ typedef enum {
     STORE_ENCOUNTER_RATES,
     STORE_OUTLINE,
     STORE_FOREST, /* a pruned tree on its way out, then those that came in */
+    STORE_BOXES,
+    STORE_REACHES,
+    STORE_DISTANCES,
+    STORE_SUMS,
+    STORE_PROBES,
+    STORE_ANSWERS,
+    STORE_NOTES,
     STORE_COUNT
 } StoreName;
+
+/* The search under way (engine/search.h). */
+typedef struct {
+    Step when_boxed;
+    const struct Errand *errand;
+    uint32_t most_particles; /* of any process */
+    uint32_t batch_first, batch_size;
+    Parcels outlines, probes, answers; /* by rank */
+    Parcel notes;
+    struct Grouping *grouping; /* engine/halos.c */
+} Inquiry;
 
 struct Engine {
     Backend *backend;
@@ -87,6 +113,7 @@ struct Engine {
     bool is_publishing; /* the first of a round of requests for particles is in */
     WhimBatcher *force_requests, *particle_requests;
     WhimBatch *batch;
+    Inquiry inquiry;
 };
 
 /* flow.c */

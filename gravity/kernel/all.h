@@ -2,9 +2,12 @@
 #ifndef GRAVITY_KERNEL_ALL_H
 #define GRAVITY_KERNEL_ALL_H
 
+#include "kernel/boxes.h"
 #include "kernel/build.h"
+#include "kernel/density.h"
 #include "kernel/encounter.h"
 #include "kernel/integrate.h"
+#include "kernel/nearest.h"
 #include "kernel/order.h"
 #include "kernel/prune.h"
 #include "kernel/table.h"

@@ -3,6 +3,7 @@
 #define GRAVITY_KERNEL_SCENE_H
 
 #include "engine/report.h"
+#include "kernel/search.h"
 #include "math/acceptance.h"
 #include "math/key.h"
 #include "math/space.h"
@@ -60,6 +61,7 @@ typedef enum {
     FLAG_LONG_TIES = 1,  /* too many equal keys in a row to order them on the spot */
     FLAG_LISTS_FULL = 2, /* the walk is incomplete, and no particle was changed */
     FLAG_WRONGLY_PRUNED = 4,
+    FLAG_OUT_OF_RANGE = 8, /* a note does not fit a float */
 } Flag;
 
 /* What kernels tell the engine, and each other. */
@@ -147,6 +149,8 @@ typedef struct {
     Force *remainders;       /* in the precise grade: what rounding took from each force so far */
     bool adds_forces;        /* to those of an earlier pass */
     uint32_t list_doublings; /* how often the walk has run out of room */
+
+    Search search;
 } Scene;
 
 /* Launches go by the capacity, so that the host need not wait for the count. */

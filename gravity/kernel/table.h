@@ -1,11 +1,13 @@
 /* The kernels that both back ends compile from the same source. A back end supplies two kinds of loop:
  *
  *   EACH   function(scene, index)          for each index below a count
- *   TALLY  function(scene, index, &tally)  the same, summed in a fixed order into the status */
+ *   TALLY  function(scene, index, &tally)  the same, summed in a fixed order into the status
+ *
+ * A vector kernel takes an index for each lane of a Real, from the given one on (math/lanes.h). */
 #ifndef GRAVITY_KERNEL_TABLE_H
 #define GRAVITY_KERNEL_TABLE_H
 
-#define FOR_EACH_KERNEL(KERNEL)             \
+#define FOR_EACH_STEP_KERNEL(KERNEL)        \
     KERNEL(TALLY, open_step, DRIFT)         \
     KERNEL(EACH, start_order, SORT)         \
     KERNEL(EACH, start_order_by_id, SORT)   \
@@ -28,7 +30,27 @@
     KERNEL(TALLY, assess_step, KICK)        \
     KERNEL(EACH, close_step, KICK)
 
+#define FOR_EACH_SEARCH_KERNEL(KERNEL)         \
+    KERNEL(EACH, fill_box, TREE)               \
+    KERNEL(EACH, spread_reach, TREE)           \
+    KERNEL(EACH, open_box_for_outline, REMOTE) \
+    KERNEL(EACH, copy_box_to_outline, REMOTE)  \
+    KERNEL(EACH, set_reach, NEAR)              \
+    KERNEL(EACH, merge_nearest, REMOTE)        \
+    KERNEL(EACH, merge_density, REMOTE)        \
+    KERNEL(EACH, note_density, NEAR)
+
+#define FOR_EACH_VECTOR_KERNEL(KERNEL)    \
+    KERNEL(EACH, choose_probes, REMOTE)   \
+    KERNEL(EACH, find_few_nearest, NEAR)  \
+    KERNEL(EACH, find_many_nearest, NEAR) \
+    KERNEL(EACH, sum_density, NEAR)
+
+#define FOR_EACH_SCALAR_KERNEL(KERNEL) FOR_EACH_STEP_KERNEL(KERNEL) FOR_EACH_SEARCH_KERNEL(KERNEL)
+#define FOR_EACH_KERNEL(KERNEL) FOR_EACH_SCALAR_KERNEL(KERNEL) FOR_EACH_VECTOR_KERNEL(KERNEL)
+
 #define KERNEL_ENUMERATOR(loop, function, phase) KERNEL_##function,
 typedef enum { FOR_EACH_KERNEL(KERNEL_ENUMERATOR) KERNEL_COUNT } Kernel;
+#define FIRST_VECTOR_KERNEL KERNEL_choose_probes
 
 #endif

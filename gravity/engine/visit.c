@@ -1,0 +1,173 @@
+/* An errand across processes. They swap outlines; then, for each batch, probes and answers. No mail can come
+ * early, because its sender must first have had the reply to the last. An empty parcel stands for none. */
+#include "engine/search.h"
+#include "kernel/prune.h"
+
+/* Batches bound the memory that visitors take, even where one outlier reaches all of another process. */
+enum { LEAST_BATCHES = 4, MOST_FINDINGS = 1 << 23 };
+
+/* In a parcel, the boxes follow. */
+typedef struct __attribute__((aligned(16))) {
+    uint32_t particles;
+} OutlineHeader;
+
+static void start_batch(Engine *self);
+static void choose_for_next_peer(Engine *self);
+
+static Parcel take_parcel(Parcels *parcels, size_t index)
+{
+    Parcel parcel = parcels->items[index];
+    parcels->items[index] = (Parcel){0};
+    return parcel;
+}
+
+static void work_at_home(Engine *self)
+{
+    if (self->inquiry.errand->work_at_home)
+        self->inquiry.errand->work_at_home(self);
+}
+
+static void end_batch(Engine *self)
+{
+    Inquiry *inquiry = &self->inquiry;
+    Parcels answers = engine_take_mail(self, MAIL_ANSWERS);
+    for (size_t rank = 0; rank < answers.count; rank++)
+        if (answers.items[rank].size > 0)
+            inquiry->errand->take_answers(self, take_parcel(&inquiry->probes, rank),
+                                          take_parcel(&answers, rank));
+    parcels_free(&answers);
+    parcels_free(&inquiry->probes);
+    inquiry->batch_first += inquiry->batch_size;
+    start_batch(self);
+}
+
+static void send_answers(Engine *self)
+{
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        if (rank != whim_rank())
+            engine_mail(self, rank, MAIL_ANSWERS, take_parcel(&self->inquiry.answers, (size_t)rank));
+    parcels_free(&self->inquiry.answers);
+    engine_await_mail(self, MAIL_ANSWERS, end_batch);
+}
+
+static void answer_visitors(Engine *self)
+{
+    Inquiry *inquiry = &self->inquiry;
+    Parcels visitors = engine_take_mail(self, MAIL_PROBES);
+    for (size_t rank = 0; rank < visitors.count; rank++)
+        parcels_add(&inquiry->answers,
+                    visitors.items[rank].size > 0
+                        ? inquiry->errand->answer(self, (int)rank, take_parcel(&visitors, rank))
+                        : parcel_alloc(0));
+    parcels_free(&visitors);
+    engine_then(self, send_answers);
+}
+
+static void send_probes(Engine *self)
+{
+    for (int rank = 0; rank < whim_rank_count(); rank++) {
+        Parcel probes = self->inquiry.probes.items[rank];
+        if (rank != whim_rank())
+            engine_mail(self, rank, MAIL_PROBES, parcel_copy(probes.data, probes.size));
+    }
+    engine_await_mail(self, MAIL_PROBES, answer_visitors);
+}
+
+static void download_probes(Engine *self)
+{
+    Parcel probes = parcel_alloc(self->backend->status->written_bodies * sizeof(Probe));
+    engine_copy(self, probes.data, self->scene.search.probes, probes.size);
+    parcels_add(&self->inquiry.probes, probes);
+    choose_for_next_peer(self);
+}
+
+static void choose_for_next_peer(Engine *self)
+{
+    Inquiry *inquiry = &self->inquiry;
+    Search *search = &self->scene.search;
+    while (inquiry->probes.count < inquiry->outlines.count) {
+        Parcel outline = inquiry->outlines.items[inquiry->probes.count];
+        bool is_passed_over = inquiry->errand->is_one_way && inquiry->probes.count < (size_t)whim_rank();
+        if (is_passed_over || outline.size <= sizeof(OutlineHeader) || search->target_count == 0) {
+            parcels_add(&inquiry->probes, (Parcel){0});
+            continue;
+        }
+        size_t size = outline.size - sizeof(OutlineHeader);
+        search->outline = engine_store(self, STORE_OUTLINE, size);
+        search->probes = engine_store(self, STORE_PROBES, search->target_count * sizeof(Probe));
+        engine_copy(self, search->outline, (const OutlineHeader *)outline.data + 1, size);
+        CLEAR_STATUS(self, written_bodies);
+        engine_run(self, KERNEL_choose_probes, search->target_count);
+        engine_then(self, download_probes);
+        return;
+    }
+    engine_then(self, send_probes);
+}
+
+static void start_batch(Engine *self)
+{
+    Inquiry *inquiry = &self->inquiry;
+    Search *search = &self->scene.search;
+    if (inquiry->batch_first >= inquiry->most_particles) {
+        parcels_free(&inquiry->outlines);
+        inquiry->errand->finish(self);
+        return;
+    }
+    search->first = LESSER(inquiry->batch_first, self->scene.count);
+    search->target_count = LESSER(inquiry->batch_size, self->scene.count - search->first);
+    work_at_home(self);
+    choose_for_next_peer(self);
+}
+
+static void plan_batches(Engine *self)
+{
+    Inquiry *inquiry = &self->inquiry;
+    inquiry->outlines = engine_take_mail(self, MAIL_BOXES);
+    inquiry->most_particles = GREATER(self->scene.count, 1);
+    for (size_t rank = 0; rank < inquiry->outlines.count; rank++) {
+        const OutlineHeader *header = inquiry->outlines.items[rank].data;
+        if (header)
+            inquiry->most_particles = GREATER(inquiry->most_particles, header->particles);
+    }
+    inquiry->batch_first = 0;
+    inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + 1,
+                                 MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS));
+    start_batch(self);
+}
+
+static void send_outline(Engine *self)
+{
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        if (rank != whim_rank())
+            engine_mail(self, rank, MAIL_BOXES, parcel_copy(self->outgoing.data, self->outgoing.size));
+    whim_buffer_free(self->outgoing.data);
+    engine_await_mail(self, MAIL_BOXES, plan_batches);
+}
+
+static void download_outline(Engine *self)
+{
+    size_t size = (self->scene.tree.root_count + self->backend->status->written_cells) * sizeof(Box);
+    self->outgoing = parcel_alloc(sizeof(OutlineHeader) + size);
+    OutlineHeader *header = self->outgoing.data;
+    *header = (OutlineHeader){self->scene.count};
+    engine_copy(self, header + 1, self->scene.search.outline, size);
+    engine_then(self, send_outline);
+}
+
+void engine_run_errand(Engine *self, const Errand *errand)
+{
+    Search *search = &self->scene.search;
+    self->inquiry.errand = errand;
+    search->is_mutual = errand->is_mutual;
+    if (whim_rank_count() == 1) {
+        search->target_count = self->scene.count;
+        work_at_home(self);
+        errand->finish(self);
+        return;
+    }
+    search->outline = engine_store(self, STORE_OUTLINE, LESSER(self->cell_count, MOST_REGIONS) * sizeof(Box));
+    CLEAR_STATUS(self, written_cells);
+    engine_run(self, KERNEL_open_box_for_outline, self->cell_count);
+    engine_run(self, KERNEL_copy_box_to_outline, self->cell_count);
+    engine_then(self, download_outline);
+}

@@ -1,0 +1,158 @@
+/* The walk of every search: it yields the boxes within reach of any of a group of targets, one to a lane, in
+ * as many periodic images as they reach. What a target finds does not depend on the rest of its group. */
+#ifndef GRAVITY_KERNEL_SEEK_H
+#define GRAVITY_KERNEL_SEEK_H
+
+#include "kernel/scene.h"
+#include "math/lanes.h"
+
+typedef enum {
+    SEEK_NEAREST_FIRST, /* for a reach that shrinks */
+    SEEK_IN_ORDER,
+    SEEK_MUTUAL, /* in order, and also the boxes that reach a target */
+} SeekKind;
+
+typedef struct {
+    Places home, places; /* the second are moved by whole periods */
+    Real reach2;
+    int lane_count; /* the other lanes repeat the last target */
+    SeekKind kind;
+    const Box *boxes;
+    int image[3];
+    uint32_t *stack, depth;
+} Seeker;
+
+/* The stack is apart so that a GPU can keep the rest in registers. */
+typedef uint32_t SeekStack[MOST_LEVELS + 1];
+
+SHARED void start_seeking(Seeker *seeker, SeekStack stack, SeekKind kind, const Box *boxes,
+                          const Scene *scene, uint32_t first_target)
+{
+    const Search *search = &scene->search;
+    Scalar reaches2[LANE_COUNT];
+    seeker->lane_count = (int)LESSER(search->target_count - first_target, (uint32_t)LANE_COUNT);
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        uint32_t target = first_target + (uint32_t)LESSER(lane, seeker->lane_count - 1);
+        const Probe *visitor = search->visitors ? &search->visitors[target] : NULL;
+        const double *position =
+            visitor ? visitor->position : scene->now.bodies[search->first + target].position;
+        reaches2[lane] = visitor ? visitor->reach2 : search->reaches2[search->first + target];
+        UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            seeker->home.along[axis][lane] = position[axis];
+    }
+    seeker->places = seeker->home;
+    seeker->reach2 = real_load(reaches2);
+    seeker->kind = kind;
+    seeker->boxes = boxes;
+    seeker->image[0] = seeker->image[1] = seeker->image[2] = 0;
+    seeker->stack = stack;
+    seeker->depth = 1;
+    stack[0] = 0;
+}
+
+SHARED unsigned lanes_within(const Seeker *seeker, const Box *box, Real distance2)
+{
+    bool is_mutual = seeker->kind == SEEK_MUTUAL;
+    return lanes_of(distance2 <
+                    (is_mutual ? real_greater(seeker->reach2, real_from(box->reach2)) : seeker->reach2));
+}
+
+SHARED unsigned lanes_reaching(const Seeker *seeker, const Box *box)
+{
+    return lanes_within(seeker, box, distance2_to_box(&seeker->places, box->low, box->high));
+}
+
+/* Returns whether the tree is within reach along this axis. */
+SHARED bool move_to_image(Seeker *seeker, int axis, int image, double period)
+{
+    const Box *root = seeker->boxes;
+    seeker->image[axis] = image;
+    FOR_EACH_LANE(lane)
+    {
+        seeker->places.along[axis][lane] = seeker->home.along[axis][lane] + image * period;
+    }
+    return lanes_within(seeker, root,
+                        distance2_to_slab(seeker->places.along[axis], root->low[axis], root->high[axis]));
+}
+
+/* Each axis counts up from 0 while in reach, then down from -1, and then carries to the next. */
+SHARED bool move_to_next_image(Seeker *seeker, const double period[3])
+{
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        int image = seeker->image[axis];
+        if (period[axis] == 0)
+            continue;
+        if ((image >= 0 && move_to_image(seeker, axis, image + 1, period[axis])) ||
+            move_to_image(seeker, axis, LESSER(image, 0) - 1, period[axis]))
+            return true;
+        move_to_image(seeker, axis, 0, period[axis]);
+    }
+    return false;
+}
+
+/* Returns a child in reach, or NULL, and leaves any other for later. */
+SHARED const Box *descend(Seeker *seeker, const Box *box)
+{
+    const Box *children = &seeker->boxes[box->link];
+    Real to_first = distance2_to_box(&seeker->places, children[0].low, children[0].high);
+    Real to_second = distance2_to_box(&seeker->places, children[1].low, children[1].high);
+    unsigned first = lanes_within(seeker, &children[0], to_first);
+    unsigned second = lanes_within(seeker, &children[1], to_second);
+    if (!first || !second)
+        return first ? &children[0] : second ? &children[1] : NULL;
+    /* Following one lane until it is content bounds the walk, however far apart the targets are. */
+    uint32_t nearer = seeker->kind == SEEK_NEAREST_FIRST &&
+                      lanes_of(to_second < to_first) >> first_lane(first | second) & 1;
+    seeker->stack[seeker->depth++] = box->link + 1 - nearer;
+    return &children[nearer];
+}
+
+/* The next leaf or pile, or NULL. Measure its particles from `places`. */
+SHARED const Box *seek(Seeker *seeker, const double period[3])
+{
+    for (;;) {
+        if (seeker->depth == 0 && !move_to_next_image(seeker, period))
+            return NULL;
+        const Box *box = &seeker->boxes[seeker->depth > 0 ? seeker->stack[--seeker->depth] : 0];
+        if (!lanes_reaching(seeker, box))
+            continue;
+        while (box && box->count == 0)
+            box = descend(seeker, box);
+        if (box)
+            return box;
+    }
+}
+
+/* Lists the targets that must visit the outline's process, and counts them as the status's written bodies. */
+SHARED void choose_probes(const Scene *scene, uint32_t first_target)
+{
+    const Search *search = &scene->search;
+    Seeker seeker;
+    SeekStack stack;
+    start_seeking(&seeker, stack, search->is_mutual ? SEEK_MUTUAL : SEEK_IN_ORDER, search->outline, scene,
+                  first_target);
+    unsigned chosen = 0, all = (1U << seeker.lane_count) - 1;
+    for (const Box *box; chosen != all && (box = seek(&seeker, search->period));)
+        chosen |= lanes_reaching(&seeker, box) & all;
+    uint32_t count = 0;
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        count += chosen >> lane & 1;
+    if (count == 0)
+        return;
+    Probe *probe = &search->probes[reserve(&scene->status->written_bodies, count)];
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        if (!(chosen >> lane & 1))
+            continue;
+        uint32_t index = search->first + first_target + (uint32_t)lane;
+        UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            probe->position[axis] = seeker.home.along[axis][lane];
+        probe->reach2 = IN_LANE(seeker.reach2, lane);
+        probe->label = search->labels ? search->labels[index] : index;
+        probe++;
+    }
+}
+
+#endif

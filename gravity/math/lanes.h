@@ -1,0 +1,91 @@
+/* What kernels need to treat a particle in each lane of a Real, be that a vector or one Scalar. */
+#ifndef GRAVITY_MATH_LANES_H
+#define GRAVITY_MATH_LANES_H
+
+#include "math/real.h"
+
+#ifdef LANES
+enum { LANE_COUNT = LANES };
+#define IN_LANE(real, lane) ((real)[lane])
+#else
+enum { LANE_COUNT = 1 };
+#define IN_LANE(real, lane) (real)
+
+SHARED Real real_load(const Scalar *values)
+{
+    return *values;
+}
+
+SHARED Real real_lesser(Real first, Real second)
+{
+    return LESSER(first, second);
+}
+
+SHARED Real real_greater(Real first, Real second)
+{
+    return GREATER(first, second);
+}
+
+SHARED unsigned lanes_of(Mask condition)
+{
+    return condition != 0;
+}
+#endif
+
+SHARED int first_lane(unsigned lanes)
+{
+    return 63 - leading_zeros(lanes & (0U - lanes));
+}
+
+/* The compiler vectorises these loops, but only if it has not unrolled them first. */
+#define FOR_EACH_LANE(lane) KEEP_ROLLED for (int lane = 0; lane < LANE_COUNT; lane++)
+
+typedef struct __attribute__((aligned(8 * LANE_COUNT))) {
+    double along[3][LANE_COUNT];
+} Places;
+
+SHARED double gap_along(double place, double low, double high)
+{
+    double above_low = GREATER(place, low);
+    return place - LESSER(above_low, high);
+}
+
+/* Squared distances are found in double precision and then rounded. So no particle seems nearer than its box,
+ * and far from a cluster its particles tie, which ends a search. */
+SHARED Real distance2_to_point(const Places *places, const double point[3])
+{
+    Scalar result[LANE_COUNT];
+    FOR_EACH_LANE(lane)
+    {
+        double x = places->along[0][lane] - point[0], y = places->along[1][lane] - point[1];
+        double z = places->along[2][lane] - point[2];
+        result[lane] = (Scalar)(x * x + y * y + z * z);
+    }
+    return real_load(result);
+}
+
+SHARED Real distance2_to_box(const Places *places, const double low[3], const double high[3])
+{
+    Scalar result[LANE_COUNT];
+    FOR_EACH_LANE(lane)
+    {
+        double x = gap_along(places->along[0][lane], low[0], high[0]);
+        double y = gap_along(places->along[1][lane], low[1], high[1]);
+        double z = gap_along(places->along[2][lane], low[2], high[2]);
+        result[lane] = (Scalar)(x * x + y * y + z * z);
+    }
+    return real_load(result);
+}
+
+SHARED Real distance2_to_slab(const double places[LANE_COUNT], double low, double high)
+{
+    Scalar result[LANE_COUNT];
+    FOR_EACH_LANE(lane)
+    {
+        double gap = gap_along(places[lane], low, high);
+        result[lane] = (Scalar)(gap * gap);
+    }
+    return real_load(result);
+}
+
+#endif
