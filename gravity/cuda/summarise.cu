@@ -47,8 +47,8 @@ static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(3)) void climb(BY_VA
 
 void FOR_GRADE(cuda_launch_summarise)(WhimStream *stream, const Scene *scene)
 {
-    uint32_t leaves = LEAF_ROOM(scene);
-    uint32_t run = LESSER(blocks_for(leaves, resident_blocks<climb>(stream, leaves)), (uint32_t)LONGEST_RUN);
+    uint32_t leaves = LEAF_ROOM(scene), blocks = resident_blocks<climb>(stream, leaves);
+    uint32_t run = LESSER(blocks_for(leaves, GREATER(blocks, 1U)), (uint32_t)LONGEST_RUN);
     launch<summarise_leaves>(stream, "summarise_leaves", blocks_for(leaves), *scene, *scene->power_form);
     launch<climb>(stream, "climb", blocks_for(leaves, run), *scene, *scene->power_form, run);
 }
