@@ -125,9 +125,11 @@ static size_t likely_items(const Scene *scene)
 static void find_memory(WhimStream *stream, Room *room, const size_t *sizes, void **blocks, int count)
 {
     Room scratch = {0};
-    for (int part = 0; part < count; part++)
-        if (!(blocks[part] = room_take(room, sizes[part])))
+    for (int part = 0; part < count; part++) {
+        blocks[part] = room_take(room, sizes[part]);
+        if (!blocks[part])
             scratch.size += WHOLE_LINES(sizes[part]);
+    }
     scratch.start = whim_stream_scratch(stream, scratch.size);
     for (int part = 0; part < count; part++)
         if (!blocks[part])

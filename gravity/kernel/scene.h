@@ -92,11 +92,11 @@ typedef struct {
 static inline void *room_take(Room *room, size_t size)
 {
     size = WHOLE_LINES(size);
-    if (size > room->size)
+    if (!room->start || size > room->size)
         return NULL;
-    room->start += size;
-    room->size -= size;
-    return room->start - size;
+    char *block = room->start;
+    *room = (Room){block + size, room->size - size};
+    return block;
 }
 
 typedef struct {
