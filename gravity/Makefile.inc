@@ -15,6 +15,7 @@ libsim_la_SOURCES = \
     gravity/sim/progress.c gravity/sim/progress.h gravity/sim/schedule.c gravity/sim/schedule.h \
     gravity/sim/settings.c gravity/sim/settings.h gravity/sim/system.c gravity/sim/system.h
 include gravity/files.inc
+include gravity/analysis.inc
 
 bin_PROGRAMS += whimgrav
 whimgrav_CPPFLAGS = $(GRAVITY_CPPFLAGS)

@@ -20,6 +20,8 @@ struct TreePiece {
     Parcel *parcels;
     size_t arrived;
     bool has_sorted_out;
+    bool awaits_notes;
+    WhimCallback noted;
 };
 
 static void piece_destroy(void *chare)
@@ -139,6 +141,7 @@ static void write_slice_if_complete(TreePiece *self)
     whim_contribute(self, &first_failure, &failure, 1, self->write->done);
 
     free(by_id);
+    slice_drop_notes(&self->slice);
     while (self->parcels) {
         Parcel *parcel = self->parcels;
         self->parcels = parcel->next;
@@ -200,4 +203,33 @@ WHIM_METHOD(TreePiece, piece_write, PieceWrite)
     self->write = duplicate(args, 1, sizeof *args);
     whim_send(whim_here(self->engines), engine_request_particles,
               &(ParticleRequest){self->range, whim_callback(whim_self(self), piece_sort_out, 0)});
+}
+
+static void report_if_noted(TreePiece *self)
+{
+    if (!self->awaits_notes || self->slice.note_count < self->slice.count)
+        return;
+    self->awaits_notes = false;
+    whim_contribute(self, WHIM_BARRIER, nullptr, 0, self->noted);
+}
+
+WHIM_METHOD(TreePiece, piece_take_notes, WhimReply)
+{
+    slice_take_notes(&self->slice, whim_data(args), whim_data_size(args) / sizeof(Note));
+    report_if_noted(self);
+}
+
+WHIM_METHOD(TreePiece, piece_await_notes, PieceAwaitNotes)
+{
+    self->awaits_notes = true;
+    self->noted = args->done;
+    report_if_noted(self);
+}
+
+WHIM_METHOD(TreePiece, piece_write_halos, PieceWriteHalos)
+{
+    Failure failure = {""};
+    slice_write_halos(&self->slice, &args->draft, &args->layout, &failure);
+    slice_drop_notes(&self->slice);
+    whim_contribute(self, &first_failure, &failure, 1, args->done);
 }

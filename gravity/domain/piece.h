@@ -3,7 +3,7 @@
 #ifndef GRAVITY_DOMAIN_PIECE_H
 #define GRAVITY_DOMAIN_PIECE_H
 
-#include "domain/slice.h"
+#include "domain/notes.h"
 #include "engine/engine.h"
 
 /* For an output every piece may send to every other, so the cost grows with the square of their number. */
@@ -53,5 +53,22 @@ typedef struct {
     WhimCallback done;
 } PieceWrite;
 WHIM_DECLARE_METHOD(TreePiece, piece_write, PieceWrite);
+
+/* For engine_send_notes to reply to. */
+WHIM_DECLARE_METHOD(TreePiece, piece_take_notes, WhimReply);
+
+/* `done` waits until every piece has a note for each particle of its slice. They last for one write. */
+typedef struct {
+    WhimCallback done;
+} PieceAwaitNotes;
+WHIM_DECLARE_METHOD(TreePiece, piece_await_notes, PieceAwaitNotes);
+
+/* Fills in an array with the notes' halos. `done` gets a Failure. */
+typedef struct {
+    Draft draft;
+    ArrayLayout layout;
+    WhimCallback done;
+} PieceWriteHalos;
+WHIM_DECLARE_METHOD(TreePiece, piece_write_halos, PieceWriteHalos);
 
 #endif

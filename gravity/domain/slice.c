@@ -1,5 +1,6 @@
 #include "domain/slice.h"
 
+#include "domain/notes.h"
 #include "io/chunks.h"
 #include "io/memory.h"
 
@@ -14,6 +15,7 @@ Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count)
 
 void slice_free(Slice *slice)
 {
+    slice_drop_notes(slice);
     free(slice->traits);
     free(slice->labels);
     slice->traits = nullptr;
@@ -119,6 +121,8 @@ static bool write_chunk(void *context, size_t first, size_t count, Failure *fail
 {
     const Writing *writing = context;
     return write_records(writing, first, count, failure) &&
+           slice_put_densities(writing->slice, &writing->target->draft, writing->writer, first, count,
+                               failure) &&
            (!has_array(writing->target, FIELD_ACCELERATION) ||
             write_accelerations(writing, first, count, failure));
 }

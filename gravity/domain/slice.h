@@ -4,7 +4,7 @@
 
 #include "io/snapshot.h"
 #include "io/units.h"
-#include "math/particle.h"
+#include "kernel/search.h"
 
 #include <whimbrel.h>
 
@@ -14,6 +14,8 @@ typedef struct {
     uint64_t stride;  /* particle `id` is in slice id / stride */
     Traits *traits;   /* [count], as in the input */
     uint64_t *labels; /* [count], or NULL if they are the ids */
+    Note *notes;      /* [count] until the next write, or NULL (domain/notes.h) */
+    size_t note_count;
 } Slice;
 
 typedef struct {

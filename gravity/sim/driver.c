@@ -1,5 +1,6 @@
 #include "sim/driver.h"
 
+#include "sim/analysis.h"
 #include "sim/leapfrog.h"
 #include "sim/progress.h"
 
@@ -67,9 +68,21 @@ static bool reach_step(Run *run, uint64_t step, Failure *failure)
     return true;
 }
 
+static void measure_densities(Run *run, uint64_t step)
+{
+    double began = whim_seconds();
+    if (!system_measure_densities(&run->system, snapshot_count(&run->input.header), run->settings.neighbours))
+        printf("Note:      in these units some densities or smoothing lengths are beyond single precision; "
+               "they are written as 0 or %g\n",
+               FLT_MAX);
+    print_timing(&run->settings, "densities", step, whim_seconds() - began, nullptr);
+}
+
 static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
 {
     const Settings *settings = &run->settings;
+    if (settings->neighbours > 0)
+        measure_densities(run, step);
     double began = whim_seconds();
     SnapshotHeader header = run->input.header;
     header.time = settings->timeline.cosmology.comoving ? run->system.expansion

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const char only_gas[] = "matters only with gas physics or densities";
+static const char only_gas[] = "matters only with gas physics";
 static const char tuning[] = "tunes ChaNGa's speed or memory";
 static const char obsolete[] = "has no effect in ChaNGa either";
 
@@ -25,6 +25,9 @@ const ParamSpec param_table[] = {
      "big steps between snapshots; 0 for the last only"},
     {"iLogInterval", "ol", PARAM_COUNT, PARAM_WORKS, "1", "big steps between log rows; 0 for the ends only"},
     {"bDoAccOutput", NULL, PARAM_FLAG, PARAM_WORKS, "0", "write accelerations with each snapshot"},
+    {"bDoDensity", "den", PARAM_FLAG, PARAM_WORKS, "1", "write densities with each snapshot"},
+    {"bDohOutput", "hout", PARAM_FLAG, PARAM_WORKS, "0", "write smoothing lengths with each snapshot"},
+    {"nSmooth", "s", PARAM_COUNT, PARAM_WORKS, "32", "the neighbours for those two"},
     {"iBinaryOutput", "binout", PARAM_COUNT, PARAM_WORKS, "0", "arrays as text (0) or binary (1)"},
     {"bDoublePos", "dp", PARAM_FLAG, PARAM_WORKS, "0", "write positions in double precision"},
     {"bDoubleVel", "dv", PARAM_FLAG, PARAM_WORKS, "0", "write velocities in double precision too"},
@@ -57,17 +60,14 @@ const ParamSpec param_table[] = {
 
     {"bDoGravity", "g", PARAM_FLAG, PARAM_PINNED, "1", "runs without gravity"},
     {"bDoSelfGravity", NULL, PARAM_FLAG, PARAM_PINNED, "1", "runs without self-gravity"},
-    {"bDoDensity", "den", PARAM_FLAG, PARAM_PINNED, "0", "density files"},
     {"bDoIOrderOutput", "iordout", PARAM_FLAG, PARAM_PINNED, "0", "particle number files"},
     {"bDoSoftOutput", "softout", PARAM_FLAG, PARAM_PINNED, "0", "softening files"},
-    {"bDohOutput", "hout", PARAM_FLAG, PARAM_PINNED, "0", "smoothing length files"},
     {"iWallRunTime", "wall", PARAM_COUNT, PARAM_PINNED, "0", "a checkpoint at a time limit"},
 
     {"nReplicas", "nrep", PARAM_COUNT, PARAM_INERT, NULL, tuning},
     {"dEwCut", "ewc", PARAM_REAL, PARAM_INERT, NULL, tuning},
     {"dEwhCut", "ewh", PARAM_REAL, PARAM_INERT, NULL, tuning},
     {"dOmegab", "Omb", PARAM_REAL, PARAM_INERT, NULL, only_gas},
-    {"nSmooth", "s", PARAM_COUNT, PARAM_INERT, NULL, only_gas},
     {"dMsolUnit", "msu", PARAM_REAL, PARAM_INERT, NULL, only_gas},
     {"dKpcUnit", "kpcu", PARAM_REAL, PARAM_INERT, NULL, only_gas},
     {"bGasAdiabatic", NULL, PARAM_FLAG, PARAM_INERT, NULL, only_gas},

@@ -22,11 +22,8 @@ static void print_devices(const EngineGreeting *greetings, int rank_count)
 
 static void print_notes(const Settings *settings, const SnapshotHeader *input)
 {
-    if (settings->omits_densities || settings->omits_checkpoints)
-        printf("Note:      unlike ChaNGa, whimgrav does not write %s%s%s yet\n",
-               settings->omits_densities ? "densities (bDoDensity)" : "",
-               settings->omits_densities && settings->omits_checkpoints ? " or " : "",
-               settings->omits_checkpoints ? "checkpoints (iCheckInterval)" : "");
+    if (settings->omits_checkpoints)
+        printf("Note:      unlike ChaNGa, whimgrav does not write checkpoints (iCheckInterval) yet\n");
     if (settings->writes_snapshots && settings->output.precision < input->precision)
         printf("Note:      snapshots will be less precise than the input; see bDoublePos and bDoubleVel\n");
 }

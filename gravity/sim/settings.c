@@ -121,7 +121,6 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
     settings->overwrites = params_flag(params, "bOverwrite");
     settings->appends_to_log = params_count(params, "iStartStep") > 0;
     settings->prints_timings = params_flag(params, "bBenchmark") || params_count(params, "iVerbosity") > 0;
-    settings->omits_densities = settings->writes_snapshots && !params_given(params, "bDoDensity");
     settings->output.precision =
         params_flag(params, "bDoublePos") ? PRECISION_DOUBLE_POSITIONS : PRECISION_SINGLE;
     if (params_flag(params, "bDoubleVel")) {
@@ -135,6 +134,21 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
         return FAIL(failure, "not implemented yet: iBinaryOutput = %d (NChilada files)", NCHILADA_FORMAT);
     return strlen(settings->output_prefix) < PATH_MAX - LONGEST_SUFFIX ||
            FAIL(failure, "achOutName is too long");
+}
+
+static bool resolve_densities(Settings *settings, const Params *params, Failure *failure)
+{
+    bool has_densities = params_flag(params, "bDoDensity");
+    bool has_lengths =
+        params_flag(params, "bDohOutput") || (has_densities && params_count(params, "nSteps") == 0);
+    if (!has_densities && !has_lengths)
+        return true;
+    settings->output.arrays |=
+        (has_densities ? FIELD_BIT(FIELD_DENSITY) : 0) | (has_lengths ? FIELD_BIT(FIELD_SMOOTHING) : 0);
+    uint64_t neighbours = params_count(params, "nSmooth");
+    settings->neighbours = (uint32_t)neighbours;
+    return (neighbours >= 2 && neighbours <= MOST_NEIGHBOURS) ||
+           FAIL(failure, "nSmooth = %" PRIu64 " must be from 2 to %d", neighbours, MOST_NEIGHBOURS);
 }
 
 static bool resolve_checkpoints(Settings *settings, const Params *params, Failure *failure)
@@ -159,7 +173,8 @@ bool settings_resolve(Settings *settings, const Params *params, const char *para
            resolve_box(settings, params, failure) && resolve_rungs(settings, params, failure) &&
            resolve_softening(settings, params, failure) && resolve_tolerance(settings, params, failure) &&
            resolve_pieces(settings, params, rank_count, failure) &&
-           resolve_outputs(settings, params, failure) && resolve_checkpoints(settings, params, failure);
+           resolve_outputs(settings, params, failure) && resolve_densities(settings, params, failure) &&
+           resolve_checkpoints(settings, params, failure);
 }
 
 bool settings_list_outputs(Settings *settings, Failure *failure)

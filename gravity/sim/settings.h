@@ -26,10 +26,11 @@ typedef struct {
     ListedSteps listed_snapshots;
     bool writes_snapshots, overwrites;
     OutputStyle output;
+    uint32_t neighbours; /* for densities and smoothing lengths; 0 if the output has neither */
     bool appends_to_log; /* the input is a snapshot of an earlier run, whose log must stay */
     bool prints_timings;
     /* ChaNGa would write these without being asked. */
-    bool omits_densities, omits_checkpoints;
+    bool omits_checkpoints;
 } Settings;
 
 /* `param_path` may be NULL. This leaves out what depends on the timeline. */

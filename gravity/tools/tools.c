@@ -5,6 +5,7 @@
 
 const Tool tools[] = {
     {"ic", "writes initial conditions", ic_main},
+    {"halos", "finds friends-of-friends halos and their mass function", halos_main},
     {"info", "describes a snapshot, and checks every particle", info_main},
     {NULL, NULL, NULL},
 };

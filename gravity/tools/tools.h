@@ -19,5 +19,6 @@ const Tool *tool_named(const Tool *table, const char *name);
 void print_tools(const Tool *table);
 
 ToolMain ic_main, info_main;
+ToolMain halos_main;
 
 #endif

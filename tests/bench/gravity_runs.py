@@ -78,7 +78,7 @@ class Build:
         launcher = [options.whimrun, "-n", self.processes, *(["-t", self.threads] if self.threads else [])]
         launcher += ["--stats"] if stats else []
         launcher += ["env", "WHIM_PIN=none"] if self.shares_host else []
-        fixed = ["-I", path, "-o", prefix, "iVerbosity=1", "iOutInterval=0", "bEpsAccStep=0"]
+        fixed = ["-I", path, "-o", prefix, "iVerbosity=1", "iOutInterval=0", "bEpsAccStep=0", "bDoDensity=0"]
         return output_of(*launcher, self.whimgrav, "--device", self.device, *fixed, *params, *options.params)
 
     def time(self, options: argparse.Namespace, path: Path, *params: str) -> str:

@@ -33,6 +33,7 @@ WHIMGRAV, WHIMRUN = program("whimgrav"), program("whimrun")
 DEVICE = os.environ.get("TEST_DEVICE", "cpu")
 DEADLINE_SECONDS = 550
 SKIPPED = 77
+TOOLS = ("ic", "info", "halos")
 PAIRS_IN_A_CHECK = 15000**2
 
 FAMILY_FIELDS = {
@@ -147,6 +148,9 @@ def timings(output: str, kind: str) -> list[dict[str, float]]:
 class WhimgravCase(unittest.TestCase):
     """Each test runs whimgrav in a folder of its own."""
 
+    # Options that go before a run's own.
+    defaults: tuple[str, ...] = ("-den",)
+
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory(prefix="whimgrav-test-")
         self.addCleanup(folder.cleanup)
@@ -163,7 +167,9 @@ class WhimgravCase(unittest.TestCase):
     ) -> subprocess.CompletedProcess:
         command = [WHIMRUN, "-n", str(processes), "-t", str(threads)]
         command += ["--chaos", str(chaos)] if chaos else []
-        command += [WHIMGRAV] if arguments.startswith("ic") else [WHIMGRAV, "--device", DEVICE]
+        command += (
+            [WHIMGRAV] if arguments.startswith(TOOLS) else [WHIMGRAV, "--device", DEVICE, *self.defaults]
+        )
         return subprocess.run(
             command + arguments.split(),
             cwd=self.folder,

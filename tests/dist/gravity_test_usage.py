@@ -19,7 +19,6 @@ class Usage(WhimgravCase):
         self.assertRegex(output, r"Device: +\S")
         self.assertIn("3 processes x 2 threads, 24 tree pieces", output)
         self.assertEqual(re.findall(r"^Step (\d)/3 ", output, re.MULTILINE), ["0", "1", "2", "3"])
-        self.assertEqual(output.count("bDoDensity"), 1)
         self.assertNotIn("timing", output)
         total = read_log(self.folder / "pargrav.log")["total"]
         printed = float(output.splitlines()[-1].split("relative energy error")[1])
@@ -51,7 +50,7 @@ class Usage(WhimgravCase):
         self.assertIn("\n# dDelta: 0.01\n", (self.folder / "pargrav.log").read_text())
 
     def test_unimplemented_physics_and_outputs_are_refused_by_name(self) -> None:
-        names = "bDoDensity bDoIOrderOutput iWallRunTime iCheckInterval"
+        names = "bDoIOrderOutput iWallRunTime iCheckInterval"
         for name, value in [*((name, 1) for name in names.split()), ("iBinaryOutput", 6), ("bDoGravity", 0)]:
             with self.subTest(name):
                 self.refuse(f"-I input -dt 0.1 {name}={value}", f"{name} = {value}", "not implemented")

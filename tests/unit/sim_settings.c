@@ -59,12 +59,10 @@ START_TEST(conflicts_are_refused_by_name)
 
 START_TEST(only_what_changa_would_write_is_noted)
 {
-    ck_assert(resolve("nSteps = 10") && settings.omits_densities && settings.omits_checkpoints);
-    ck_assert(resolve("nSteps = 9\nbDoDensity = 0") && !settings.omits_densities &&
-              !settings.omits_checkpoints);
+    ck_assert(resolve("nSteps = 10") && settings.omits_checkpoints);
+    ck_assert(resolve("nSteps = 9") && !settings.omits_checkpoints);
     ck_assert(resolve("nSteps = 30\niCheckInterval = 10000") && !settings.omits_checkpoints);
-    ck_assert(resolve("nSteps = 30\nbBenchmark = 1") && !settings.omits_densities &&
-              !settings.omits_checkpoints);
+    ck_assert(resolve("nSteps = 30\nbBenchmark = 1") && !settings.omits_checkpoints);
 }
 
 static unsigned steps_with(bool (*has)(const Settings *, uint64_t))
