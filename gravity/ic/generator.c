@@ -9,7 +9,8 @@
 
 bool generator_parse(Generator *generator, const Usage *usage, int argc, char **argv, Failure *failure)
 {
-    *generator = (Generator){.seed = 1, .softening = -1};
+    generator->seed = 1;
+    generator->softening = -1;
     Destination *destination = &generator->destination;
     const Option shared[] = {
         {"-o", "FILE", "the snapshot to write", .text = &destination->path, .required = true},
@@ -113,5 +114,5 @@ bool generator_write(Generator *generator, const char *title, double softening, 
         return false;
     printf("Wrote %s: %s of %" PRIu64 " particles with softening %g\n", destination->path, title,
            snapshot_count(&generator->header), generator->softening);
-    return true;
+    return destination_describe(destination, &generator->header.frame, failure);
 }

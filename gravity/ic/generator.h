@@ -23,12 +23,15 @@ typedef struct {
 
 /* As many as tipsy can count. */
 constexpr double MOST_GENERATED = 0x1p40 - 1;
+#define COUNT_OPTION(place) \
+    {"-n", "N", "the number of particles", .count = (place), .most = MOST_GENERATED, .required = true}
 
-/* Adds the shared options to the kind's, and checks the output's name. */
+/* Adds the shared options to the kind's, and checks the output's name. The generator starts as zeros, but for
+ * its destination's `has_frame`. */
 bool generator_parse(Generator *generator, const Usage *usage, int argc, char **argv, Failure *failure);
 /* Uses `softening` unless the user gave another. `title` is like "a Plummer sphere". */
 bool generator_write(Generator *generator, const char *title, double softening, Failure *failure);
 
-ToolMain plummer_main;
+ToolMain plummer_main, uniform_main, merger_main, zeldovich_main;
 
 #endif

@@ -6,6 +6,9 @@
 
 static const Tool kinds[] = {
     {"plummer", "a star cluster in equilibrium", plummer_main},
+    {"uniform", "random points in a sphere or a cube", uniform_main},
+    {"merger", "two disc galaxies about to collide", merger_main},
+    {"zeldovich", "a periodic box of the early universe", zeldovich_main},
     {},
 };
 
@@ -16,7 +19,7 @@ bool ic_main(int argc, char **argv, Failure *failure)
     if (kind)
         return kind->main(argc - 1, argv + 1, failure);
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-        printf("Usage: whimgrav ic KIND -n N -o FILE [OPTION ...]\n\n"
+        printf("Usage: whimgrav ic KIND -o FILE [OPTION ...]\n\n"
                "Writes initial conditions. Each kind has its own --help.\n\n");
         print_tools(kinds);
         return true;

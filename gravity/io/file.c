@@ -156,3 +156,9 @@ bool draft_finish(const Draft *draft, bool ok, Failure *failure)
         unlink(draft->temporary_path);
     return ok && flush_folder_of(draft->path, failure);
 }
+
+bool file_save(const char *path, const void *bytes, size_t size, Failure *failure)
+{
+    Draft draft;
+    return draft_begin(&draft, path, bytes, size, failure) && draft_finish(&draft, true, failure);
+}

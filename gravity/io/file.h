@@ -44,5 +44,7 @@ bool draft_is_local(const Draft *draft);
 /* If `ok`, flushes the file and gives it its name, which then survives a power cut. Otherwise removes it.
  * Returns whether all went well. */
 bool draft_finish(const Draft *draft, bool ok, Failure *failure);
+/* Writes a whole file through a draft. */
+bool file_save(const char *path, const void *bytes, size_t size, Failure *failure);
 
 #endif

@@ -44,6 +44,7 @@ static void pack_frame(WhimPacker *packer, Frame *frame)
     whim_pack(packer, frame->matter);
     whim_pack(packer, frame->lambda);
     whim_pack(packer, frame->radiation);
+    whim_pack(packer, frame->quintessence);
     whim_pack(packer, frame->baryons);
 }
 

@@ -2,6 +2,7 @@
 #ifndef GRAVITY_IO_HEADER_H
 #define GRAVITY_IO_HEADER_H
 
+#include "io/frame.h"
 #include "io/record.h"
 
 #include <whimbrel.h>
@@ -14,15 +15,6 @@ typedef enum { PRECISION_SINGLE, PRECISION_DOUBLE_POSITIONS, PRECISION_DOUBLE } 
 
 /* Gadget and SWIFT sort particles into more types than there are families. */
 enum { TYPE_COUNT = 7 };
-
-/* What tipsy leaves to the parameter file, and HDF5 files say themselves. */
-typedef struct {
-    double kiloparsecs, solar_masses; /* the units; 0 if unknown. The unit of time makes G = 1 */
-    double energy_per_degree;         /* the internal energy of gas over its temperature */
-    double box;                       /* the side, or 0 */
-    bool periodic, comoving;
-    double hubble, matter, lambda, radiation, baryons; /* today's rate of expansion, and Omegas */
-} Frame;
 
 typedef struct {
     Format format;

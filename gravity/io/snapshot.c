@@ -10,9 +10,10 @@
 static const struct {
     const char *name, *title, *suffix;
     const Codec *codec;
+    bool holds_frame;
 } formats[FORMAT_COUNT] = {
-    [FORMAT_TIPSY] = {"tipsy", "standard tipsy", "", &tipsy_codec},
-    [FORMAT_NATIVE] = {"native", "native tipsy", "", &tipsy_codec},
+    [FORMAT_TIPSY] = {"tipsy", "standard tipsy", "", &tipsy_codec, false},
+    [FORMAT_NATIVE] = {"native", "native tipsy", "", &tipsy_codec, false},
 };
 
 const char *format_name(Format format)
@@ -28,6 +29,11 @@ const char *format_title(Format format)
 const char *format_suffix(Format format)
 {
     return formats[format].suffix;
+}
+
+bool format_holds_frame(Format format)
+{
+    return formats[format].holds_frame;
 }
 
 bool format_named(const char *name, const char *what, Format *format, Failure *failure)

@@ -9,6 +9,7 @@ const char *format_name(Format format);
 const char *format_title(Format format);
 /* What a run adds to the name of a snapshot. */
 const char *format_suffix(Format format);
+bool format_holds_frame(Format format);
 /* In any letter case. `what` names the option or parameter, for the message. */
 bool format_named(const char *name, const char *what, Format *format, Failure *failure);
 

@@ -1,5 +1,7 @@
 #include "tools/destination.h"
 
+#include "math/portable.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -16,6 +18,13 @@ static bool resolve_precision(Destination *destination, Failure *failure)
                 destination->precision);
 }
 
+static const char parameters_suffix[] = ".param";
+
+static bool needs_parameters(const Destination *destination)
+{
+    return destination->has_frame && !format_holds_frame(destination->style.format);
+}
+
 bool destination_resolve(Destination *destination, const SnapshotSource *input, Failure *failure)
 {
     OutputStyle *style = &destination->style;
@@ -23,8 +32,10 @@ bool destination_resolve(Destination *destination, const SnapshotSource *input, 
     if ((destination->format && !format_named(destination->format, "--format", &style->format, failure)) ||
         (destination->precision && !resolve_precision(destination, failure)))
         return false;
-    const char *suffixes[MOST_SUFFIXES];
+    const char *suffixes[MOST_SUFFIXES + 1];
     size_t count = snapshot_suffixes(style, suffixes);
+    if (needs_parameters(destination))
+        suffixes[count++] = parameters_suffix;
     for (size_t i = 0; i < count; i++) {
         char path[PATH_MAX];
         /* The snapshot's own name is just as the user gave it. */
@@ -33,5 +44,29 @@ bool destination_resolve(Destination *destination, const SnapshotSource *input, 
         if (!check_output(path, input ? input->path : nullptr, destination->overwrites, failure))
             return false;
     }
+    return true;
+}
+
+bool destination_describe(const Destination *destination, const Frame *frame, Failure *failure)
+{
+    if (!needs_parameters(destination))
+        return true;
+    const char *name = basename(destination->path);
+    /* A line break would start another parameter. */
+    int length = (int)LESSER(strcspn(name, "\r\n"), NAME_MAX);
+    const char *quote = !strpbrk(name, "#'\" \t") ? "" : strchr(name, '"') ? "'" : "\"";
+    char text[2 * NAME_MAX + 1024];
+    int size = sprintf(text, "achInFile = %s%.*s%s\nachOutName = %s%.*s%s\n", quote, length, name, quote,
+                       quote, length, name, quote);
+    FrameParameter parameters[MOST_FRAME_PARAMETERS];
+    int count = frame_parameters(frame, parameters);
+    for (int i = 0; i < count; i++)
+        size += sprintf(text + size, "%s = %.15g\n", parameters[i].name, parameters[i].value);
+    size += sprintf(text + size, "%s", destination->suggestions ? destination->suggestions : "");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s%s", destination->path, parameters_suffix);
+    if (!file_save(path, text, (size_t)size, failure))
+        return false;
+    printf("Wrote %s\n", path);
     return true;
 }

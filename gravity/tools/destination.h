@@ -9,6 +9,9 @@ typedef struct {
     const char *path, *format, *precision; /* NULL unless given */
     bool overwrites;
     OutputStyle style;
+    /* The snapshot has units or a box. Unless its format holds those, they go into PATH.param. */
+    bool has_frame;
+    const char *suggestions; /* more lines for that file, or NULL */
 } Destination;
 
 /* Rows for a table of options. */
@@ -23,5 +26,7 @@ typedef struct {
 /* Completes the style, and checks that no file would be lost. The precision defaults to that of the input, or
  * to single if `input` is NULL. */
 bool destination_resolve(Destination *destination, const SnapshotSource *input, Failure *failure);
+/* Writes the parameter file, if one is due. */
+bool destination_describe(const Destination *destination, const Frame *frame, Failure *failure);
 
 #endif

@@ -1,0 +1,61 @@
+#include "io/frame.h"
+
+#include <math.h>
+#include <stddef.h>
+
+double frame_speed(const Frame *frame)
+{
+    return sqrt(NEWTON_CONSTANT * frame->solar_masses * SOLAR_MASS / (frame->kiloparsecs * KILOPARSEC));
+}
+
+double frame_seconds(const Frame *frame)
+{
+    return frame->kiloparsecs * KILOPARSEC / frame_speed(frame);
+}
+
+double frame_little_h(const Frame *frame)
+{
+    return frame->hubble / frame_seconds(frame) / HUBBLE_UNIT;
+}
+
+double frame_gas_constant(const Frame *frame)
+{
+    return frame->kiloparsecs > 0 ? BOLTZMANN_PER_HYDROGEN_MASS / pow(frame_speed(frame), 2) : 1;
+}
+
+Cosmology frame_cosmology(const Frame *frame)
+{
+    return (Cosmology){.comoving = frame->comoving,
+                       .hubble = frame->hubble,
+                       .matter = frame->matter,
+                       .radiation = frame->radiation,
+                       .quintessence = frame->quintessence,
+                       .lambda = frame->lambda};
+}
+
+int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PARAMETERS])
+{
+    bool has_cosmology = frame->comoving && frame->hubble > 0;
+    const struct {
+        bool is_known;
+        FrameParameter parameter;
+    } all[] = {
+        {frame->kiloparsecs > 0, {"dKpcUnit", frame->kiloparsecs}},
+        {frame->kiloparsecs > 0, {"dMsolUnit", frame->solar_masses}},
+        {true, {"bPeriodic", frame->periodic}},
+        {frame->box > 0, {"dPeriod", frame->box}},
+        {true, {"bComove", frame->comoving}},
+        {has_cosmology, {"dHubble0", frame->hubble}},
+        {has_cosmology, {"dOmega0", frame->matter}},
+        {has_cosmology, {"dLambda", frame->lambda}},
+        {has_cosmology && frame->radiation != 0, {"dOmegaRad", frame->radiation}},
+        {has_cosmology && frame->quintessence != 0, {"dQuintess", frame->quintessence}},
+        {has_cosmology && frame->baryons != 0, {"dOmegab", frame->baryons}},
+    };
+    static_assert(sizeof all / sizeof *all <= MOST_FRAME_PARAMETERS);
+    int count = 0;
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        if (all[i].is_known)
+            parameters[count++] = all[i].parameter;
+    return count;
+}
