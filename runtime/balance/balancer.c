@@ -27,7 +27,7 @@ typedef struct Balancing {
     LIST_ENTRY(Balancing) link;
 } Balancing;
 
-static _Thread_local LIST_HEAD(, Balancing) balancings;
+static thread_local LIST_HEAD(, Balancing) balancings;
 
 typedef struct {
     int64_t index;
@@ -141,7 +141,7 @@ void whim_balance(WhimCollection array, WhimStrategy *strategy, WhimCallback don
     whim_broadcast(array, whim_balancer_survey, &survey);
 }
 
-void balancings_note_waits(WHIM_UNUSED const Worker *worker, StallNotes *notes)
+void balancings_note_waits(const Worker *, StallNotes *notes)
 {
     for (const Balancing *balancing = LIST_FIRST(&balancings); balancing;
          balancing = LIST_NEXT(balancing, link)) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Measured loads are noisy, and a move is not free. */
-#define TOLERATED_IMBALANCE 1.02
+constexpr double TOLERATED_IMBALANCE = 1.02;
 
 typedef struct {
     double load;

@@ -55,7 +55,7 @@ static Listing read_listing(WhimTableId table, char *line)
 Catalogue catalogue_read(const char *text)
 {
     Catalogue catalogue = {.text = memory_copy_text(text)};
-    size_t rooms[WHIM_TABLE_COUNT] = {0};
+    size_t rooms[WHIM_TABLE_COUNT] = {};
     for (char *rest = catalogue.text, *line; (line = strsep(&rest, "\n"));) {
         int table = 0;
         while (table < WHIM_TABLE_COUNT &&

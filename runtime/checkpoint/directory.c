@@ -49,7 +49,7 @@ static Name name_of_part(uint64_t part)
 /* directory_open has seen to it that there is room. */
 static Path join(const Path *parent, const char *name)
 {
-    Path path = {0};
+    Path path = {};
     if (snprintf(path.text, sizeof path.text, "%s/%s", parent->text, name) >= (int)sizeof path.text)
         whim_abort("the path of a checkpoint is too long");
     return path;
@@ -129,7 +129,7 @@ static bool make_directories(const char *path, Status *status)
     for (size_t end = 1; end <= strlen(path); end++) {
         if (path[end] != '/' && path[end] != '\0')
             continue;
-        Path step = {0};
+        Path step = {};
         memcpy(step.text, path, end);
         if (access(step.text, F_OK) == 0)
             continue;

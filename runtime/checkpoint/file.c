@@ -101,7 +101,7 @@ int writer_close(Writer *writer, Seal *seal)
         writer->error = errno;
     sigset_t signals = size_limit_signal();
     if (writer->error == EFBIG)
-        sigtimedwait(&signals, NULL, &(struct timespec){0});
+        sigtimedwait(&signals, NULL, &(struct timespec){});
     pthread_sigmask(SIG_SETMASK, &writer->old_mask, NULL);
     free(writer->buffer);
     *seal = (Seal){writer->size, end_hash(writer->hash)};

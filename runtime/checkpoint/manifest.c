@@ -52,7 +52,7 @@ bool manifest_write(Manifest *manifest, const char *path, Status *status)
     writer_put(&writer, packed, size);
     writer_put(&writer, &checksum, sizeof checksum);
     whim_buffer_free(packed);
-    errno = writer_close(&writer, &(Seal){0});
+    errno = writer_close(&writer, &(Seal){});
     return errno == 0 || status_fail_on(status, "write", path);
 }
 
@@ -110,7 +110,7 @@ ManifestCondition manifest_read(Manifest *manifest, const char *path, Status *st
     Reader reader;
     if (!reader_open(&reader, path, status))
         return MANIFEST_DAMAGED;
-    *manifest = (Manifest){0};
+    *manifest = (Manifest){};
     uint32_t version = 0;
     ManifestCondition condition = read_heading(&reader, &version, status);
     if (condition == MANIFEST_SOUND && !read_contents(&reader, version, manifest, status))

@@ -19,7 +19,7 @@
 enum { LONGEST_LIST = 4096 };
 
 static DriverState driver_state;
-static _Thread_local bool restarted;
+static thread_local bool restarted;
 
 bool whim_restarted(void)
 {
@@ -84,7 +84,7 @@ WHIM_METHOD(WhimSteward, whim_restore_create, Order)
 }
 
 /* The file was sound a moment ago, and by now the job has changed, so a failure is the end. */
-__attribute__((noreturn)) static void give_up(const Status *status)
+[[noreturn]] static void give_up(const Status *status)
 {
     whim_abort("a restart failed half way: %s", status->message);
 }
@@ -98,7 +98,7 @@ static void open_verified(Reader *reader, const Path *path)
 
 static void get_verified(void *reader, void *bytes, size_t size)
 {
-    static _Thread_local Status status = {.ok = true};
+    static thread_local Status status = {.ok = true};
     if (!reader_get(reader, bytes, size, &status))
         give_up(&status);
 }
@@ -125,7 +125,7 @@ static void load(Worker *worker, Reader *reader, const Record *record)
         read_packed(reader, driver_state_pack, &driver_state, record->size, "the driver's state",
                     driver_state.stored_version);
     } else if (placement_is_section(id)) {
-        Selection selection = {0};
+        Selection selection = {};
         read_packed(reader, selection_pack, &selection, record->size, "a section", 0);
         section_open(worker, id, selection);
     } else {
@@ -170,7 +170,7 @@ static void send_list(List *lists, int worker, const Path *part)
         whim_send(whim_at(stewards(), worker), whim_restore_load, part, .data = list->locations,
                   .size = list->count * sizeof *list->locations);
     free(list->locations);
-    *list = (List){0};
+    *list = (List){};
 }
 
 static void add_to_list(List *lists, Place place, const Path *part, const Location *location)
@@ -279,7 +279,7 @@ static void restart(const Manifest *manifest, const Path *folder)
                                sizeof manifest->part_count));
     for (uint64_t i = 0; i < manifest->collection_count; i++)
         if (placement_is_sparse(manifest->collections[i].blueprint.collection.id))
-            whim_commit(manifest->collections[i].blueprint.collection, (WhimCallback){0});
+            whim_commit(manifest->collections[i].blueprint.collection, (WhimCallback){});
     stage_await_stillness();
     whim_future_free(stage_run(&whim_method_whim_restore_resume, folder, NULL, 0));
 }
@@ -359,6 +359,6 @@ WhimCheckpointStatus whim_restore(const char *path, WhimPackFunction *pack, void
     if (directory_open(&directory, path, false, &status))
         status = try_newest_first(&directory, path);
     directory_close(&directory);
-    driver_state = (DriverState){0};
+    driver_state = (DriverState){};
     return status;
 }

@@ -151,7 +151,7 @@ static void list_collections(Manifest *manifest, const Path *folder)
     free(holdings);
 }
 
-static void mark_inboxes(WHIM_UNUSED const Shard *shard, void *self, void *is_in_use)
+static void mark_inboxes(const Shard *, void *self, void *is_in_use)
 {
     inboxes_mark_in_use(self, is_in_use);
 }
@@ -221,7 +221,7 @@ WHIM_METHOD(WhimSteward, whim_checkpoint_write, Order)
     Writer writer;
     writer_open(&writer, path_of_part(&args->folder, (uint64_t)whim_index(self)).text);
     if (place_is_here(worker, DRIVER_PLACE))
-        write_record(&writer, (WhimChare){0}, driver_state_pack, &driver_state,
+        write_record(&writer, (WhimChare){}, driver_state_pack, &driver_state,
                      (Subject){"the driver's state", catalogue_own_driver_version()});
     for (size_t slot = 0; slot < worker->shards.capacity; slot++)
         if (programs_shard(worker, slot))
@@ -281,7 +281,7 @@ static bool write_checkpoint(const Directory *directory, Status *status)
     if (!directory_begin(directory, &draft, status))
         return false;
     Path folder = directory_path_of(directory, draft);
-    Manifest manifest = {0};
+    Manifest manifest = {};
     list_collections(&manifest, &folder);
     list_names(&manifest, &folder);
     bool is_written = write_parts(&manifest, &folder, status) &&
@@ -322,7 +322,7 @@ WhimCheckpointStatus whim_checkpoint(const char *path, WhimPackFunction *pack, v
     driver_calling("whim_checkpoint");
     Status status = {.ok = true};
     stage_await_stillness();
-    if (!stage_check(&whim_method_whim_checkpoint_examine, &(Path){0}, NULL, 0, &status))
+    if (!stage_check(&whim_method_whim_checkpoint_examine, &(Path){}, NULL, 0, &status))
         return status;
     driver_state = (DriverState){.pack = pack, .object = state};
     Directory directory;
@@ -330,6 +330,6 @@ WhimCheckpointStatus whim_checkpoint(const char *path, WhimPackFunction *pack, v
         write_checkpoint(&directory, &status))
         directory_prune(&directory);
     directory_close(&directory);
-    driver_state = (DriverState){0};
+    driver_state = (DriverState){};
     return status;
 }

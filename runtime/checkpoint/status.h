@@ -7,7 +7,7 @@
 typedef WhimCheckpointStatus Status;
 
 /* Both keep only the first failure, and return false. */
-__attribute__((format(printf, 2, 3))) bool status_fail(Status *status, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] bool status_fail(Status *status, const char *format, ...);
 /* "cannot ACTION PATH: " and what errno says. */
 bool status_fail_on(Status *status, const char *action, const char *path);
 

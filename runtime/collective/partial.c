@@ -243,5 +243,5 @@ void partial_reset(Partial *partial)
 void partial_close(Partial *partial)
 {
     free(partial->bytes);
-    *partial = (Partial){0};
+    *partial = (Partial){};
 }

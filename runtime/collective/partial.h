@@ -11,7 +11,7 @@
 
 /* Its values follow it, padded to the alignment. */
 typedef struct {
-    _Alignas(WHIM_ALIGNMENT) int64_t first;
+    alignas(WHIM_ALIGNMENT) int64_t first;
     int64_t members;
     size_t size;
 } Run;

@@ -12,12 +12,12 @@
 #include <math.h>
 #include <whimbrel/event.h>
 
-#define SECONDS_BETWEEN_STALL_CHECKS 0.1
+constexpr double SECONDS_BETWEEN_STALL_CHECKS = 0.1;
 /* While somebody waits, the pause between waves is a share of the wait so far: short phases end promptly,
  * and long ones are seldom disturbed. */
-#define PAUSE_SHARE (1.0 / 16)
-#define SHORTEST_PAUSE_SECONDS 50e-6
-#define LONGEST_PAUSE_SECONDS 0.01
+constexpr double PAUSE_SHARE = 1.0 / 16;
+constexpr double SHORTEST_PAUSE_SECONDS = 50e-6;
+constexpr double LONGEST_PAUSE_SECONDS = 0.01;
 
 typedef struct {
     uint64_t begun, finished;
@@ -48,11 +48,11 @@ static void signal_ranks(Worker *worker, MessageKind kind)
 static void start_wave(void)
 {
     wave.replies_missing = layout.rank_count;
-    wave.sum = (Counts){0};
+    wave.sum = (Counts){};
     signal_ranks(this_worker, MESSAGE_COUNT_REQUEST);
 }
 
-static void on_timer(WHIM_UNUSED int fd, WHIM_UNUSED short flags, WHIM_UNUSED void *context)
+static void on_timer(int, short, void *)
 {
     start_wave();
 }
@@ -96,7 +96,7 @@ void whim_on_quiescence(WhimCallback done)
     quiescence_await_alone(worker_sending("whim_on_quiescence"), TURN_TOGETHER, done);
 }
 
-void quiescence_handle_waiter(WHIM_UNUSED Worker *worker, Message *message)
+void quiescence_handle_waiter(Worker *, Message *message)
 {
     const Waiter *waiter = message_args(message);
     fifo_push(&wave.waiters[waiter->turn], message);

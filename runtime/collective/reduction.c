@@ -23,7 +23,7 @@ typedef struct Round {
 } Round;
 
 /* Contributions to one round that have yet to leave for their members' home. */
-static _Thread_local struct {
+static thread_local struct {
     bool is_kept;     /* after a contribution, in the hope of more */
     WhimChare member; /* any one of them */
     RoundName name;
@@ -154,7 +154,7 @@ void reduction_add(Worker *worker, WhimChare member, const RoundName *name, cons
 Message *reduction_part(Worker *worker, WhimChare member, const RoundName *name, const WhimReducer *reducer,
                         const void *values, size_t size)
 {
-    Partial part = {0};
+    Partial part = {};
     partial_add(&part, reducer, member.index, values, size);
     Message *message = part_message(worker, member.collection, name, reducer, &part);
     partial_close(&part);

@@ -5,6 +5,7 @@
 #include "object/migration.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <whimbrel/section.h>
 
@@ -76,7 +77,7 @@ void section_open(Worker *worker, uint64_t section_id, Selection all)
     qsort(placed, count, sizeof *placed, by_home_and_index);
 
     int64_t *indices = memory_zeroed(count, sizeof *indices);
-    IndexRange own = {0};
+    IndexRange own = {};
     int *homes = NULL;
     size_t home_count = 0, room = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -137,9 +138,8 @@ WhimCollection whim_section_range(WhimCollection array, int64_t first, int64_t c
 {
     require_room_for(array, count);
     int64_t last;
-    if (count > 0 &&
-        (__builtin_mul_overflow(count - 1, stride, &last) || __builtin_add_overflow(first, last, &last) ||
-         first < 0 || first >= array.size || last < 0 || last >= array.size))
+    if (count > 0 && (ckd_mul(&last, count - 1, stride) || ckd_add(&last, first, last) || first < 0 ||
+                      first >= array.size || last < 0 || last >= array.size))
         whim_abort("%" PRId64 " elements from %" PRId64 " in steps of %" PRId64
                    " do not fit an array of %" PRId64,
                    count, first, stride, array.size);

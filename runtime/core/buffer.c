@@ -18,11 +18,11 @@
 #endif
 
 typedef struct {
-    _Alignas(WHIM_ALIGNMENT) atomic_size_t references;
+    alignas(WHIM_ALIGNMENT) atomic_size_t references;
     size_t capacity; /* as asked for */
 } BufferHeader;
 
-_Static_assert(_Alignof(max_align_t) >= WHIM_ALIGNMENT, "malloc aligns buffers and messages");
+static_assert(alignof(max_align_t) >= WHIM_ALIGNMENT, "malloc aligns buffers and messages");
 
 /* Freed blocks are kept for reuse. malloc gives a large one back to the kernel, and faulting its pages in
  * again takes several times as long as filling them; for a small one it takes as long as the copy. */
@@ -38,7 +38,7 @@ typedef struct {
     } blocks[MOST_SHELVED]; /* the latest is last, and likeliest to be in a cache */
 } Shelf;
 
-static _Thread_local Shelf *small_shelf __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] static thread_local Shelf *small_shelf;
 static pthread_mutex_t large_lock = PTHREAD_MUTEX_INITIALIZER;
 static Shelf large_shelf = {.most_blocks = MOST_SHELVED, .most_bytes = 512 << 20};
 

@@ -5,10 +5,10 @@
 
 typedef int64_t Nanoseconds;
 
-#define MICROSECOND INT64_C(1000)
-#define MILLISECOND (1000 * MICROSECOND)
-#define SECOND (1000 * MILLISECOND)
-#define FOREVER INT64_MAX
+constexpr Nanoseconds MICROSECOND = 1000;
+constexpr Nanoseconds MILLISECOND = 1000 * MICROSECOND;
+constexpr Nanoseconds SECOND = 1000 * MILLISECOND;
+constexpr Nanoseconds FOREVER = INT64_MAX;
 
 Nanoseconds clock_now(void);
 /* Advances only with the kernel's tick, every 1 to 10 ms, but is cheap enough to read after each message. */

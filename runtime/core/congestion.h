@@ -7,7 +7,7 @@
 #include "core/worker.h"
 
 /* Nothing wakes a worker when its backlogs have drained, so it only naps. */
-#define CONGESTED_NAP (200 * MICROSECOND)
+constexpr Nanoseconds CONGESTED_NAP = 200 * MICROSECOND;
 
 void congestion_begin(Worker *worker);
 

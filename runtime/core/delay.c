@@ -5,7 +5,7 @@
 #include <whimbrel/event.h>
 
 /* Thirty years: as good as for ever, and it fits in Nanoseconds. */
-#define LONGEST_SECONDS 1e9
+constexpr double LONGEST_SECONDS = 1e9;
 
 typedef struct {
     uint64_t serial;

@@ -13,9 +13,9 @@
 enum { RESUME_MARGIN = USUAL_ALLOWANCE / 2 };
 /* The memory that a sender may spend on a receiver that is otherwise engaged. */
 enum { SPARE_DIVISOR = 4, MOST_SPARE_BYTES = 1 << 30 };
-#define FIRST_INQUIRY (100 * MILLISECOND)
-#define SPIN_DURATION (50 * MICROSECOND)
-#define LONGEST_NAP MILLISECOND
+constexpr Nanoseconds FIRST_INQUIRY = 100 * MILLISECOND;
+constexpr Nanoseconds SPIN_DURATION = 50 * MICROSECOND;
+constexpr Nanoseconds LONGEST_NAP = MILLISECOND;
 
 typedef enum { PROBE_FOR_CYCLE, PROBE_FOR_URGENT_WORK, PROBE_FOUND_URGENT_WORK } ProbePurpose;
 
@@ -91,7 +91,7 @@ void flow_handle_probe(Worker *worker, Message *message)
 /* Returns whether the network moved. */
 static bool exchange(Wait *wait)
 {
-    Fifo arrivals = {0};
+    Fifo arrivals = {};
     bool network_moved = worker_collect(wait->worker, &arrivals);
     for (Message *message; (message = fifo_pop(&arrivals));) {
         if (message->envelope.kind == MESSAGE_PROBE)

@@ -19,7 +19,7 @@
 
 enum { USUAL_ALLOWANCE = 8 * HEAVIEST_BACKLOG };
 /* For each USUAL_ALLOWANCE of the backlog. */
-#define FLOW_PATIENCE SECOND
+constexpr Nanoseconds FLOW_PATIENCE = SECOND;
 
 /* What a message to another thread adds to the backlog. */
 static inline uint64_t flow_weight(const Message *message)

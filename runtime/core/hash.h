@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 /* 2^64 over the golden ratio: a product with it has well-mixed high bits. */
-#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+constexpr uint64_t HASH_MULTIPLIER = 0x9e3779b97f4a7c15;
 
 /* A bijection in which every bit of the input moves every bit of the output. */
 static inline uint64_t hash_mix(uint64_t bits)

@@ -2,8 +2,6 @@
 #ifndef WHIM_CORE_LAYOUT_H
 #define WHIM_CORE_LAYOUT_H
 
-#include <stdbool.h>
-
 /* Collection ids have room for this many. */
 enum { RANK_BITS = 15, JOB_WORKER_BITS = 18, MOST_WORKERS_PER_PROCESS = 1024 };
 

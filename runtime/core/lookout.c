@@ -15,9 +15,9 @@
 enum { WATCHES_PER_LIMIT = 10 };
 /* UCX tells nothing about a transfer until it is complete, so one gets the time that a very slow link needs.
  */
-#define SLOWEST_BYTES_PER_SECOND 1e6
-#define NAP_IN_A_ROUND 0.1
-#define LIMIT_WHEN_OFF 1e6
+constexpr double SLOWEST_BYTES_PER_SECOND = 1e6;
+constexpr double NAP_IN_A_ROUND = 0.1;
+constexpr double LIMIT_WHEN_OFF = 1e6;
 
 typedef struct {
     uint64_t events;  /* work begun and finished, and messages run */
@@ -91,7 +91,7 @@ static void await_rest(Sighting *own)
 
 /* A round stays open until the busiest process rests or closes. Another may need this one's last messages
  * before it can close, and by then no worker sends them. */
-static bool pass_time(WHIM_UNUSED void *context)
+static bool pass_time(void *)
 {
     return !sleep_for(NAP_IN_A_ROUND) && fabric_progress(lookout.fabric);
 }
@@ -113,9 +113,9 @@ static Sighting hold_round(Sighting own)
     return job;
 }
 
-static void *keep_watch(WHIM_UNUSED void *argument)
+static void *keep_watch(void *)
 {
-    Sighting own = {0}, job = {0};
+    Sighting own = {}, job = {};
     for (uint64_t watches = 0; !job.closing;) {
         uint64_t events = job.events;
         await_rest(&own);

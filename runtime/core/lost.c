@@ -11,12 +11,12 @@
 
 static sem_t all_have_answered;
 
-static void collect(WHIM_UNUSED Place from, const void *lines, size_t size)
+static void collect(Place, const void *lines, size_t size)
 {
     fwrite(lines, 1, size, stderr);
 }
 
-static void finish(WHIM_UNUSED Worker *worker)
+static void finish(Worker *)
 {
     sem_post(&all_have_answered);
 }

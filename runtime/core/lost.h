@@ -6,8 +6,7 @@
 #include "net/bootstrap.h"
 
 /* Collective, on a thread that is no worker. Ends the job. */
-__attribute__((noreturn)) void lost_messages_report(Bootstrap *bootstrap, double seconds_at_rest,
-                                                    bool messages_missing);
+[[noreturn]] void lost_messages_report(Bootstrap *bootstrap, double seconds_at_rest, bool messages_missing);
 
 extern const Survey lost_messages_survey;
 

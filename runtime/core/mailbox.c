@@ -7,18 +7,18 @@ enum { RING_SLOTS = 128 };
 /* The stamp shares a cache line with the envelope and 16 bytes of the body, so a short message costs the
  * receiver one miss. */
 typedef struct {
-    _Alignas(CACHE_LINE) _Atomic uint64_t stamp; /* how many messages the ring had carried, with this one */
+    alignas(CACHE_LINE) _Atomic uint64_t stamp; /* how many messages the ring had carried, with this one */
     Envelope envelope;
     unsigned char body[SMALL_BODY];
 } Slot;
 
 struct Ring {
     struct {
-        _Alignas(CACHE_LINE) uint64_t sent;
+        alignas(CACHE_LINE) uint64_t sent;
         uint64_t known_taken; /* spares the sender a look at the receiver's line until the ring seems full */
     } sender;
     struct {
-        _Alignas(CACHE_LINE) _Atomic uint64_t taken;
+        alignas(CACHE_LINE) _Atomic uint64_t taken;
         Ring *next;
         int creditor;
     } receiver;
@@ -27,7 +27,7 @@ struct Ring {
 
 Ring *mailbox_add_ring(Mailbox *mailbox, int creditor)
 {
-    Ring *ring = memory_zeroed_aligned(sizeof *ring, _Alignof(Ring));
+    Ring *ring = memory_zeroed_aligned(sizeof *ring, alignof(Ring));
     ring->receiver.creditor = creditor;
     Ring *first = atomic_load_explicit(&mailbox->rings, memory_order_relaxed);
     do

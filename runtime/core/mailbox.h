@@ -11,7 +11,7 @@ typedef struct Ring Ring;
 
 /* A zeroed one is empty. */
 typedef struct {
-    _Alignas(CACHE_LINE) _Atomic(Message *) stack;
+    alignas(CACHE_LINE) _Atomic(Message *) stack;
     _Atomic(Ring *) rings;
 } Mailbox;
 

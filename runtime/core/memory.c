@@ -1,5 +1,6 @@
 #include "core/memory.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <whimbrel/job.h>
@@ -14,7 +15,7 @@ static void *require(void *block, size_t size)
 size_t checked_product(size_t count, size_t item_size)
 {
     size_t size;
-    if (__builtin_mul_overflow(count, item_size, &size))
+    if (ckd_mul(&size, count, item_size))
         whim_abort("%zu items of %zu bytes overflow a size", count, item_size);
     return size;
 }
@@ -22,7 +23,7 @@ size_t checked_product(size_t count, size_t item_size)
 size_t checked_sum(size_t first, size_t second)
 {
     size_t size;
-    if (__builtin_add_overflow(first, second, &size))
+    if (ckd_add(&size, first, second))
         whim_abort("%zu and %zu bytes overflow a size", first, second);
     return size;
 }

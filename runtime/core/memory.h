@@ -12,13 +12,12 @@
 
 enum { CACHE_LINE = 64 };
 
-__attribute__((returns_nonnull)) void *memory_alloc(size_t size);
-__attribute__((returns_nonnull)) void *memory_zeroed(size_t count, size_t item_size);
-__attribute__((returns_nonnull)) void *memory_zeroed_aligned(size_t size, size_t alignment);
-__attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
+[[gnu::returns_nonnull]] void *memory_alloc(size_t size);
+[[gnu::returns_nonnull]] void *memory_zeroed(size_t count, size_t item_size);
+[[gnu::returns_nonnull]] void *memory_zeroed_aligned(size_t size, size_t alignment);
+[[gnu::returns_nonnull]] char *memory_copy_text(const char *text);
 /* Grows an array geometrically until *capacity is at least `count`. */
-__attribute__((returns_nonnull)) void *memory_reserve(void *items, size_t *capacity, size_t count,
-                                                      size_t item_size);
+[[gnu::returns_nonnull]] void *memory_reserve(void *items, size_t *capacity, size_t count, size_t item_size);
 
 size_t checked_product(size_t count, size_t item_size);
 size_t checked_sum(size_t first, size_t second);

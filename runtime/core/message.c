@@ -10,7 +10,7 @@ Message *message_allocate(MessagePool *pool, size_t body_size)
 {
     bool small = body_size <= SMALL_BODY;
     char *allocation =
-        memory_alloc(CACHE_LINE - _Alignof(max_align_t) + sizeof(Message) + (small ? SMALL_BODY : body_size));
+        memory_alloc(CACHE_LINE - alignof(max_align_t) + sizeof(Message) + (small ? SMALL_BODY : body_size));
     uint8_t lead = (uint8_t)(-(uintptr_t)allocation % CACHE_LINE);
     Message *message = (Message *)(allocation + lead);
     *message = (Message){.creditor = NO_CREDITOR, .small = small, .lead = lead};
@@ -65,7 +65,7 @@ void message_pool_clear(MessagePool *pool)
         next = block->next;
         deallocate(block);
     }
-    *pool = (MessagePool){0};
+    *pool = (MessagePool){};
 }
 
 void *message_take_data(Message *message)

@@ -59,7 +59,7 @@ typedef struct Message {
     bool shared;  /* others may hold the buffer, so taking the data means copying it */
     uint8_t lead; /* bytes of its allocation that come before it */
     Envelope envelope;
-    _Alignas(WHIM_ALIGNMENT) unsigned char body[];
+    alignas(WHIM_ALIGNMENT) unsigned char body[];
 } Message;
 
 /* The largest body that fits a pool's block and a ring's slot. */

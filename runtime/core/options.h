@@ -2,7 +2,6 @@
 #ifndef WHIM_CORE_OPTIONS_H
 #define WHIM_CORE_OPTIONS_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum { TRANSPORT_AUTO, TRANSPORT_SHM, TRANSPORT_TCP } Transport;

@@ -6,7 +6,7 @@
 
 /* Idle workers watch this one line instead of every worker's loop. */
 static struct {
-    _Alignas(CACHE_LINE) atomic_int count;
+    alignas(CACHE_LINE) atomic_int count;
 } open_loops;
 
 bool parallel_wants_help(void)

@@ -5,12 +5,11 @@
 #include "core/memory.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* Each worker has one, for the loops that it calls. A helper counts itself in before it checks `open`, and
  * the caller reuses the loop only when it is closed and has no helpers. */
 typedef struct {
-    _Alignas(CACHE_LINE) atomic_size_t next_task;
+    alignas(CACHE_LINE) atomic_size_t next_task;
     atomic_int helpers;
     atomic_bool open; /* until the last task is taken */
     size_t count;

@@ -36,5 +36,5 @@ void *heap_pop(Heap *heap)
 void heap_close(Heap *heap)
 {
     free(heap->items);
-    *heap = (Heap){0};
+    *heap = (Heap){};
 }

@@ -49,7 +49,7 @@ static void free_labels(WhimTableId table)
     for (uint32_t label = 0; label < registry_labels[table].count; label++)
         free(registry_labels[table].items[label].missing_name);
     free(registry_labels[table].items);
-    registry_labels[table] = (Labels){0};
+    registry_labels[table] = (Labels){};
 }
 
 void registry_relabel(WhimTableId table, const Label *labels, uint32_t count)

@@ -25,9 +25,9 @@ enum {
     POLLS_PER_CLOCK_READING = 8,
     METHODS_PER_CLOCK_READING = 8
 };
-#define BURST_DURATION (20 * MICROSECOND)
-#define SPIN_DURATION (100 * MICROSECOND)
-#define CROWDED_SPIN_DURATION (20 * MICROSECOND)
+constexpr Nanoseconds BURST_DURATION = 20 * MICROSECOND;
+constexpr Nanoseconds SPIN_DURATION = 100 * MICROSECOND;
+constexpr Nanoseconds CROWDED_SPIN_DURATION = 20 * MICROSECOND;
 
 /* A handler takes over its message. */
 static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *message) = {

@@ -7,11 +7,11 @@
 #include <unistd.h>
 #include <whimbrel/job.h>
 
-static void only_end_sleep(WHIM_UNUSED int fd, WHIM_UNUSED short flags, WHIM_UNUSED void *context)
+static void only_end_sleep(int, short, void *)
 {
 }
 
-static void silence_bell(int fd, WHIM_UNUSED short flags, WHIM_UNUSED void *context)
+static void silence_bell(int fd, short, void *)
 {
     eventfd_t rings;
     eventfd_read(fd, &rings);

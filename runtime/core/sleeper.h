@@ -10,11 +10,10 @@
 #include "core/memory.h"
 
 #include <stdatomic.h>
-#include <stdbool.h>
 
 typedef struct {
     struct {
-        _Alignas(CACHE_LINE) atomic_bool asleep;
+        alignas(CACHE_LINE) atomic_bool asleep;
         int fd;
     } bell; /* on a line of its own, which stays with the threads that ring it */
     struct event_base *base;

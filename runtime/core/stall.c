@@ -91,7 +91,7 @@ static void note_batchers(const Worker *worker, StallNotes *notes)
 
 PeerCounts stall_counts_with(int rank)
 {
-    PeerCounts counts = {0};
+    PeerCounts counts = {};
     for (int index = 0; index < layout.worker_count; index++)
         port_add_counts(workers[index].port, rank, &counts);
     return counts;
@@ -132,7 +132,7 @@ void stall_answer(Worker *worker, FILE *out)
     }
 }
 
-static void collect(WHIM_UNUSED Place from, const void *lines, size_t size)
+static void collect(Place, const void *lines, size_t size)
 {
     fwrite(lines, 1, size, stderr);
     workers_heard++;
@@ -148,7 +148,7 @@ static void finish(Worker *worker)
 
 const Survey stall_survey = {stall_answer, collect, finish};
 
-static void give_up(WHIM_UNUSED void *context)
+static void give_up(void *)
 {
     Place silent = place_numbered(workers_heard);
     whim_abort(VERDICT "; rank %d worker %d does not say what it waits for", silent.rank, silent.worker);

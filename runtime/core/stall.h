@@ -16,7 +16,7 @@ void stall_report(Worker *worker);
 typedef struct StallNotes StallNotes;
 
 /* These are for the functions in stall.c's table of reporters. The first adds a line. */
-__attribute__((format(printf, 2, 3))) void stall_note(StallNotes *notes, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void stall_note(StallNotes *notes, const char *format, ...);
 void stall_name_callback(char *name, size_t size, WhimCallback callback);
 void stall_note_round(StallNotes *notes, const char *reducer, uint64_t serial, WhimCallback done,
                       int64_t size, int64_t collected, int64_t expected);

@@ -44,5 +44,5 @@ void table_clear(Table *table, void (*release)(void *value))
         if (table->slots[at].value)
             release(table->slots[at].value);
     free(table->slots);
-    *table = (Table){0};
+    *table = (Table){};
 }

@@ -11,7 +11,7 @@ struct WhimTimer {
     void *context;
 };
 
-static void fire(WHIM_UNUSED int fd, WHIM_UNUSED short flags, void *argument)
+static void fire(int, short, void *argument)
 {
     WhimTimer *timer = argument;
     timer->run(timer->context);

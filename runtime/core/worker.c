@@ -8,12 +8,12 @@
 #include <stdlib.h>
 
 Worker *workers;
-_Thread_local Worker *this_worker __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] thread_local Worker *this_worker;
 
 void workers_open(const Options *options)
 {
     size_t count = (size_t)layout.worker_count;
-    workers = memory_zeroed_aligned(count * sizeof *workers, _Alignof(Worker));
+    workers = memory_zeroed_aligned(count * sizeof *workers, alignof(Worker));
     for (int index = 0; index < layout.worker_count; index++) {
         Worker *worker = &workers[index];
         worker->index = index;
@@ -31,7 +31,7 @@ void workers_open(const Options *options)
 /* A probe is not work, so the end of the job may overtake it. */
 static void discard_leftovers(Worker *worker)
 {
-    Fifo arrivals = {0};
+    Fifo arrivals = {};
     mailbox_collect(&worker->mailbox, &worker->pool, &arrivals);
     for (Message *message; (message = fifo_pop(&arrivals));)
         message_free(&worker->pool, message);
@@ -172,7 +172,7 @@ bool worker_collect(Worker *worker, Fifo *arrivals)
 
 bool worker_poll_everything(Worker *worker)
 {
-    Fifo arrivals = {0};
+    Fifo arrivals = {};
     bool network_moved = worker_collect(worker, &arrivals);
     for (Message *message; (message = fifo_pop(&arrivals));)
         worker_accept(worker, message);

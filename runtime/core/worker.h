@@ -50,7 +50,7 @@ typedef struct Worker {
     /* For each worker of the process, the weight of its messages that have begun to run here. */
     _Atomic uint64_t *repaid;
     /* Pieces of work begun and finished here. Only the worker writes them; quiescence sums them. */
-    _Alignas(CACHE_LINE) _Atomic uint64_t begun;
+    alignas(CACHE_LINE) _Atomic uint64_t begun;
     _Atomic uint64_t finished;
 
     int index;
@@ -87,14 +87,14 @@ typedef struct Worker {
 /* This process's workers; NULL outside a job. */
 extern Worker *workers;
 /* NULL on any other thread. */
-extern _Thread_local Worker *this_worker __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] extern thread_local Worker *this_worker;
 
 void workers_open(const Options *options);
 void workers_close(void);
 
 /* The calling worker. Ends the job, naming `call`, on any other thread. */
 Worker *worker_calling(const char *call);
-__attribute__((noreturn)) void worker_refuse_send(const char *call);
+[[noreturn]] void worker_refuse_send(const char *call);
 
 /* The calling worker, for a call that only methods and the driver may make. */
 static inline Worker *worker_sending(const char *call)

@@ -22,7 +22,7 @@ struct Completion {
 
 void completions_init(Completions *completions)
 {
-    *completions = (Completions){0};
+    *completions = (Completions){};
     pthread_mutex_init(&completions->lock, NULL);
     STAILQ_INIT(&completions->waiting);
 }

@@ -6,8 +6,8 @@
 #include <whimbrel/gpu.h>
 
 /* The format says what we were doing: "creating a stream". */
-void device_fail(WhimDevice *device, int status, const char *format, ...)
-    __attribute__((noreturn, format(printf, 3, 4)));
+[[noreturn, gnu::format(printf, 3, 4)]] void device_fail(WhimDevice *device, int status, const char *format,
+                                                         ...);
 
 static inline void device_check(WhimDevice *device, int status, const char *activity)
 {

@@ -3,9 +3,8 @@
 
 enum { NOT_BUILT = 1 };
 
-static const char *describe(int status)
+static const char *describe(int)
 {
-    (void)status;
     return "Whimbrel was built without CUDA";
 }
 

@@ -12,8 +12,8 @@ enum {
     SIZE_CLASSES = (LARGEST_BLOCK_BITS - SMALLEST_BLOCK_BITS) * SIZE_STEPS + 1,
 };
 
-#define SMALLEST_BLOCK ((size_t)1 << SMALLEST_BLOCK_BITS)
-#define LARGEST_BLOCK ((size_t)1 << LARGEST_BLOCK_BITS)
+constexpr size_t SMALLEST_BLOCK = (size_t)1 << SMALLEST_BLOCK_BITS;
+constexpr size_t LARGEST_BLOCK = (size_t)1 << LARGEST_BLOCK_BITS;
 
 static inline size_t size_of_class(int size_class)
 {

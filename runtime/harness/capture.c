@@ -4,7 +4,6 @@
 
 #include <event2/buffer.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <unistd.h>
 
 static bool read_some(Capture *capture)
@@ -19,9 +18,8 @@ static bool read_some(Capture *capture)
     return true;
 }
 
-static void on_readable(evutil_socket_t fd, short what, void *capture)
+static void on_readable(evutil_socket_t, short, void *capture)
 {
-    (void)fd, (void)what;
     read_some(capture);
 }
 

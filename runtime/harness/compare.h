@@ -4,8 +4,6 @@
 
 #include "harness/capture.h"
 
-#include <stdbool.h>
-
 /* Returns NULL if they agree, or lines of text about the first difference, for the caller to free. */
 char *compare_outputs(const Captured *expected, const Captured *found, bool any_order);
 

@@ -30,7 +30,7 @@ static void clear_axis(Axis *axis)
     for (size_t i = 0; i < axis->count; i++)
         free(axis->values[i]);
     free(axis->values);
-    *axis = (Axis){0};
+    *axis = (Axis){};
 }
 
 static void append_value(Axis *axis, char *value)
@@ -127,7 +127,7 @@ Setting *matrix_expand(const Matrix *matrix, size_t *count)
 {
     /* Only the pages that are used take memory. */
     Setting *settings = require(malloc(MOST_RUNS * sizeof *settings));
-    size_t at[AXIS_COUNT] = {0};
+    size_t at[AXIS_COUNT] = {};
     for (size_t run = 0; run < MOST_RUNS; run++) {
         settings[run] = setting_at(matrix, at);
         if (!advance(matrix, &settings[run], at)) {

@@ -2,7 +2,6 @@
 #ifndef WHIM_HARNESS_MATRIX_H
 #define WHIM_HARNESS_MATRIX_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -89,7 +89,7 @@ static void read_options(Options *options, int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, SHOW_VERSION},
         {"expect", required_argument, NULL, EXPECT},
-        {0},
+        {},
     };
     for (;;) {
         const char *word = argv[optind];

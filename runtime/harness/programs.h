@@ -11,6 +11,6 @@ const char *whimrun_path(void);
 /* Says why and exits, with a shell's status, unless execvp would find an executable file. */
 void program_require(const char *name);
 /* Never returns. Safe after fork. */
-__attribute__((noreturn)) void program_become(char *const *command);
+[[noreturn]] void program_become(char *const *command);
 
 #endif

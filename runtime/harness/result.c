@@ -60,7 +60,7 @@ static void judge_output(Result *result, const Options *options, Run *run, Refer
 {
     if (!reference->number) {
         *reference = (Reference){result->number, run->out};
-        run->out = (Captured){0};
+        run->out = (Captured){};
         return;
     }
     char *difference = compare_outputs(&reference->out, &run->out, options->output_rule == SAME_LINES);

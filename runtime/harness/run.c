@@ -48,8 +48,7 @@ static char **launch_words(char **command, const Setting *setting, int leftovers
     return (char **)words;
 }
 
-__attribute__((noreturn)) static void become_whimrun(const Vigil *vigil, char **command,
-                                                     const Setting *setting)
+[[noreturn]] static void become_whimrun(const Vigil *vigil, char **command, const Setting *setting)
 {
     /* The setting alone decides these. */
     unsetenv(CHAOS_VARIABLE);
@@ -76,9 +75,8 @@ static void stop_whimrun(Vigil *vigil)
     require_success(evtimer_add(vigil->timer, &time_to_stop));
 }
 
-static void on_timer(evutil_socket_t fd, short what, void *argument)
+static void on_timer(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     Vigil *vigil = argument;
     if (is_stopping(vigil))
         kill(vigil->whimrun, SIGKILL);
@@ -86,9 +84,8 @@ static void on_timer(evutil_socket_t fd, short what, void *argument)
     vigil->run.overdue = true;
 }
 
-static void on_signal(evutil_socket_t fd, short what, void *argument)
+static void on_signal(evutil_socket_t fd, short, void *argument)
 {
-    (void)what;
     Vigil *vigil = argument;
     for (struct signalfd_siginfo info; read(fd, &info, sizeof info) == sizeof info;)
         if (info.ssi_signo != SIGCHLD) {

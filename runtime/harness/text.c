@@ -5,7 +5,6 @@
 #include <libxml/chvalid.h>
 #include <libxml/xmlstring.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <string.h>
 
 FILE *text_begin(TextBuilder *builder)

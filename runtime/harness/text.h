@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] char *text_format(const char *format, ...);
 
 /* Keeps printable UTF-8, tabs and newlines, and spells every other byte as \xNN. */
 char *text_from_bytes(const char *bytes, size_t size);

@@ -7,7 +7,7 @@
 #include <whimbrel/inbox.h>
 
 /* The inboxes of the chare whose body runs. Each message that it was given has its `next` point here. */
-static _Thread_local const void *joining __attribute__((tls_model("initial-exec")));
+[[gnu::tls_model("initial-exec")]] static thread_local const void *joining;
 
 bool inbox_is_joining(const Message *message)
 {

@@ -11,7 +11,7 @@
 enum { ROSTERS = 64 };
 
 typedef struct Roster {
-    _Alignas(CACHE_LINE) pthread_mutex_t lock;
+    alignas(CACHE_LINE) pthread_mutex_t lock;
     Inboxes *first;
 } Roster;
 

@@ -88,9 +88,8 @@ static bool start(Agent *agent, const char *strings, size_t size)
     return agent->started;
 }
 
-static bool on_message(void *argument, int kind, int subject, const char *bytes, size_t size)
+static bool on_message(void *argument, int kind, int, const char *bytes, size_t size)
 {
-    (void)subject;
     Agent *agent = argument;
     if (kind == AGENT_START)
         return start(agent, bytes, size);
@@ -115,9 +114,8 @@ static void on_fault(void *argument, TunnelFault fault)
     event_base_loopbreak(agent->loop);
 }
 
-static void on_signal(evutil_socket_t number, short what, void *argument)
+static void on_signal(evutil_socket_t number, short, void *argument)
 {
-    (void)what;
     Agent *agent = argument;
     if (number != SIGCHLD) {
         agent->status = SIGNAL_STATUS_BASE + number;

@@ -5,8 +5,8 @@
 enum { USAGE_STATUS = 2 };
 
 /* These exit with USAGE_STATUS. */
-void point_to_help(void) __attribute__((noreturn));
-void refuse(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
+[[noreturn]] void point_to_help(void);
+[[noreturn, gnu::format(printf, 1, 2)]] void refuse(const char *format, ...);
 
 /* Opens /dev/null with `flags` for each closed standard stream, whose number the next file would take. */
 void fill_standard_streams(int flags);

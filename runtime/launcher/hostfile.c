@@ -4,7 +4,6 @@
 #include "launcher/require.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,7 +18,7 @@ typedef struct {
     HostFile file;
 } Reader;
 
-__attribute__((noreturn)) static void refuse_line(const Reader *reader, const char *wanted, const char *found)
+[[noreturn]] static void refuse_line(const Reader *reader, const char *wanted, const char *found)
 {
     if (!*found)
         errx(USAGE_STATUS, "%s, line %d: expected %s", reader->path, reader->line, wanted);

@@ -131,9 +131,8 @@ static void advance(void *argument)
     }
 }
 
-static void on_grace_over(evutil_socket_t fd, short what, void *argument)
+static void on_grace_over(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     Job *job = argument;
     if (job->is_patient)
         snprintf(job->verdict, sizeof job->verdict,
@@ -231,9 +230,8 @@ static void interrupt(Job *job, int number)
         require_success(evtimer_add(job->grace, &(struct timeval){.tv_sec = job->long_grace_seconds}));
 }
 
-static void on_signal(evutil_socket_t number, short what, void *argument)
+static void on_signal(evutil_socket_t number, short, void *argument)
 {
-    (void)what;
     Job *job = argument;
     if (number == SIGCHLD)
         reap_children(job);

@@ -6,7 +6,6 @@
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,7 +206,7 @@ static void read_own_options(int argc, char **argv, Options *options)
         {"grace", required_argument, NULL, GRACE},
         {"pin", required_argument, NULL, PIN},
         {"show-pinning", no_argument, NULL, SHOW_PINNING},
-        {0},
+        {},
     };
     for (;;) {
         const char *word = argv[optind];

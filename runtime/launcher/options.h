@@ -4,8 +4,6 @@
 
 #include "launcher/command.h"
 
-#include <stdbool.h>
-
 typedef struct {
     int processes;
     int threads;           /* 0 if not given */

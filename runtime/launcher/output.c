@@ -60,9 +60,8 @@ static bool write_some(Output *output)
     return true;
 }
 
-static void on_writable(evutil_socket_t fd, short what, void *argument)
+static void on_writable(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     Output *output = argument;
     while (!output->error && !output_is_flushed(output) && write_some(output))
         continue;
@@ -124,9 +123,8 @@ static void close_source(Source *source)
     free(source);
 }
 
-static void on_readable(evutil_socket_t fd, short what, void *argument)
+static void on_readable(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     Source *source = argument;
     Output *output = source->output;
     ssize_t size = read_source(source);

@@ -62,9 +62,8 @@ static void check_for_deserters(const Rendezvous *rendezvous)
                            "exited with status 0 while other ranks still waited for it");
 }
 
-static void on_join_deadline(evutil_socket_t fd, short what, void *argument)
+static void on_join_deadline(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     enum { MOST_NAMED = 16 };
     const Rendezvous *rendezvous = argument;
     char others[256] = "", offence[512];
@@ -156,9 +155,8 @@ static bool receive(Member *member)
     return size > 0;
 }
 
-static void on_readable(evutil_socket_t fd, short what, void *argument)
+static void on_readable(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     Member *member = argument;
     receive(member);
     check_for_deserters(member->rendezvous);

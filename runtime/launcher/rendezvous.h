@@ -3,7 +3,6 @@
 #define WHIM_LAUNCHER_RENDEZVOUS_H
 
 #include <event2/event.h>
-#include <stdbool.h>
 
 typedef struct Rendezvous Rendezvous;
 

@@ -37,7 +37,7 @@ const sigset_t *signals_watched(void)
 
 void signals_run_loop(struct event_base *loop, event_callback_fn on_signal, void *context)
 {
-    struct event *events[CHANGED_COUNT] = {0};
+    struct event *events[CHANGED_COUNT] = {};
     for (int i = 0; i < CHANGED_COUNT; i++)
         if (sigismember(&watched, changed[i].number) == 1) {
             events[i] = require(evsignal_new(loop, changed[i].number, on_signal, context));

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -85,7 +84,7 @@ static bool read_from_nowhere(void)
 }
 
 /* Ranks stay in whimrun's process group, so that rank 0 can read the terminal and Ctrl-Z stops them all. */
-__attribute__((noreturn)) static void become_rank(char **command, int rank, const Channels *channels)
+[[noreturn]] static void become_rank(char **command, int rank, const Channels *channels)
 {
     signals_restore();
     if ((rank == 0 || read_from_nowhere()) && dup2(channels->out[THEIRS], STDOUT_FILENO) >= 0 &&

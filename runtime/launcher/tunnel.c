@@ -64,7 +64,7 @@ static void close_channel(Channel *channel)
     event_free(channel->writable);
     evbuffer_free(channel->backlog);
     close(channel->fd);
-    *channel = (Channel){0};
+    *channel = (Channel){};
 }
 
 /* Returns what read returned. */
@@ -81,9 +81,8 @@ static ssize_t send_some(Channel *channel)
     return size;
 }
 
-static void on_readable(evutil_socket_t fd, short what, void *argument)
+static void on_readable(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     Channel *channel = argument;
     const TunnelHandlers *handlers = &channel->tunnel->handlers;
     ssize_t size = send_some(channel);
@@ -109,9 +108,8 @@ static void write_backlog(Channel *channel)
         event_active(channel->writable, EV_WRITE, 0);
 }
 
-static void on_writable(evutil_socket_t fd, short what, void *argument)
+static void on_writable(evutil_socket_t, short, void *argument)
 {
-    (void)fd, (void)what;
     Channel *channel = argument;
     const TunnelHandlers *handlers = &channel->tunnel->handlers;
     if (channel->ended && evbuffer_get_length(channel->backlog) == 0) {
@@ -196,21 +194,18 @@ static void on_arrival(struct bufferevent *in, void *argument)
     }
 }
 
-static void on_closed(struct bufferevent *in, short what, void *tunnel)
+static void on_closed(struct bufferevent *, short, void *tunnel)
 {
-    (void)in, (void)what;
     fail(tunnel, TUNNEL_CLOSED);
 }
 
-static void on_silence(evutil_socket_t fd, short what, void *tunnel)
+static void on_silence(evutil_socket_t, short, void *tunnel)
 {
-    (void)fd, (void)what;
     fail(tunnel, TUNNEL_SILENT);
 }
 
-static void on_heartbeat(evutil_socket_t fd, short what, void *tunnel)
+static void on_heartbeat(evutil_socket_t, short, void *tunnel)
 {
-    (void)fd, (void)what;
     tunnel_send(tunnel, FRAME_HEARTBEAT, 0, NULL, 0);
 }
 

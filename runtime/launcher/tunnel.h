@@ -4,7 +4,6 @@
 #define WHIM_LAUNCHER_TUNNEL_H
 
 #include <event2/event.h>
-#include <stdbool.h>
 
 typedef struct Tunnel Tunnel;
 

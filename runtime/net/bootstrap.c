@@ -67,9 +67,8 @@ static void refuse_unlinked_tasks(void)
     }
 }
 
-static void gather_alone(Bootstrap *self, Blob own, Blob *blobs, LinkWait wait)
+static void gather_alone(Bootstrap *self, Blob own, Blob *blobs, LinkWait)
 {
-    (void)wait;
     blobs[self->rank] = link_copy(own.bytes, own.size);
 }
 

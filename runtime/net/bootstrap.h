@@ -3,7 +3,6 @@
 #ifndef WHIM_NET_BOOTSTRAP_H
 #define WHIM_NET_BOOTSTRAP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct Bootstrap Bootstrap;

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +20,7 @@ CpuMask cpu_mask_of_thread(void)
         if (error != EINVAL)
             break;
     }
-    return (CpuMask){0};
+    return (CpuMask){};
 }
 
 PinMode pin_mode(const char *text)

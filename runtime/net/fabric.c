@@ -17,7 +17,7 @@ struct Fabric {
 };
 
 /* UCX catches SIGHUP as soon as it is loaded, which would let a process outlive its terminal. */
-__attribute__((constructor)) static void restore_hangup(void)
+[[gnu::constructor]] static void restore_hangup(void)
 {
     struct sigaction action;
     if (sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
@@ -102,7 +102,7 @@ static void exchange_addresses(Fabric *fabric, Bootstrap *bootstrap)
     }
     fabric->address_lists = bootstrap_allgather(bootstrap, bytes, size, NULL, NULL);
     free(bytes);
-    for (Place place = {0}; place.rank < layout.rank_count; place.rank++) {
+    for (Place place = {}; place.rank < layout.rank_count; place.rank++) {
         const char *cursor = fabric->address_lists[place.rank].bytes;
         for (place.worker = 0; place.worker < layout.worker_count; place.worker++) {
             memcpy(&size, cursor, sizeof size);
@@ -143,7 +143,7 @@ bool fabric_progress(void *fabric)
 {
     bool moved = false;
     for (int worker = 0; worker < layout.worker_count; worker++) {
-        Fifo arrivals = {0};
+        Fifo arrivals = {};
         moved |= port_progress(fabric_port(fabric, worker), NULL, &arrivals);
         /* A probe is not work, so the end of the job may overtake it. */
         for (Message *message; (message = fifo_pop(&arrivals)); message_free(NULL, message))

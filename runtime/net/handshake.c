@@ -71,7 +71,7 @@ static const Host *host_of(const Blob *blobs, int rank)
 
 static Machine machine_of(const Blob *blobs, int rank)
 {
-    Machine machine = {0};
+    Machine machine = {};
     size_t capacity = 0;
     for (int other = 0; other < layout.rank_count; other++) {
         if (!hosts_share_cores(host_of(blobs, rank), host_of(blobs, other)))

@@ -11,7 +11,7 @@
 #define SHARED_FILES "/dev/shm"
 
 /* A worker's queue takes under 1 MiB. The rest is for growth, and for other users of the directory. */
-#define FILE_ROOM_PER_WORKER (UINT64_C(4) << 20)
+constexpr uint64_t FILE_ROOM_PER_WORKER = UINT64_C(4) << 20;
 
 static uint64_t inode_of(const char *path)
 {

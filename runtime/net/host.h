@@ -3,7 +3,6 @@
 #define WHIM_NET_HOST_H
 
 #include <limits.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Where a process runs. What cannot be learnt stays zero. */

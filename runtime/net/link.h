@@ -25,7 +25,7 @@ Bootstrap *link_to_pmix(void);
 /* Makes progress until `is_over`, which may sleep for up to `patience`. */
 void link_wait(LinkWait wait, bool (*is_over)(void *subject, const struct timespec *patience), void *subject);
 
-void link_fail(const char *format, ...) __attribute__((noreturn, format(printf, 1, 2)));
+[[noreturn, gnu::format(printf, 1, 2)]] void link_fail(const char *format, ...);
 /* Zeroed, and never NULL. */
 void *link_allocate(size_t size);
 Blob link_copy(const void *bytes, size_t size);

@@ -27,7 +27,7 @@ static pmix_value_t *fetch(const Link *link, pmix_rank_t rank, const char *name)
 {
     pmix_proc_t owner = link->self;
     owner.rank = rank;
-    pmix_key_t key = {0};
+    pmix_key_t key = {};
     snprintf(key, sizeof key, "%s", name);
     pmix_value_t *value;
     require(PMIx_Get(&owner, key, NULL, 0, &value), "fetch a value");
@@ -63,7 +63,7 @@ static void fence(Link *link, LinkWait wait)
 static void gather(Bootstrap *base, Blob own, Blob *blobs, LinkWait wait)
 {
     Link *link = (Link *)base;
-    pmix_key_t key = {0};
+    pmix_key_t key = {};
     snprintf(key, sizeof key, "whimbrel.%u", link->round++);
     pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {own.bytes, own.size}};
     require(PMIx_Put(PMIX_GLOBAL, key, &value), "publish a value");

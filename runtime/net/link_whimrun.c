@@ -20,7 +20,7 @@ typedef struct {
     int dismiss_watchdog; /* an eventfd */
 } Link;
 
-__attribute__((noreturn)) static void fail_orphaned(const Link *link)
+[[noreturn]] static void fail_orphaned(const Link *link)
 {
     link_fail("rank %d: the launcher has gone", link->base.rank);
 }

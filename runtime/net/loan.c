@@ -6,9 +6,9 @@
 
 /* A wait in vain costs about half of what the copy does. */
 enum { BYTES_PER_NANOSECOND_OF_PATIENCE = 32 };
-#define MOST_PATIENCE (200 * MICROSECOND)
+constexpr Nanoseconds MOST_PATIENCE = 200 * MICROSECOND;
 
-static void *start_reading(WHIM_UNUSED void *context, const void *packet, WHIM_UNUSED size_t count)
+static void *start_reading(void *, const void *packet, size_t)
 {
     return (void *)packet;
 }
@@ -28,7 +28,7 @@ static size_t read_piece(void *state, size_t offset, void *to, size_t room)
     return size;
 }
 
-static void finish_reading(WHIM_UNUSED void *packet)
+static void finish_reading(void *)
 {
 }
 

@@ -45,7 +45,7 @@ void packet_pool_clear(PacketPool *pool)
         next = packet->next;
         free(packet);
     }
-    *pool = (PacketPool){0};
+    *pool = (PacketPool){};
 }
 
 static unsigned char *write_envelope(unsigned char *cursor, Envelope *previous, const Envelope *envelope)

@@ -16,7 +16,7 @@ enum {
     ENVELOPE_WORDS = sizeof(Envelope) / sizeof(uint64_t),
     LONGEST_ENVELOPE = 1 + sizeof(Envelope),
 };
-_Static_assert(sizeof(Envelope) % sizeof(uint64_t) == 0 && ENVELOPE_WORDS <= 8, "a byte lists the words");
+static_assert(sizeof(Envelope) % sizeof(uint64_t) == 0 && ENVELOPE_WORDS <= 8, "a byte lists the words");
 
 typedef struct Packet {
     struct Packet *next;
@@ -32,7 +32,7 @@ typedef struct Packet {
 } Packet;
 
 /* Packed, so that received bytes need not be aligned. */
-typedef struct __attribute__((packed, may_alias)) {
+typedef struct [[gnu::packed, gnu::may_alias]] {
     uint64_t key; /* the job's */
     uint32_t sender : 24;
     uint32_t serial : 8; /* among chained batches */

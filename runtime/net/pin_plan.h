@@ -6,7 +6,6 @@
 #include "net/cpus.h"
 
 #include <hwloc.h>
-#include <stdbool.h>
 
 /* The ranks of the job that run on the same cores as this one. */
 typedef struct Machine {

@@ -17,7 +17,7 @@ static struct {
     pthread_attr_t usual_thread_attributes;
 } pinned;
 
-static _Thread_local const CpuMask *own_mask;
+static thread_local const CpuMask *own_mask;
 
 static void bind_thread(const CpuMask *mask)
 {

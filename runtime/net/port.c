@@ -6,11 +6,11 @@
 
 /* UCX cannot signal that a full shared-memory queue has room again, so a worker with transfers under way
  * only naps. */
-#define BLOCKED_NAP (50 * MICROSECOND)
-#define TRANSFER_NAP MILLISECOND
+constexpr Nanoseconds BLOCKED_NAP = 50 * MICROSECOND;
+constexpr Nanoseconds TRANSFER_NAP = MILLISECOND;
 /* Over shared memory UCX wakes a worker with a datagram, which fills the sender's socket until that worker
  * next prepares to sleep. Once a few hundred do, UCX drops the next one, and no later message repeats it. */
-#define LONGEST_SLEEP (20 * MILLISECOND)
+constexpr Nanoseconds LONGEST_SLEEP = 20 * MILLISECOND;
 
 Port *port_open(const Network *network, int number)
 {

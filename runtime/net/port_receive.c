@@ -31,15 +31,16 @@ static Peer *sender_of_data(const Port *port, const void *data, size_t size,
     return is_rendezvous(attributes) ? NULL : sender_of(port, data, size);
 }
 
-#define HANDLER(name)                                                                                       \
-    static ucs_status_t name(void *context, WHIM_UNUSED const void *header, WHIM_UNUSED size_t header_size, \
-                             void *data, size_t size, const ucp_am_recv_param_t *attributes)
+#define HANDLER(name)                                                                      \
+    static ucs_status_t name(void *context, [[maybe_unused]] const void *header,           \
+                             [[maybe_unused]] size_t header_size, void *data, size_t size, \
+                             const ucp_am_recv_param_t *attributes)
 
 HANDLER(receive_batch)
 {
     Port *port = context;
     if (sender_of_data(port, data, size, attributes))
-        packet_read_batch(data, size, &(Envelope){0}, port->pool, port->arrivals);
+        packet_read_batch(data, size, &(Envelope){}, port->pool, port->arrivals);
     return UCS_OK;
 }
 
@@ -78,7 +79,7 @@ static void finish_fetch(Fetch *fetch)
     free(fetch);
 }
 
-static void on_fetched(void *request, ucs_status_t status, WHIM_UNUSED size_t size, void *context)
+static void on_fetched(void *request, ucs_status_t status, size_t, void *context)
 {
     Fetch *fetch = context;
     port_end_request(fetch->port, request, status, "receive");
@@ -117,9 +118,7 @@ HANDLER(receive_large)
     return UCS_OK;
 }
 
-static ucs_status_t drop(WHIM_UNUSED void *context, WHIM_UNUSED const void *header,
-                         WHIM_UNUSED size_t header_size, WHIM_UNUSED void *data, WHIM_UNUSED size_t size,
-                         WHIM_UNUSED const ucp_am_recv_param_t *attributes)
+static ucs_status_t drop(void *, const void *, size_t, void *, size_t, const ucp_am_recv_param_t *)
 {
     return UCS_OK;
 }

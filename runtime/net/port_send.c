@@ -108,7 +108,7 @@ static void open_batch(Port *port, Peer *peer, const Envelope *first)
         peer->batch->handler = HANDLER_CHAINED_BATCH;
         ((PacketHeader *)peer->batch->bytes)->serial = peer->chained_written++;
     } else {
-        peer->last_written = (Envelope){0};
+        peer->last_written = (Envelope){};
     }
 }
 
@@ -190,7 +190,7 @@ static Packet *lone_packet(Port *port, const Message *message)
         return packet_create_large(&port->packets, port->header, envelope, message_args(message),
                                    buffer_retain(message->buffer));
     Packet *packet = packet_create(&port->packets, port->header, packet_room_needed(envelope));
-    packet_append(packet, &(Envelope){0}, envelope, message_args(message), message_data(message));
+    packet_append(packet, &(Envelope){}, envelope, message_args(message), message_data(message));
     return packet;
 }
 

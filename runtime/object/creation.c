@@ -125,7 +125,7 @@ WhimCollection creation_of_array(const WhimType *type, WhimPoint shape, const Wh
 
 WhimCollection whim_array_create(const WhimType *type, int64_t size)
 {
-    return whim_array_create_with(type, size, &(WhimArrayOptions){0});
+    return whim_array_create_with(type, size, &(WhimArrayOptions){});
 }
 
 WhimCollection whim_array_create_with(const WhimType *type, int64_t size, const WhimArrayOptions *options)

@@ -3,21 +3,21 @@
 #include "object/shard.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <whimbrel/grid.h>
 
 #define SHAPE_FORMAT "%" PRId64 " x %" PRId64 " x %" PRId64
 
 WhimGrid whim_grid_create(const WhimType *type, int64_t nx, int64_t ny, int64_t nz)
 {
-    return whim_grid_create_with(type, nx, ny, nz, &(WhimArrayOptions){0});
+    return whim_grid_create_with(type, nx, ny, nz, &(WhimArrayOptions){});
 }
 
 WhimGrid whim_grid_create_with(const WhimType *type, int64_t nx, int64_t ny, int64_t nz,
                                const WhimArrayOptions *options)
 {
     int64_t size;
-    if (nx < 0 || ny < 0 || nz < 0 || __builtin_mul_overflow(nx, ny, &size) ||
-        __builtin_mul_overflow(size, nz, &size))
+    if (nx < 0 || ny < 0 || nz < 0 || ckd_mul(&size, nx, ny) || ckd_mul(&size, size, nz))
         whim_abort("a grid of %s cannot be " SHAPE_FORMAT, type->entry.name, nx, ny, nz);
     WhimPoint shape = {nx, ny, nz};
     return (WhimGrid){creation_of_array(type, shape, options), shape};

@@ -2,9 +2,9 @@
 
 #include "core/hash.h"
 
-#define COST_OF_A_TIMING MICROSECOND
-#define MOST_DEBT (1000 * COST_OF_A_TIMING)
-#define MOST_CREDIT SECOND
+constexpr Nanoseconds COST_OF_A_TIMING = MICROSECOND;
+constexpr Nanoseconds MOST_DEBT = 1000 * COST_OF_A_TIMING;
+constexpr Nanoseconds MOST_CREDIT = SECOND;
 enum { CALLS_PER_SAMPLE = 32 };
 
 Nanoseconds meter_charge(Meter *meter, uint32_t method, Nanoseconds start, Nanoseconds end)

@@ -8,8 +8,6 @@
 
 #include "core/clock.h"
 
-#include <stdbool.h>
-
 /* It starts zeroed. */
 typedef struct {
     Nanoseconds debt;       /* negative while there is credit */

@@ -18,7 +18,7 @@
 
 #include "object/shard.h"
 
-#define MOST_URGENT INT32_MIN
+constexpr int32_t MOST_URGENT = INT32_MIN;
 
 /* The `number` in the envelope of a MESSAGE_MIGRATION, which also serves other news between an element, its
  * home and its sections. */

@@ -18,7 +18,7 @@ typedef enum {
 } CollectionKind;
 
 /* Keeps the product of an index and a count of ranks or workers within 64 bits. */
-#define LARGEST_ARRAY (INT64_C(1) << 40)
+constexpr int64_t LARGEST_ARRAY = INT64_C(1) << 40;
 
 typedef struct {
     int64_t first, count;

@@ -2,7 +2,7 @@
 
 #include "core/hooks.h"
 
-static _Thread_local const WhimType *retiring;
+static thread_local const WhimType *retiring;
 
 static void admit(Worker *worker, Shard *shard, Resident *resident)
 {
@@ -28,7 +28,7 @@ static void dismiss(Shard *shard, const Resident *resident)
 Resident *resident_create(Worker *worker, Shard *shard, int64_t index)
 {
     void *self = member_allocate(shard->type, sizeof(Resident));
-    *resident_of(self) = (Resident){0};
+    *resident_of(self) = (Resident){};
     member_begin(shard->type, self, whim_at(shard->collection, index), worker);
     admit(worker, shard, resident_of(self));
     return resident_of(self);

@@ -16,7 +16,7 @@ typedef struct Resident {
     Member member;
 } Resident;
 
-_Static_assert(offsetof(Resident, member) + sizeof(Member) == sizeof(Resident), "member_of must find it");
+static_assert(offsetof(Resident, member) + sizeof(Member) == sizeof(Resident), "member_of must find it");
 
 static inline void *resident_self(Resident *resident)
 {

@@ -87,7 +87,7 @@ void shard_make_ready(Worker *worker, Shard *shard);
 void shard_resend_early(Worker *worker, Shard *shard);
 /* `counts` says how many members each worker of the job is home to. */
 void shard_take_census(const Worker *worker, Shard *shard, const int64_t *counts);
-__attribute__((noreturn)) void shard_refuse_method(const Shard *shard, const WhimMethod *method);
+[[noreturn]] void shard_refuse_method(const Shard *shard, const WhimMethod *method);
 
 /* Adds an empty one if need be. */
 static inline Shard *shard_for(Worker *worker, uint64_t collection_id)

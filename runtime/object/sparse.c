@@ -127,7 +127,7 @@ static int by_index(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static void keep(WHIM_UNUSED void *route)
+static void keep(void *)
 {
 }
 

@@ -9,7 +9,7 @@ enum { TICKET_SERIAL_BITS = 63 - JOB_WORKER_BITS };
 /* No round of the program's has the top bit set. */
 Inquiry inquiry_open(WhimCallback done)
 {
-    static _Thread_local uint64_t opened;
+    static thread_local uint64_t opened;
     uint64_t asker = (uint64_t)place_number(worker_place(this_worker));
     return (Inquiry){UINT64_C(1) << 63 | asker << TICKET_SERIAL_BITS | opened++, done};
 }

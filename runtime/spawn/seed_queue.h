@@ -17,7 +17,7 @@ typedef struct {
 } SeedLevel;
 
 typedef struct {
-    _Alignas(CACHE_LINE) atomic_bool locked;
+    alignas(CACHE_LINE) atomic_bool locked;
     _Atomic int32_t priority; /* the lowest, while there are seeds */
     atomic_size_t count;
     SeedLevel ordinary; /* priority 0 */

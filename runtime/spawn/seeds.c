@@ -15,8 +15,8 @@ enum { THEFT_DIVISOR = 32 };
  * `in_use` and under each queue's lock, and a spawner sets the one and takes its lock before it reads the
  * count. */
 static struct {
-    _Alignas(CACHE_LINE) atomic_bool in_use; /* until the first seed, idle workers look at no queue */
-    _Alignas(CACHE_LINE) atomic_int sleepers;
+    alignas(CACHE_LINE) atomic_bool in_use; /* until the first seed, idle workers look at no queue */
+    alignas(CACHE_LINE) atomic_int sleepers;
 } process;
 
 static Worker *neighbour(const Worker *worker, int step)

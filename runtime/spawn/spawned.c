@@ -178,5 +178,5 @@ void spawned_close(Worker *worker)
             member_free(chares->slots[slot].type, chares->slots[slot].self);
     free(chares->first_free);
     free(chares->slots);
-    *chares = (SpawnedChares){0};
+    *chares = (SpawnedChares){};
 }

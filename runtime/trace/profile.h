@@ -79,7 +79,7 @@ void profile_batch(Profile *profile, size_t requests, Nanoseconds launched);
 /* Returns the phase to hand to profile_leave. */
 static inline Phase profile_enter(Profile *profile, int64_t number)
 {
-    return profile ? profile_begin_phase(profile, (Phase){.number = number}) : (Phase){0};
+    return profile ? profile_begin_phase(profile, (Phase){.number = number}) : (Phase){};
 }
 
 static inline void profile_leave(Profile *profile, Phase outer)

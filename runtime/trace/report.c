@@ -27,7 +27,7 @@ static void answer(Worker *worker, FILE *out)
     profile_write(worker->profile, out);
 }
 
-static void collect(Place from, const void *measurements, WHIM_UNUSED size_t size)
+static void collect(Place from, const void *measurements, size_t)
 {
     if (statistics)
         statistics_add(statistics, from, measurements);

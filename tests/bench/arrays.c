@@ -101,7 +101,7 @@ WHIM_METHOD(Porter, porter_arrive, WhimReply)
 WHIM_METHOD(Porter, porter_start, Runner)
 {
     self->runner = *args;
-    whim_send(whim_self(self), porter_arrive, &(WhimReply){0});
+    whim_send(whim_self(self), porter_arrive, &(WhimReply){});
 }
 
 static void run_porter(WhimCollection porters)
@@ -182,7 +182,7 @@ static void bounce(Runner *self, const WhimMethod *method)
     WhimChare other = whim_self(self);
     other.index = !other.index;
     if (other.index == 0 || runs_on(self))
-        whim_send_call(other, method, &(WhimCall){.args = &(int64_t){0}});
+        whim_send_call(other, method, &(WhimCall){.args = &(int64_t){}});
 }
 
 WHIM_METHOD(Runner, runner_bounce, int64_t)

@@ -210,7 +210,7 @@ static const Benchmark benchmarks[] = {
     {"rate", time_message_rate},
     {"broadcast", time_broadcasts},
     {"payload", time_payloads},
-    {0},
+    {},
 };
 
 static const Benchmark *find(const char *name)

@@ -43,14 +43,13 @@ static void complete(const End *end, void *request)
     ucp_request_free(request);
 }
 
-static ucs_status_t on_arrival(void *context, const void *header, size_t header_size, void *data, size_t size,
+static ucs_status_t on_arrival(void *context, const void *, size_t, void *data, size_t size,
                                const ucp_am_recv_param_t *attributes)
 {
-    (void)header, (void)header_size;
     End *end = context;
     end->arrived = true;
     if (attributes->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) {
-        end->fetch = ucp_am_recv_data_nbx(end->worker, data, end->block, size, &(ucp_request_param_t){0});
+        end->fetch = ucp_am_recv_data_nbx(end->worker, data, end->block, size, &(ucp_request_param_t){});
         return UCS_INPROGRESS;
     }
     end->fetch = NULL;
@@ -121,7 +120,7 @@ static void open_worker(End *end)
     setenv("UCX_TLS", "posix", false);
     require(ucp_init(&(ucp_params_t){.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_AM},
                      NULL, &end->context));
-    require(ucp_worker_create(end->context, &(ucp_worker_params_t){0}, &end->worker));
+    require(ucp_worker_create(end->context, &(ucp_worker_params_t){}, &end->worker));
     ucp_am_handler_param_t handler = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
                                                     UCP_AM_HANDLER_PARAM_FIELD_CB |
                                                     UCP_AM_HANDLER_PARAM_FIELD_ARG,

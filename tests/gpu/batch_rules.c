@@ -19,7 +19,7 @@ WHIM_CHARE(Scribe, .destroy = scribe_destroy);
 
 static void submit(Scribe *scribe, char letter)
 {
-    whim_batcher_submit(scribe->batcher, &letter, (WhimCallback){0});
+    whim_batcher_submit(scribe->batcher, &letter, (WhimCallback){});
 }
 
 /* A batch that starts with '!' submits again from inside its launch. */

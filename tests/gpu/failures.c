@@ -10,7 +10,7 @@ WHIM_CHARE(Culprit);
 WHIM_METHOD(Culprit, culprit_fault, WhimReply)
 {
     launch_wild_write(self->stream);
-    whim_stream_notify(self->stream, (WhimCallback){0});
+    whim_stream_notify(self->stream, (WhimCallback){});
 }
 
 /* The first kernel has completed by the time of the fault, so the message must not name it. */

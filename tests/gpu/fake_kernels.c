@@ -47,8 +47,7 @@ void launch_oversized(WhimStream *stream)
     test_launch_refused(stream, "oversized");
 }
 
-size_t free_device_bytes(WhimStream *stream)
+size_t free_device_bytes(WhimStream *)
 {
-    (void)stream;
     return test_device_free_bytes();
 }

@@ -13,13 +13,13 @@ typedef struct Scenario {
     struct Scenario *next;
 } Scenario;
 
-#define SCENARIO(name)                                        \
-    static void name(void);                                   \
-    __attribute__((constructor)) static void add_##name(void) \
-    {                                                         \
-        static Scenario scenario = {#name, name, NULL};       \
-        add_scenario(&scenario);                              \
-    }                                                         \
+#define SCENARIO(name)                                  \
+    static void name(void);                             \
+    [[gnu::constructor]] static void add_##name(void)   \
+    {                                                   \
+        static Scenario scenario = {#name, name, NULL}; \
+        add_scenario(&scenario);                        \
+    }                                                   \
     static void name(void)
 
 void add_scenario(Scenario *scenario);

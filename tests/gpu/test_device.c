@@ -21,7 +21,7 @@ typedef struct {
 static atomic_size_t bytes_held[MEMORY_KINDS];
 static atomic_int open_handles;
 static atomic_bool is_open;
-static _Thread_local bool is_current;
+static thread_local bool is_current;
 
 static void require(bool condition, const char *complaint)
 {
@@ -85,9 +85,8 @@ static void close_device(void)
             "closed with a stream, an event or a block left");
 }
 
-static int make_current(int ordinal)
+static int make_current(int)
 {
-    (void)ordinal;
     is_current = true;
     return SUCCESS;
 }
@@ -98,9 +97,8 @@ static int stream_create(void **stream)
     return count_handle(+1);
 }
 
-static int stream_destroy(void *stream)
+static int stream_destroy(void *)
 {
-    (void)stream;
     return count_handle(-1);
 }
 
@@ -190,7 +188,7 @@ static int queue(void *stream, void (*run)(const void *arguments), const void *a
 {
     int status = device_status();
     if (status == SUCCESS)
-        timeline_add(stream, (Mark){0}, run, arguments, size);
+        timeline_add(stream, (Mark){}, run, arguments, size);
     return status;
 }
 
@@ -300,5 +298,5 @@ TestGate *test_gate_close(WhimStream *stream)
 
 void test_gate_open(TestGate *gate)
 {
-    timeline_add((Timeline *)gate, (Mark){0}, NULL, NULL, 0);
+    timeline_add((Timeline *)gate, (Mark){}, NULL, NULL, 0);
 }

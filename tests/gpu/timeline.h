@@ -2,7 +2,6 @@
 #ifndef TESTS_GPU_TIMELINE_H
 #define TESTS_GPU_TIMELINE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -53,7 +53,7 @@ WHIM_METHOD(Rover, rover_greet, WhimNothing)
 
 static void check_rounds(WhimCollection array, const WhimMethod *greet, const WhimMethod *part)
 {
-    int64_t indices[MOST_ELEMENTS] = {0};
+    int64_t indices[MOST_ELEMENTS] = {};
     for (int64_t i = 0; i < array.size; i++) {
         indices[i] = i;
         whim_send_call(whim_at(array, i), greet, &(WhimCall){.args = WHIM_NOTHING});
@@ -67,7 +67,7 @@ static void check_rounds(WhimCollection array, const WhimMethod *greet, const Wh
         EXPECT(memcmp(whim_wait(gathered), indices, (size_t)array.size * sizeof *indices) == 0);
         EXPECT(await_int64(summed) == array.size * (array.size - 1) / 2);
         if (part == &whim_method_rover_take_part)
-            whim_balance(array, to_the_next_worker, (WhimCallback){0});
+            whim_balance(array, to_the_next_worker, (WhimCallback){});
     }
 }
 
@@ -125,5 +125,5 @@ static void elements_start_where_the_map_says(void)
 const Scenario scenarios[] = {
     SCENARIO(every_map_gives_the_same_bits),
     SCENARIO(elements_start_where_the_map_says),
-    {0},
+    {},
 };

@@ -34,7 +34,7 @@ static WhimChare absent_cell(void)
 
 WHIM_METHOD(Cell, cell_join, WhimNothing)
 {
-    whim_contribute(self, WHIM_BARRIER, NULL, 0, (WhimCallback){0});
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, (WhimCallback){});
 }
 
 static void insertion_in_a_dense_array(void)
@@ -132,7 +132,7 @@ static void send_to_a_section(void)
 
 WHIM_METHOD(Cell, cell_intrude, WhimCollection)
 {
-    whim_contribute_to(*args, self, WHIM_BARRIER, NULL, 0, (WhimCallback){0});
+    whim_contribute_to(*args, self, WHIM_BARRIER, NULL, 0, (WhimCallback){});
 }
 
 static void intrude(int64_t index)
@@ -179,5 +179,5 @@ const Scenario scenarios[] = {
     SCENARIO(near_non_member),
     SCENARIO(far_non_member),
     SCENARIO(freed_section),
-    {0},
+    {},
 };

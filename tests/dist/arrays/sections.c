@@ -42,7 +42,7 @@ static void exercise(WhimCollection array, const WhimMethod *method)
     WhimCollection sections[SECTIONS] = {
         whim_section(array, (int64_t[]){39, 4, 0, 17, 3}, 5), whim_section_range(array, 1, 6, 7),
         whim_section_range(array, 39, 4, -1), whim_section_range(array, 22, 1, 0)};
-    int64_t calls[ELEMENTS] = {0};
+    int64_t calls[ELEMENTS] = {};
     for (int pass = 0; pass < 3; pass++) {
         WhimFuture *results[SECTIONS][ROUNDS];
         for (int i = 0; i < SECTIONS; i++) {
@@ -52,7 +52,7 @@ static void exercise(WhimCollection array, const WhimMethod *method)
             whim_broadcast_call(sections[i], method, &(WhimCall){.args = &order});
         }
         if (method == &whim_method_rover_obey)
-            whim_balance(array, to_the_next_worker, (WhimCallback){0});
+            whim_balance(array, to_the_next_worker, (WhimCallback){});
         for (int i = 0; i < SECTIONS; i++) {
             EXPECT(sections[i].size == subsets[i].count);
             for (uint64_t round = 0; round < ROUNDS; round++)
@@ -115,5 +115,5 @@ static void made_in_methods_and_called_back(void)
 const Scenario scenarios[] = {
     SCENARIO(of_every_kind_of_array),
     SCENARIO(made_in_methods_and_called_back),
-    {0},
+    {},
 };

@@ -20,7 +20,7 @@ static void cell_pack(WhimPacker *packer, void *object)
     whim_pack(packer, *(Cell *)object);
 }
 
-static void stone_destroy(WHIM_UNUSED void *object)
+static void stone_destroy(void *)
 {
     stones_destroyed++;
 }
@@ -82,7 +82,7 @@ static void change(WhimCollection array, Model *model, int generation)
         if (!existed && !inserts)
             continue;
         whim_send(cell, cell_hear_send, WHIM_NOTHING);
-        whim_migrate(cell, slot % whim_rank_count(), generation % whim_worker_count(), (WhimCallback){0});
+        whim_migrate(cell, slot % whim_rank_count(), generation % whim_worker_count(), (WhimCallback){});
         model->exists[slot] = luck % 3 && generation < GENERATIONS - 1;
         if (!model->exists[slot])
             whim_delete(cell);
@@ -92,7 +92,7 @@ static void change(WhimCollection array, Model *model, int generation)
         *counts = existed ? (Cell){counts->broadcasts + 1, counts->sends + 1} : (Cell){0, 1};
     }
     whim_broadcast(array, cell_hear_broadcast, WHIM_NOTHING);
-    whim_balance(array, to_the_next_worker, (WhimCallback){0});
+    whim_balance(array, to_the_next_worker, (WhimCallback){});
 }
 
 static void every_call_runs_exactly_once(void)
@@ -100,7 +100,7 @@ static void every_call_runs_exactly_once(void)
     const WhimMap *maps[] = {NULL, WHIM_BLOCK, WHIM_ROUND_ROBIN};
     for (size_t i = 0; i < sizeof maps / sizeof *maps; i++) {
         WhimCollection array = whim_array_with(Cell, INT64_MAX, .sparse = true, .map = maps[i]);
-        Model model = {0};
+        Model model = {};
         for (int generation = 0; generation < GENERATIONS; generation++) {
             change(array, &model, generation);
             compare(array, &model, commit(array));
@@ -151,7 +151,7 @@ static void a_result_comes_after_the_whole_commit(void)
         WhimFuture *sum = whim_future(), *balanced = whim_future();
         whim_insert(leaf);
         whim_send(leaf, cell_refine, &(Report){.folded = whim_fulfil(sum)});
-        whim_commit(tree, (WhimCallback){0});
+        whim_commit(tree, (WhimCallback){});
         EXPECT(await_int64(sum) == leaf.index);
         whim_balance(tree, count_members, whim_fulfil(balanced));
         whim_wait(balanced);
@@ -187,8 +187,8 @@ static void quiescence_comes_after_commits(void)
     for (int i = 0; i < 2; i++) {
         arrays[i] = whim_array_with(Cell, 9, .sparse = true, .map = WHIM_ROUND_ROBIN);
         whim_insert(whim_at(arrays[i], 0));
-        whim_commit(arrays[i], (WhimCallback){0});
-        whim_commit(arrays[i], (WhimCallback){0});
+        whim_commit(arrays[i], (WhimCallback){});
+        whim_commit(arrays[i], (WhimCallback){});
     }
     await_quiescence();
     EXPECT(whim_local_count(arrays[0]) == 1 && whim_local_count(arrays[1]) == 1);

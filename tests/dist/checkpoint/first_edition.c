@@ -11,7 +11,7 @@ typedef struct {
 typedef Cell Memo;
 typedef Cell Spare;
 
-static void never_launch(WHIM_UNUSED void *owner, WHIM_UNUSED WhimBatch *batch)
+static void never_launch(void *, WhimBatch *)
 {
     EXPECT(false);
 }
@@ -91,7 +91,7 @@ static void create(void)
     state.add = whim_callback_all(state.cells, cell_add, 0);
     state.dropped = whim_callback_all(state.cells, cell_dropped, 0);
     whim_insert(whim_at(state.memos, 4));
-    whim_commit(state.memos, (WhimCallback){0});
+    whim_commit(state.memos, (WhimCallback){});
     whim_broadcast(state.cells, cell_set_up, WHIM_NOTHING);
 }
 
@@ -107,12 +107,12 @@ static void use_a_map(void)
 
 static void use_an_inbox(void)
 {
-    whim_send(whim_at(state.cells, 2), cell_notes, &(int64_t){0});
+    whim_send(whim_at(state.cells, 2), cell_notes, &(int64_t){});
 }
 
 static void use_an_inbox_that_grows(void)
 {
-    whim_send(whim_at(state.cells, 2), cell_parcels, &(int32_t){0});
+    whim_send(whim_at(state.cells, 2), cell_parcels, &(int32_t){});
 }
 
 static void save(void)
@@ -133,5 +133,5 @@ const Scenario scenarios[] = {
     SCENARIO(use_an_inbox_that_grows),
     SCENARIO(save),
     SCENARIO(restore),
-    {0},
+    {},
 };

@@ -46,7 +46,7 @@ static void no_pack_function(void)
 
 WHIM_METHOD(Cell, cell_join, WhimNothing)
 {
-    whim_contribute(self, WHIM_BARRIER, NULL, 0, (WhimCallback){0});
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, (WhimCallback){});
 }
 
 static void open_reduction(void)
@@ -90,7 +90,7 @@ static void unsaved_inbox(void)
     save();
 }
 
-static void never_launch(WHIM_UNUSED void *owner, WHIM_UNUSED WhimBatch *batch)
+static void never_launch(void *, WhimBatch *)
 {
     EXPECT(false);
 }
@@ -98,7 +98,7 @@ static void never_launch(WHIM_UNUSED void *owner, WHIM_UNUSED WhimBatch *batch)
 static void submit(Cell *self)
 {
     self->batcher = whim_batcher_create(self, &(WhimBatchRules){.launch = never_launch});
-    whim_batcher_submit(self->batcher, NULL, (WhimCallback){0});
+    whim_batcher_submit(self->batcher, NULL, (WhimCallback){});
 }
 
 WHIM_METHOD(Cell, cell_submit, WhimNothing)
@@ -133,7 +133,7 @@ static void saved_requests_left_behind(void)
     WhimChare stayer = whim_at(whim_array(Stayer, 1), 0);
     whim_send(stayer, stayer_submit, WHIM_NOTHING);
     save();
-    whim_migrate(stayer, 1, 0, (WhimCallback){0});
+    whim_migrate(stayer, 1, 0, (WhimCallback){});
 }
 
 static void members_that_differ(void)
@@ -150,7 +150,7 @@ static void a_later_cell(void)
 
 static void restore_with_more_state(void)
 {
-    whim_restore(getenv("CHECKPOINTS"), cell_pack, &(Cell){0});
+    whim_restore(getenv("CHECKPOINTS"), cell_pack, &(Cell){});
 }
 
 static void restore_too_late(void)
@@ -159,7 +159,7 @@ static void restore_too_late(void)
     restore();
 }
 
-static void chatty_pack(WHIM_UNUSED WhimPacker *packer, void *cell)
+static void chatty_pack(WhimPacker *, void *cell)
 {
     whim_send(*(WhimChare *)cell, cell_number_itself, WHIM_NOTHING);
 }
@@ -170,7 +170,7 @@ static void pack_function_that_sends(void)
     whim_checkpoint(getenv("CHECKPOINTS"), chatty_pack, &cell);
 }
 
-static void hasty_pack(WhimPacker *packer, WHIM_UNUSED void *object)
+static void hasty_pack(WhimPacker *packer, void *)
 {
     EXPECT(!whim_stored_before(packer, 3));
 }
@@ -197,5 +197,5 @@ const Scenario scenarios[] = {
     SCENARIO(version_not_raised),
     SCENARIO(restore_too_late),
     SCENARIO(pack_function_that_sends),
-    {0},
+    {},
 };

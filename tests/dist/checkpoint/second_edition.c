@@ -17,7 +17,7 @@ WHIM_RENAMED(cell_add, block_add);
 WHIM_RENAMED(cell_letters, block_letters);
 WHIM_RENAMED(in_turn, one_by_one);
 
-static void echo(WHIM_UNUSED void *owner, WhimBatch *batch)
+static void echo(void *, WhimBatch *batch)
 {
     whim_batch_complete(batch, whim_batch_requests(batch), sizeof(int64_t));
 }
@@ -92,7 +92,7 @@ static int64_t restarts;
 
 WHIM_DRIVER_VERSION(3);
 
-static void state_pack(WhimPacker *packer, WHIM_UNUSED void *object)
+static void state_pack(WhimPacker *packer, void *)
 {
     whim_pack(packer, state);
     if (!whim_stored_before(packer, 3))

@@ -198,7 +198,7 @@ static void settle(void)
 static uint64_t ask(const World *world, WhimCollection over, const WhimMethod *method)
 {
     WhimFuture *result = whim_future();
-    whim_reply(world->stale, &(uint64_t){0}, sizeof(uint64_t));
+    whim_reply(world->stale, &(uint64_t){}, sizeof(uint64_t));
     whim_broadcast_call(over, method, &(WhimCall){.args = &(Step){world->step, over, whim_fulfil(result)}});
     return await(result);
 }
@@ -224,8 +224,8 @@ static void take_step(World *world)
     whim_insert(whim_at(world->cells, world->step << 33));
     if (world->step % 3 == 2)
         whim_delete(whim_at(world->cells, (world->step - 1) << 33));
-    whim_commit(world->cells, (WhimCallback){0});
-    whim_migrate(whim_at(world->rovers, world->step % ROVERS), whim_rank_count() - 1, 0, (WhimCallback){0});
+    whim_commit(world->cells, (WhimCallback){});
+    whim_migrate(whim_at(world->rovers, world->step % ROVERS), whim_rank_count() - 1, 0, (WhimCallback){});
     settle();
     WHIM_ASSERT((int)ask(world, world->rules, &whim_method_rules_step) ==
                 whim_rank_count() * whim_worker_count());
@@ -255,7 +255,7 @@ static void report(const char *verb, const WhimCheckpointStatus *status, const W
 
 static int drive(int argc, char **argv)
 {
-    World world = {0};
+    World world = {};
     WhimCheckpointStatus status = whim_restore(argv[1], world_pack, &world);
     report("restored", &status, &world);
     WHIM_ASSERT(status.restarted == whim_restarted() && status.restarted == (world.step > 0));

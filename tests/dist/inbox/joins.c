@@ -308,4 +308,4 @@ const Scenario scenarios[] = {SCENARIO(spawned_chares_join_in_order),
                               SCENARIO(an_empty_join_runs_later_and_frees_its_tag),
                               SCENARIO(a_buffer_is_not_copied),
                               SCENARIO(callbacks_reach_two_inboxes_with_one_tag),
-                              {0}};
+                              {}};

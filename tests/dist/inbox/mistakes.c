@@ -79,4 +79,4 @@ const Scenario scenarios[] = {SCENARIO(same_key),
                               SCENARIO(negative_count),
                               SCENARIO(never_awaited),
                               SCENARIO(stall),
-                              {0}};
+                              {}};

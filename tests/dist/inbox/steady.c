@@ -76,7 +76,7 @@ static long allocations_for(WhimCollection chain, int64_t first, int64_t end)
     return atomic_load_explicit(&allocations, memory_order_relaxed) - before;
 }
 
-static int drive(WHIM_UNUSED int argc, WHIM_UNUSED char **argv)
+static int drive(int, char **)
 {
     WhimCollection chain = whim_array(Link, LINKS);
     if (allocations_for(chain, 0, WARM_UP) == 0)

@@ -80,7 +80,7 @@ static void run_chain(WhimStrategy *strategy, double sums[STEPS])
         WhimFuture *sum = whim_future();
         whim_broadcast(chain, link_step, &(Done){whim_fulfil(sum)});
         if (strategy && step % 2 == 0)
-            whim_balance(chain, strategy, (WhimCallback){0});
+            whim_balance(chain, strategy, (WhimCallback){});
         sums[step] = *(const double *)whim_wait(sum);
         whim_future_free(sum);
         if (strategy && step % 2 == 1)
@@ -155,7 +155,7 @@ WHIM_METHOD(Link, link_nap, Done)
 }
 
 /* A nap is never shorter than asked, however busy the machine. */
-static void expect_a_nap(const WhimLoads *loads, WHIM_UNUSED int *workers)
+static void expect_a_nap(const WhimLoads *loads, int *)
 {
     EXPECT(loads->loads[0] >= 1000 + NAP_MILLISECONDS * 1e-3 && loads->loads[1] < 1000);
 }

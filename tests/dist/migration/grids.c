@@ -100,5 +100,5 @@ static void a_grid_need_not_be_movable(void)
 const Scenario scenarios[] = {
     SCENARIO(neighbours_find_each_other),
     SCENARIO(a_grid_need_not_be_movable),
-    {0},
+    {},
 };

@@ -1,7 +1,6 @@
 #ifndef TESTS_DIST_MIGRATION_IN_CHAOS_H
 #define TESTS_DIST_MIGRATION_IN_CHAOS_H
 
-#include <stdbool.h>
 #include <stdlib.h>
 
 /* Then an element need not be on the worker where it was put. */

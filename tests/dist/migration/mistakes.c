@@ -16,7 +16,7 @@ WHIM_CHARE(Homebody, .pack = homebody_pack, .changes_process_only_at_sync = true
 
 static void migrate_first(WhimCollection collection, int rank, int worker)
 {
-    whim_migrate(whim_at(collection, 0), rank, worker, (WhimCallback){0});
+    whim_migrate(whim_at(collection, 0), rank, worker, (WhimCallback){});
 }
 
 static void no_pack_function(void)
@@ -41,12 +41,12 @@ static void change_of_process(void)
 
 static void balancing_rocks(void)
 {
-    whim_balance(whim_array(Rock, 2), whim_greedy, (WhimCallback){0});
+    whim_balance(whim_array(Rock, 2), whim_greedy, (WhimCallback){});
 }
 
 static void no_strategy(void)
 {
-    whim_balance(whim_array(Homebody, 2), NULL, (WhimCallback){0});
+    whim_balance(whim_array(Homebody, 2), NULL, (WhimCallback){});
 }
 
 static void beyond_the_last(const WhimLoads *loads, int *workers)
@@ -56,7 +56,7 @@ static void beyond_the_last(const WhimLoads *loads, int *workers)
 
 static void bad_plan(void)
 {
-    whim_balance(whim_array(Homebody, 2), beyond_the_last, (WhimCallback){0});
+    whim_balance(whim_array(Homebody, 2), beyond_the_last, (WhimCallback){});
 }
 
 WHIM_METHOD(Homebody, homebody_work, double)
@@ -78,7 +78,7 @@ typedef struct {
     WhimBatcher *batcher;
 } Clerk;
 
-static void forget_the_batcher(WHIM_UNUSED WhimPacker *packer, WHIM_UNUSED void *object)
+static void forget_the_batcher(WhimPacker *, void *)
 {
 }
 
@@ -89,7 +89,7 @@ static void clerk_destroy(void *object)
 
 WHIM_CHARE(Clerk, .pack = forget_the_batcher, .destroy = clerk_destroy);
 
-static void clerk_launch(WHIM_UNUSED void *owner, WhimBatch *batch)
+static void clerk_launch(void *, WhimBatch *batch)
 {
     whim_batch_complete(batch, NULL, 0);
 }
@@ -97,8 +97,8 @@ static void clerk_launch(WHIM_UNUSED void *owner, WhimBatch *batch)
 WHIM_METHOD(Clerk, clerk_submit, int)
 {
     self->batcher = whim_batcher_create(self, &(WhimBatchRules){.capacity = 2, .launch = clerk_launch});
-    whim_batcher_submit(self->batcher, NULL, (WhimCallback){0});
-    whim_migrate(whim_self(self), *args, 0, (WhimCallback){0});
+    whim_batcher_submit(self->batcher, NULL, (WhimCallback){});
+    whim_migrate(whim_self(self), *args, 0, (WhimCallback){});
 }
 
 static void requests_left_behind(void)
@@ -110,9 +110,9 @@ static void requests_deleted(void)
 {
     WhimChare clerk = whim_at(whim_array_with(Clerk, 1, .sparse = true, .map = WHIM_BLOCK), 0);
     whim_insert(clerk);
-    whim_send(clerk, clerk_submit, &(int){0});
+    whim_send(clerk, clerk_submit, &(int){});
     whim_delete(clerk);
-    whim_commit(clerk.collection, (WhimCallback){0});
+    whim_commit(clerk.collection, (WhimCallback){});
 }
 
 static void negative_extents(void)
@@ -145,5 +145,5 @@ const Scenario scenarios[] = {
     SCENARIO(negative_extents),
     SCENARIO(overflowing_extents),
     SCENARIO(outside_the_grid),
-    {0},
+    {},
 };

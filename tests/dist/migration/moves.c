@@ -117,7 +117,7 @@ static void chaos_moves_only_what_may_move(void)
 
 WHIM_METHOD(Homebody, homebody_hop, int)
 {
-    whim_migrate(whim_self(self), whim_rank(), (whim_worker() + 1) % whim_worker_count(), (WhimCallback){0});
+    whim_migrate(whim_self(self), whim_rank(), (whim_worker() + 1) % whim_worker_count(), (WhimCallback){});
     if (*args > 0)
         whim_send(whim_self(self), homebody_hop, &(int){*args - 1});
 }
@@ -133,7 +133,7 @@ static void a_balancing_may_overtake_a_change_of_worker(void)
     WhimCollection homebodies = whim_array(Homebody, ELEMENTS);
     WhimFuture *quiet = whim_future();
     whim_broadcast(homebodies, homebody_hop, &(int){200});
-    whim_balance(homebodies, to_the_next_process, (WhimCallback){0});
+    whim_balance(homebodies, to_the_next_process, (WhimCallback){});
     whim_on_quiescence(whim_fulfil(quiet));
     await_nothing(quiet);
 }
@@ -153,7 +153,7 @@ WHIM_METHOD(Rover, rover_spin, Done)
 {
     whim_reply(args->done, NULL, 0);
     if (!self->stopped)
-        whim_send(whim_self(self), rover_spin, &(Done){0});
+        whim_send(whim_self(self), rover_spin, &(Done){});
 }
 
 WHIM_METHOD(Rover, rover_stop, Done)
@@ -177,7 +177,7 @@ static void a_spinning_element_still_leaves(void)
     whim_send(rover, rover_load, &(Done){whim_fulfil(starved)}, .priority = 1);
     whim_send(at_home, rover_stop, &(Done){whim_fulfil(forwarded)}, .priority = 2);
     await_nothing(forwarded);
-    whim_migrate(rover, 0, 0, (WhimCallback){0});
+    whim_migrate(rover, 0, 0, (WhimCallback){});
     whim_send(rover, rover_stop, &(Done){whim_fulfil(stopped)});
     await_nothing(stopped);
     await_nothing(starved);
@@ -187,7 +187,7 @@ WHIM_METHOD(Rock, rock_spin, Done)
 {
     whim_reply(args->done, NULL, 0);
     if (!self->stopped)
-        whim_send(whim_self(self), rock_spin, &(Done){0});
+        whim_send(whim_self(self), rock_spin, &(Done){});
 }
 
 WHIM_METHOD(Rock, rock_stop, Done)
@@ -214,7 +214,7 @@ static void a_spinning_neighbour_holds_up_no_move(void)
     await_nothing(forwarded);
     whim_migrate(rover, 0, 0, whim_fulfil(back));
     await_nothing(back);
-    whim_send(spinner, rock_stop, &(Done){0});
+    whim_send(spinner, rock_stop, &(Done){});
     await_nothing(starved);
 }
 
@@ -223,7 +223,7 @@ typedef struct {
 } Clerk;
 typedef Clerk Courier;
 
-static void clerk_pack(WHIM_UNUSED WhimPacker *packer, WHIM_UNUSED void *object)
+static void clerk_pack(WhimPacker *, void *)
 {
 }
 
@@ -289,7 +289,7 @@ WHIM_METHOD(Clerk, clerk_visit_and_go, Visit)
 {
     Office *office = whim_local(whim_here(args->offices));
     whim_batcher_submit(office->batcher, NULL, args->served);
-    whim_migrate(whim_self(self), whim_rank(), (whim_worker() + 1) % whim_worker_count(), (WhimCallback){0});
+    whim_migrate(whim_self(self), whim_rank(), (whim_worker() + 1) % whim_worker_count(), (WhimCallback){});
 }
 
 static void a_batch_stays_when_a_visitor_leaves(void)
@@ -302,7 +302,7 @@ static void a_batch_stays_when_a_visitor_leaves(void)
     await_nothing(served);
 }
 
-static void courier_launch(WHIM_UNUSED void *owner, WhimBatch *batch)
+static void courier_launch(void *, WhimBatch *batch)
 {
     EXPECT(whim_batch_count(batch) == ELEMENTS);
     whim_batch_complete(batch, whim_batch_requests(batch), sizeof(int64_t));
@@ -351,5 +351,5 @@ const Scenario scenarios[] = {
     SCENARIO(a_batch_stays_when_a_visitor_leaves),
     SCENARIO(a_spinning_neighbour_holds_up_no_move),
     SCENARIO(requests_that_await_others_move_with_their_owner),
-    {0},
+    {},
 };

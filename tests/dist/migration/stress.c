@@ -111,7 +111,7 @@ static void send_note(WhimChare to, Note note)
 static void move_somewhere(WhimChare chare, int step)
 {
     int place = pick(chare.index + LARGEST_RING, step, whim_rank_count() * whim_worker_count());
-    whim_migrate(chare, place / whim_worker_count(), place % whim_worker_count(), (WhimCallback){0});
+    whim_migrate(chare, place / whim_worker_count(), place % whim_worker_count(), (WhimCallback){});
 }
 
 typedef struct {
@@ -148,7 +148,7 @@ static Pending start_step(WhimCollection ring, int step)
 
 static double pairwise_sum(int64_t size, int step)
 {
-    double values[LARGEST_RING] = {0};
+    double values[LARGEST_RING] = {};
     for (int64_t index = 0; index < size; index++)
         values[index] = awkward_value(index, step);
     for (int64_t span = 1; span < size; span *= 2)
@@ -178,9 +178,8 @@ static void run_ring(int64_t size)
         move_somewhere(whim_at(ring, index), STEPS);
 }
 
-static int drive(int argc, char **argv)
+static int drive(int, char **)
 {
-    (void)argc, (void)argv;
     /* The small ones leave workers and processes that are nobody's home. */
     run_ring(1);
     run_ring(2);

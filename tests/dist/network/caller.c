@@ -32,7 +32,7 @@ static void print_hex(const void *bytes, size_t size)
         printf("%02x", ((const unsigned char *)bytes)[at]);
 }
 
-static int await_greeting(WHIM_UNUSED int argc, WHIM_UNUSED char **argv)
+static int await_greeting(int, char **)
 {
     WhimChare door = whim_chare(Door, 0);
     static Envelope envelope;
@@ -87,7 +87,7 @@ static void call(const Client *client, unsigned handler, Blob header, Blob data,
 static Blob greeting_batch(Client *client)
 {
     Packet *packet = packet_create(&client->pool, client->header, 0);
-    packet_append(packet, &(Envelope){0}, &client->envelope, WHIM_NOTHING, NULL);
+    packet_append(packet, &(Envelope){}, &client->envelope, WHIM_NOTHING, NULL);
     return (Blob){packet->bytes, packet->size};
 }
 
@@ -104,7 +104,7 @@ static Blob boastful_header(Client *client)
 static void try_everything(Client *client)
 {
     Blob shapes[] = {
-        {0}, {client->bulk, 3}, greeting_batch(client), boastful_header(client), {client->bulk, BULK}};
+        {}, {client->bulk, 3}, greeting_batch(client), boastful_header(client), {client->bulk, BULK}};
     enum { SHAPES = sizeof shapes / sizeof *shapes };
     for (unsigned handler = 0; handler <= HANDLER_COUNT; handler++)
         for (int header = 0; header < SHAPES - 1; header++)
@@ -127,7 +127,7 @@ static void connect_client(Client *client, const char *target)
     ucp_context_h context;
     ucp_params_t features = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_AM};
     ucx_require(ucp_init(&features, NULL, &context), "start");
-    ucx_require(ucp_worker_create(context, &(ucp_worker_params_t){0}, &client->worker), "create a worker");
+    ucx_require(ucp_worker_create(context, &(ucp_worker_params_t){}, &client->worker), "create a worker");
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
                               .address = (void *)(bytes + sizeof client->envelope)};
     ucx_require(ucp_ep_create(client->worker, &params, &client->endpoint), "connect");
@@ -145,8 +145,8 @@ int main(int argc, char **argv)
     if (strcmp(argv[3], "everything") == 0)
         try_everything(&client);
     else
-        call(&client, HANDLER_BATCH, (Blob){0}, greeting_batch(&client), 0);
-    complete(&client, ucp_ep_flush_nbx(client.endpoint, &(ucp_request_param_t){0}));
+        call(&client, HANDLER_BATCH, (Blob){}, greeting_batch(&client), 0);
+    complete(&client, ucp_ep_flush_nbx(client.endpoint, &(ucp_request_param_t){}));
     printf("sent\n");
     fflush(stdout);
     for (;;)

@@ -40,7 +40,7 @@ WHIM_METHOD(Probe, report, WhimNothing)
 #define THREAD "thread"
 #endif
 
-static int drive(WHIM_UNUSED int argc, WHIM_UNUSED char **argv)
+static int drive(int, char **)
 {
     pthread_t thread;
     if (pthread_create(&thread, NULL, print_cpus, THREAD) != 0 || pthread_join(thread, NULL) != 0)

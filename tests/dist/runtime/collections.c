@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 typedef struct {
-    _Alignas(128) int64_t visits;
+    alignas(128) int64_t visits;
 } Resident;
 WHIM_CHARE(Resident);
 
@@ -89,7 +89,7 @@ static void arrays_may_be_empty(void)
 {
     WhimCollection nobody = whim_array(Resident, 0);
     EXPECT(nobody.size == 0 && whim_local_count(nobody) == 0);
-    whim_broadcast(nobody, give_address, &(Done){0}, .buffer = whim_buffer_alloc(9000), .size = 9000);
+    whim_broadcast(nobody, give_address, &(Done){}, .buffer = whim_buffer_alloc(9000), .size = 9000);
 }
 
 enum { BROOD = 9 };
@@ -162,5 +162,5 @@ const Scenario scenarios[] = {
     SCENARIO(arrays_may_be_empty),
     SCENARIO(messages_wait_for_the_creation),
     SCENARIO(work_in_flight_finishes_before_chares_are_destroyed),
-    {0},
+    {},
 };

@@ -66,7 +66,7 @@ static void every_request_is_answered_once(void)
 {
     WhimCollection nodes = whim_array(Node, NODES);
     whim_broadcast(nodes, grow_tree_when_quiet, WHIM_NOTHING);
-    whim_on_quiescence((WhimCallback){0});
+    whim_on_quiescence((WhimCallback){});
     await_quiescence();
     await_quiescence();
     EXPECT(calls_of(nodes) == NODES * CALLS_IN_A_TREE);
@@ -101,7 +101,7 @@ static void waiting_for_a_timer_is_not_a_stall(void)
 WHIM_METHOD(Node, cancel, WhimTimerId)
 {
     whim_cancel_timer(*args);
-    whim_cancel_timer((WhimTimerId){0});
+    whim_cancel_timer((WhimTimerId){});
 }
 
 static void cancelled_timers_neither_fire_nor_hold(void)
@@ -139,5 +139,5 @@ const Scenario scenarios[] = {
     SCENARIO(waiting_for_a_timer_is_not_a_stall),
     SCENARIO(cancelled_timers_neither_fire_nor_hold),
     SCENARIO(the_job_outlasts_its_timers_and_requests),
-    {0},
+    {},
 };

@@ -21,13 +21,13 @@ static void count_task(void *context, size_t task)
 
 static void run_loop(size_t count)
 {
-    int runs[MOST_TASKS] = {0};
+    int runs[MOST_TASKS] = {};
     whim_parallel_for(count, count_task, runs);
     for (size_t task = 0; task < MOST_TASKS; task++)
         EXPECT(runs[task] == (task < count));
 }
 
-static void run_inner_loop(WHIM_UNUSED void *context, size_t task)
+static void run_inner_loop(void *, size_t task)
 {
     run_loop(task);
 }
@@ -65,7 +65,7 @@ typedef struct {
 } Meeting;
 
 /* Returns only when every worker is inside the loop. */
-static void meet(void *context, WHIM_UNUSED size_t task)
+static void meet(void *context, size_t)
 {
     Meeting *meeting = context;
     meeting->threads[whim_worker()] = gettid();
@@ -86,7 +86,7 @@ static bool is_asleep(pid_t thread)
 
 WHIM_METHOD(Looper, wake_the_others, Done)
 {
-    Meeting first = {0}, second = {0};
+    Meeting first = {}, second = {};
     whim_parallel_for(whim_worker_count(), meet, &first);
     for (int worker = 1; worker < whim_worker_count(); worker++)
         while (!is_asleep(first.threads[worker]))
@@ -113,7 +113,7 @@ static void await_pair(void)
         nap_milliseconds(1);
 }
 
-static void join_pair(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+static void join_pair(void *, size_t)
 {
     atomic_fetch_add_explicit(&pair_arrived, 1, memory_order_relaxed);
     await_pair();
@@ -125,7 +125,7 @@ WHIM_METHOD(Looper, stay_busy, WhimNothing)
     await_pair();
 }
 
-static void do_nothing(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+static void do_nothing(void *, size_t)
 {
 }
 
@@ -133,7 +133,7 @@ static void a_short_loop_looks_past_a_busy_worker(void)
 {
     if (whim_worker_count() <= PAIR)
         return;
-    Meeting meeting = {0};
+    Meeting meeting = {};
     whim_parallel_for(whim_worker_count(), meet, &meeting);
     whim_send(whim_at(whim_group(Looper), 1), stay_busy, WHIM_NOTHING);
     whim_parallel_for(1, do_nothing, NULL); /* sends it on its way */
@@ -149,5 +149,5 @@ const Scenario scenarios[] = {
     SCENARIO(each_task_runs_once),
     SCENARIO(idle_workers_sleep_and_wake_to_help),
     SCENARIO(a_short_loop_looks_past_a_busy_worker),
-    {0},
+    {},
 };

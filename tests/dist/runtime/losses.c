@@ -19,7 +19,7 @@ ucs_status_ptr_t ucp_am_send_nbx(ucp_ep_h ep, unsigned id, const void *header, s
 {
     if (count >= atomic_load_explicit(&least_swallowed, memory_order_relaxed))
         return NULL;
-    __typeof__(ucp_am_send_nbx) *send = dlsym(RTLD_NEXT, "ucp_am_send_nbx");
+    typeof(ucp_am_send_nbx) *send = dlsym(RTLD_NEXT, "ucp_am_send_nbx");
     return send(ep, id, header, header_length, buffer, count, param);
 }
 
@@ -163,7 +163,7 @@ WHIM_METHOD(Station, linger, WhimNothing)
 static void a_long_method(void)
 {
     WhimChare station = last_station();
-    whim_send(station, doze, &(Done){0}, .priority = -1);
+    whim_send(station, doze, &(Done){}, .priority = -1);
     ASK(station, hear);
 }
 
@@ -210,4 +210,4 @@ const Scenario scenarios[] = {SCENARIO(one_large_message_is_lost),
                               SCENARIO(a_slow_device),
                               SCENARIO(slow_destructors),
                               SCENARIO(a_stopped_process),
-                              {0}};
+                              {}};

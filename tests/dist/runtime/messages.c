@@ -115,7 +115,7 @@ static void each_member_takes_its_own_copy_of_a_broadcast(void)
 }
 
 typedef struct {
-    _Alignas(16) unsigned char text[20000];
+    alignas(16) unsigned char text[20000];
     WhimCallback done;
 } Tome;
 
@@ -145,7 +145,7 @@ static void a_late_result_is_discarded(void)
     WhimFuture *dropped = whim_future();
     whim_send(far, echo, &(Done){whim_fulfil(dropped)}, .buffer = pattern_buffer(1, 1), .size = 1);
     whim_future_free(dropped);
-    whim_send(far, echo, &(Done){0}, .buffer = pattern_buffer(2, 2), .size = 2);
+    whim_send(far, echo, &(Done){}, .buffer = pattern_buffer(2, 2), .size = 2);
     WhimFuture *kept = whim_future();
     whim_send(far, echo, &(Done){whim_fulfil(kept)}, .buffer = pattern_buffer(3, 3), .size = 3);
     expect_pattern(kept, 3);
@@ -158,5 +158,5 @@ const Scenario scenarios[] = {
     SCENARIO(each_member_takes_its_own_copy_of_a_broadcast),
     SCENARIO(arguments_may_be_large),
     SCENARIO(a_late_result_is_discarded),
-    {0},
+    {},
 };

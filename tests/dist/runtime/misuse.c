@@ -10,9 +10,9 @@ typedef struct {
     int unused;
 } Dog;
 
-static void dog_destroy(WHIM_UNUSED void *self)
+static void dog_destroy(void *)
 {
-    whim_reply((WhimCallback){0}, NULL, 0);
+    whim_reply((WhimCallback){}, NULL, 0);
 }
 WHIM_CHARE(Dog, .destroy = dog_destroy);
 
@@ -48,7 +48,7 @@ WHIM_METHOD(Cat, answer, Done)
     whim_reply(args->done, NULL, 0);
 }
 
-static void sleep_for_ever(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+static void sleep_for_ever(void *, size_t)
 {
     for (;;)
         nap_milliseconds(1000);
@@ -78,7 +78,7 @@ static void index_out_of_range(void)
 
 static void unset_handle(void)
 {
-    whim_broadcast((WhimCollection){0}, give_up, WHIM_NOTHING);
+    whim_broadcast((WhimCollection){}, give_up, WHIM_NOTHING);
 }
 
 static void negative_size(void)
@@ -132,9 +132,9 @@ static void wait_in_a_method(void)
     whim_send(far_cat(), block, WHIM_NOTHING);
 }
 
-static void reply_from_task(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+static void reply_from_task(void *, size_t)
 {
-    whim_reply((WhimCallback){0}, NULL, 0);
+    whim_reply((WhimCallback){}, NULL, 0);
 }
 
 static void send_in_a_loop(void)
@@ -163,7 +163,7 @@ WHIM_METHOD(Cat, never_called, WhimReply)
 WHIM_METHOD(Cat, disagree, Disagreement)
 {
     bool odd = whim_index(self) % 2;
-    int64_t values[2] = {0};
+    int64_t values[2] = {};
     WhimCallback done =
         whim_callback_all(whim_self(self).collection, never_called, odd && *args == IN_CALLBACK);
     whim_contribute(self, odd && *args == IN_REDUCER ? WHIM_MAX_INT64 : WHIM_SUM_INT64, values,
@@ -187,13 +187,13 @@ static void different_callbacks(void)
 
 static void stall_after_quiescence(void)
 {
-    whim_on_quiescence((WhimCallback){0});
+    whim_on_quiescence((WhimCallback){});
     stall();
 }
 
 static void delay_is_no_number(void)
 {
-    whim_after(__builtin_nan(""), (WhimCallback){0});
+    whim_after(__builtin_nan(""), (WhimCallback){});
 }
 
 static void no_such_timer(void)
@@ -225,5 +225,5 @@ const Scenario scenarios[] = {
     SCENARIO(different_reducers),
     SCENARIO(different_counts),
     SCENARIO(different_callbacks),
-    {0},
+    {},
 };

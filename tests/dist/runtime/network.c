@@ -120,7 +120,7 @@ typedef struct {
     WhimCallback done;
 } Drop;
 
-static void nap(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+static void nap(void *, size_t)
 {
     nap_milliseconds(1);
 }
@@ -315,9 +315,9 @@ typedef struct {
 
 WHIM_METHOD(Station, count_sockets, Done)
 {
-    Sockets sockets = {0};
+    Sockets sockets = {};
     for (int fd = 3; fd < 1024; fd++) {
-        struct sockaddr_storage address = {0};
+        struct sockaddr_storage address = {};
         if (getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
             continue;
         if (address.ss_family != AF_INET && address.ss_family != AF_INET6)
@@ -384,5 +384,5 @@ const Scenario scenarios[] = {
     SCENARIO(only_loopback_is_used),
     SCENARIO(print_layout),
     SCENARIO(hang_up),
-    {0},
+    {},
 };

@@ -60,5 +60,5 @@ static void chaos_reorders(void)
 const Scenario scenarios[] = {
     SCENARIO(the_lowest_priority_runs_first),
     SCENARIO(chaos_reorders),
-    {0},
+    {},
 };

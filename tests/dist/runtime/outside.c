@@ -18,7 +18,7 @@ typedef struct {
     int naps;
 } Host;
 
-static _Thread_local int hosts_destroyed;
+static thread_local int hosts_destroyed;
 
 static void host_destroy(void *argument)
 {
@@ -88,11 +88,11 @@ static void held_work_is_not_a_stall(void)
 
 static atomic_bool held_work_is_done;
 
-static void *finish_late(WHIM_UNUSED void *self)
+static void *finish_late(void *)
 {
     nap_milliseconds(20);
     atomic_store_explicit(&held_work_is_done, true, memory_order_relaxed);
-    whim_external_reply(0, (WhimCallback){0});
+    whim_external_reply(0, (WhimCallback){});
     return NULL;
 }
 
@@ -110,7 +110,7 @@ static void held_work_holds_off_quiescence(void)
     EXPECT(atomic_load_explicit(&held_work_is_done, memory_order_relaxed));
 }
 
-static void never(WHIM_UNUSED void *context)
+static void never(void *)
 {
     whim_abort("a cancelled hook or a stopped timer ran");
 }
@@ -222,7 +222,7 @@ static void a_due_timer_fires_right_after_a_slow_method(void)
 }
 
 /* One that a slow network has delayed comes at the same moment. */
-static void send_late_probe(WHIM_UNUSED void *context)
+static void send_late_probe(void *)
 {
     if (whim_rank_count() == 1)
         return;
@@ -264,5 +264,5 @@ const Scenario scenarios[] = {
     SCENARIO(a_due_timer_fires_right_after_a_slow_method),
     SCENARIO(a_probe_may_outlast_the_job),
     SCENARIO(held_work_delays_the_shutdown),
-    {0},
+    {},
 };

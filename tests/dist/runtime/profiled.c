@@ -11,7 +11,7 @@ static void clerk_destroy(void *self)
 }
 WHIM_CHARE(Clerk, .destroy = clerk_destroy);
 
-static void complete_at_once(WHIM_UNUSED void *owner, WhimBatch *batch)
+static void complete_at_once(void *, WhimBatch *batch)
 {
     whim_batch_complete(batch, NULL, 0);
 }
@@ -21,7 +21,7 @@ WHIM_METHOD(Clerk, file_requests, WhimNothing)
 {
     self->batcher = whim_batcher_create(self, &(WhimBatchRules){.capacity = 4, .launch = complete_at_once});
     for (int i = 0; i < 9; i++)
-        whim_batcher_submit(self->batcher, NULL, (WhimCallback){0});
+        whim_batcher_submit(self->batcher, NULL, (WhimCallback){});
     whim_batcher_expect(self->batcher, 9);
     whim_batcher_expect(self->batcher, 0);
 }

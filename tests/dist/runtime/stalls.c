@@ -32,7 +32,7 @@ static void many_rounds(void)
     (whim_wait)(whim_future());
 }
 
-static void forget(WHIM_UNUSED void *owner, WHIM_UNUSED WhimBatch *batch)
+static void forget(void *, WhimBatch *)
 {
 }
 
@@ -45,7 +45,7 @@ WHIM_METHOD(Idler, fill, Fill)
     self->batcher =
         whim_batcher_create(self, &(WhimBatchRules){.capacity = args->capacity, .launch = forget});
     for (size_t i = 0; i < args->requests; i++)
-        whim_batcher_submit(self->batcher, NULL, (WhimCallback){0});
+        whim_batcher_submit(self->batcher, NULL, (WhimCallback){});
     if (args->expected)
         whim_batcher_expect(self->batcher, args->expected);
 }

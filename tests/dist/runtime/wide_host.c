@@ -8,9 +8,9 @@ enum { HOST_CPUS = 4096, ALLOWED = 4 };
 static const int allowed[ALLOWED] = {0, CPU_SETSIZE, 2 * CPU_SETSIZE, HOST_CPUS - 1};
 
 /* A bit for each of the allowed CPUs. */
-static _Thread_local int64_t thread_cpus = (1 << ALLOWED) - 1;
+static thread_local int64_t thread_cpus = (1 << ALLOWED) - 1;
 
-int sched_getaffinity(WHIM_UNUSED pid_t pid, size_t cpusetsize, cpu_set_t *cpuset)
+int sched_getaffinity(pid_t, size_t cpusetsize, cpu_set_t *cpuset)
 {
     if (cpusetsize < CPU_ALLOC_SIZE(HOST_CPUS)) {
         errno = EINVAL;
@@ -22,7 +22,7 @@ int sched_getaffinity(WHIM_UNUSED pid_t pid, size_t cpusetsize, cpu_set_t *cpuse
     return 0;
 }
 
-int sched_setaffinity(WHIM_UNUSED pid_t pid, size_t cpusetsize, const cpu_set_t *cpuset)
+int sched_setaffinity(pid_t, size_t cpusetsize, const cpu_set_t *cpuset)
 {
     thread_cpus = 0;
     for (int index = 0; index < ALLOWED; index++)
@@ -54,5 +54,5 @@ static void workers_keep_to_their_nodes(void)
 const Scenario scenarios[] = {
     SCENARIO(each_allowed_core_gets_a_worker),
     SCENARIO(workers_keep_to_their_nodes),
-    {0},
+    {},
 };

@@ -197,7 +197,7 @@ WHIM_METHOD(Node, pour_and_tell, Order)
     whim_send(whim_self(self), tell, WHIM_NOTHING);
 }
 
-static void await_flag(WHIM_UNUSED void *context, WHIM_UNUSED size_t task)
+static void await_flag(void *, size_t)
 {
     while (!atomic_load_explicit(&poured, memory_order_relaxed))
         nap_milliseconds(1);
@@ -282,5 +282,5 @@ const Scenario scenarios[] = {
     SCENARIO(a_pause_does_not_cost_the_allowance),
     SCENARIO(urgent_work_does_not_stall_a_sender),
     SCENARIO(a_parallel_loop_does_not_stall_a_sender),
-    {0},
+    {},
 };

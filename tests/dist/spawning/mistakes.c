@@ -60,7 +60,7 @@ static void end_of_a_member(void)
 
 WHIM_METHOD(Moth, join_barrier, WhimNothing)
 {
-    whim_contribute(self, WHIM_BARRIER, NULL, 0, (WhimCallback){0});
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, (WhimCallback){});
 }
 
 static void contribution(void)
@@ -88,5 +88,5 @@ const Scenario scenarios[] = {
     SCENARIO(contribution),
     SCENARIO(broadcast),
     SCENARIO(stall),
-    {0},
+    {},
 };

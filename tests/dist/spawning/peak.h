@@ -2,7 +2,6 @@
 #ifndef TESTS_DIST_SPAWNING_PEAK_H
 #define TESTS_DIST_SPAWNING_PEAK_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A sanitizer's own memory would count. */

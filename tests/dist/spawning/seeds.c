@@ -36,7 +36,7 @@ static int64_t entries_when_quiet(WhimChare ledger)
 }
 
 typedef struct {
-    _Alignas(64) int64_t sum;
+    alignas(64) int64_t sum;
     int answers;
     WhimCallback done, destroyed;
     char *owned;
@@ -55,7 +55,7 @@ WHIM_CHARE(Task, .destroy = task_destroy);
 
 static void expect_fresh(const Task *self)
 {
-    EXPECT((uintptr_t)self % _Alignof(Task) == 0);
+    EXPECT((uintptr_t)self % alignof(Task) == 0);
     EXPECT(!self->sum && !self->answers && !self->done.kind && !self->destroyed.kind);
 }
 
@@ -222,5 +222,5 @@ const Scenario scenarios[] = {
     SCENARIO(a_handle_works_from_every_worker),
     SCENARIO(messages_do_not_starve_seeds),
     SCENARIO(the_job_outlasts_its_seeds),
-    {0},
+    {},
 };

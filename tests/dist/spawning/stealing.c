@@ -70,7 +70,7 @@ static void the_owner_takes_the_newest_of_the_most_urgent(void)
     whim_send(chare, serve, &(Ticket){5}, .priority = 7);
     whim_spawn(serve, &(Ticket){3});
     whim_send(chare, serve, &(Ticket){2}, .priority = -1);
-    whim_spawn(serve, &(Ticket){0}, .priority = -2);
+    whim_spawn(serve, &(Ticket){}, .priority = -2);
     expect_tickets_in_order();
 }
 
@@ -165,5 +165,5 @@ const Scenario scenarios[] = {
     SCENARIO(seeds_reach_every_worker),
     SCENARIO(a_recursion_needs_little_memory),
     SCENARIO(seeds_begin_on_a_cache_line),
-    {0},
+    {},
 };

@@ -19,7 +19,7 @@ static Nanoseconds call(uint32_t method, Nanoseconds duration)
 
 START_TEST(quick_calls_are_seldom_timed_but_add_up)
 {
-    Nanoseconds loads[ELEMENTS] = {0};
+    Nanoseconds loads[ELEMENTS] = {};
     for (int i = 0; i < CALLS * ELEMENTS; i++)
         loads[i % ELEMENTS] += call(QUICK, 50 * (1 + i % ELEMENTS));
     ck_assert_int_lt(timings, CALLS * ELEMENTS / 25);
@@ -53,7 +53,7 @@ END_TEST
 
 static void reset(void)
 {
-    meter = (Meter){0};
+    meter = (Meter){};
     timings = 0;
 }
 

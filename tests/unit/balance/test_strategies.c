@@ -48,7 +48,7 @@ static int draw(uint64_t *state, int limit)
 
 static Trial run_trial(WhimStrategy *strategy, uint64_t seed)
 {
-    Trial trial = {0};
+    Trial trial = {};
     trial.count = 1 + draw(&seed, MOST_ELEMENTS);
     trial.worker_count = 1 + draw(&seed, MOST_WORKERS);
     int occupied = 1 + draw(&seed, trial.worker_count);
@@ -64,7 +64,7 @@ static Trial run_trial(WhimStrategy *strategy, uint64_t seed)
 
 static double busiest(const Trial *trial, const int *workers)
 {
-    double totals[MOST_WORKERS] = {0}, largest = 0;
+    double totals[MOST_WORKERS] = {}, largest = 0;
     for (int i = 0; i < trial->count; i++) {
         if (workers[i] < 0 || workers[i] >= trial->worker_count)
             return INFINITY;

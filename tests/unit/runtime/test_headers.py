@@ -79,8 +79,9 @@ class Headers(unittest.TestCase):
 
     def test_correct_use_draws_no_warning(self):
         for compiler in self.installed("gcc", "clang"):
-            with self.subTest(compiler=compiler):
-                self.assert_compiles(compiler, DECLARATIONS + ACCEPTED, "-xc", "-std=c11")
+            for standard in ("-std=c11", "-std=c2x"):  # older compilers know C23 only by that name
+                with self.subTest(compiler=compiler, standard=standard):
+                    self.assert_compiles(compiler, DECLARATIONS + ACCEPTED, "-xc", standard)
 
     def test_wrong_types_are_errors_even_with_warnings_off(self):
         for compiler in self.installed("gcc", "clang"):
@@ -99,7 +100,7 @@ class Headers(unittest.TestCase):
         for header in INCLUDE.glob("whimbrel/*.h"):
             with self.subTest(header=header.name):
                 source = f"#include <whimbrel/{header.name}>"
-                self.assert_compiles(self.installed("gcc", "clang")[0], source, "-xc")
+                self.assert_compiles(self.installed("gcc", "clang")[0], source, "-xc", "-std=c11")
 
 
 unittest.main()

@@ -12,7 +12,7 @@ WHIM_METHOD(Mirror, reflect, WhimCallback)
     whim_reply(*args, whim_data(args), whim_data_size(args));
 }
 
-static int return_argument_count(int argc, WHIM_UNUSED char **argv)
+static int return_argument_count(int argc, char **)
 {
     WhimFuture *left_to_the_job = whim_future();
     WhimCallback done = whim_fulfil(left_to_the_job);

@@ -31,8 +31,8 @@ static void *send_all(void *argument)
 
 START_TEST(concurrent_senders_lose_and_repeat_nothing)
 {
-    Mailbox mailbox = {0};
-    MessagePool pool = {0};
+    Mailbox mailbox = {};
+    MessagePool pool = {};
     Sender senders[SENDERS];
     pthread_t threads[SENDERS];
     for (int i = 0; i < SENDERS; i++) {
@@ -42,7 +42,7 @@ START_TEST(concurrent_senders_lose_and_repeat_nothing)
     static bool seen[SENDERS * MESSAGES];
     int wrong = 0;
     for (int count = 0; count < SENDERS * MESSAGES; sched_yield()) {
-        Fifo arrivals = {0};
+        Fifo arrivals = {};
         mailbox_collect(&mailbox, &pool, &arrivals);
         for (Message *message; (message = fifo_pop(&arrivals)); count++) {
             int64_t index = message->envelope.index;
@@ -64,7 +64,7 @@ START_TEST(a_ring_takes_only_small_messages)
     static const char bytes[SMALL_BODY + 1];
     const Envelope envelopes[] = {
         {.data_size = SMALL_BODY}, {.data_size = SMALL_BODY + 1}, {.args_size = SMALL_BODY + 1}};
-    Mailbox mailbox = {0};
+    Mailbox mailbox = {};
     Message *message = message_create(NULL, &envelopes[_i], bytes, bytes);
     ck_assert_int_eq(ring_put(mailbox_add_ring(&mailbox, NO_CREDITOR), message), _i == 0);
     message_free(NULL, message);

@@ -22,7 +22,7 @@ static void block_pack(WhimPacker *packer, void *object)
 START_TEST(one_function_sizes_writes_and_reads)
 {
     double cells[] = {1.5, -2, 1e300};
-    Block original = {"ab", _i, cells, false}, copy = {0};
+    Block original = {"ab", _i, cells, false}, copy = {};
     size_t size;
     void *buffer = whim_pack_to_buffer(block_pack, &original, &size);
     ck_assert_uint_eq(size, 3 + sizeof(size_t) + _i * sizeof(double));
@@ -49,7 +49,7 @@ START_TEST(data_of_the_wrong_length_is_refused)
 {
     static const char zeros[32];
     const size_t wrong_sizes[] = {0, 2 + sizeof(size_t), 4 + sizeof(size_t)};
-    whim_unpack(block_pack, &(Block){0}, zeros, wrong_sizes[_i]);
+    whim_unpack(block_pack, &(Block){}, zeros, wrong_sizes[_i]);
 }
 END_TEST
 

@@ -30,8 +30,8 @@ static void expect_numbered(Message *message, int number)
 
 START_TEST(chained_batches_carry_many_small_messages)
 {
-    PacketPool pool = {0};
-    Envelope written = {0}, read = {0};
+    PacketPool pool = {};
+    Envelope written = {}, read = {};
     for (int first = 0, end = 0; first < 2 * 3 * 5 * 7 * 11; first = end) {
         Packet *packet = packet_create(&pool, header, 0);
         uint64_t weight = 0;
@@ -41,7 +41,7 @@ START_TEST(chained_batches_carry_many_small_messages)
         }
         ck_assert(end - first > 100 && weight == packet->weight && packet->size <= BATCH_CAPACITY);
 
-        Fifo arrivals = {0};
+        Fifo arrivals = {};
         packet_read_batch(packet->bytes, packet->size, &read, NULL, &arrivals);
         for (int number = first; number < end; number++)
             expect_numbered(fifo_pop(&arrivals), number);
@@ -54,7 +54,7 @@ END_TEST
 
 START_TEST(a_repeated_envelope_takes_one_byte)
 {
-    PacketPool pool = {0};
+    PacketPool pool = {};
     Envelope envelope = {.collection = 7, .args_size = 8}, previous = envelope;
     Packet *packet = packet_create(&pool, header, 0);
     packet_append(packet, &previous, &envelope, text, NULL);
@@ -66,7 +66,7 @@ END_TEST
 
 START_TEST(large_data_travels_uncopied)
 {
-    PacketPool pool = {0};
+    PacketPool pool = {};
     void *buffer = buffer_copy_of(text + 1, 5000);
     Packet *packet =
         packet_create_large(&pool, header, &(Envelope){.args_size = 9, .data_size = 5000}, text, buffer);

@@ -30,7 +30,7 @@ static uint64_t expected(const int64_t *some, int count)
  */
 static void merge_share(Partial *whole, int count, int worker, int64_t limit)
 {
-    Partial collected = {0}, folded = {0};
+    Partial collected = {}, folded = {};
     for (int turn = 0; turn < count; turn++) {
         int i = worker == 1 ? count - 1 - turn : turn;
         if (owners[i] == worker)
@@ -44,7 +44,7 @@ static void merge_share(Partial *whole, int count, int worker, int64_t limit)
 
 static bool folds_as_expected(int count, int64_t limit)
 {
-    Partial whole = {0}, folded = {0};
+    Partial whole = {}, folded = {};
     for (int worker = 1; worker <= WORKERS; worker++)
         merge_share(&whole, count, worker % WORKERS, limit);
     const Run *run = (const Run *)partial_fold(&whole, &folded, &fingerprint, (Coverage){limit, true})->bytes;
@@ -109,7 +109,7 @@ END_TEST
 
 START_TEST(what_travels_is_logarithmic)
 {
-    Partial whole = {0};
+    Partial whole = {};
     cut(1, 4095, 5000);
     merge_share(&whole, 5000, 1, 5000);
     ck_assert_uint_eq(whole.size, 22 * (sizeof(Run) + WHIM_ALIGNMENT));

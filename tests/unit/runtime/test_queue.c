@@ -19,7 +19,7 @@ static Envelope pop(RunQueue *queue)
 
 START_TEST(messages_leave_by_priority_then_by_arrival)
 {
-    RunQueue queue = {0};
+    RunQueue queue = {};
     for (int index = 0; index < MESSAGES; index++)
         run_queue_push(&queue, numbered(index, (int)(hash_mix(index) % 9) - 4));
     Envelope last = pop(&queue);
@@ -37,8 +37,8 @@ END_TEST
 /* A hash of the order in which chaos releases messages that all came at time 0. */
 static uint64_t chaotic_order(uint64_t seed, int worker)
 {
-    Chaos chaos = {0};
-    RunQueue ready = {0};
+    Chaos chaos = {};
+    RunQueue ready = {};
     chaos_enable(&chaos, seed, worker);
     for (int index = 0; index < MESSAGES; index++)
         chaos_delay(&chaos, numbered(index, 0), 0);

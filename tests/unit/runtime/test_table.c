@@ -1,8 +1,6 @@
 #include "core/table.h"
 #include "suites.h"
 
-#include <stdbool.h>
-
 enum { KEYS = 300 };
 
 static TableKey key_numbered(int number)
@@ -18,8 +16,8 @@ static void mark_absent(void *present)
 
 START_TEST(a_table_agrees_with_an_array)
 {
-    Table table = {0};
-    bool present[KEYS] = {0};
+    Table table = {};
+    bool present[KEYS] = {};
     for (uint64_t step = 0; step < 3000; step++) {
         int number = (int)(hash_mix(step) % KEYS);
         if (present[number])
