@@ -28,6 +28,7 @@ typedef struct Packet {
     size_t size, capacity;
     int message_count;
     int handler;
+    bool is_urgent;
     unsigned char bytes[]; /* a PacketHeader, then for each message its envelope, arguments and data */
 } Packet;
 

@@ -37,11 +37,14 @@ typedef struct Peer {
     Packet *batch;                  /* still open for more messages */
     Packet *waiting, *last_waiting; /* closed, and not yet given to UCX */
     uint64_t backlog;               /* of those that wait */
+    uint64_t overdraft;             /* the same for those sent past a full window, until they are repaid */
     uint64_t lent;                  /* weight sent and not repaid */
     uint64_t owed;                  /* weight run here and not repaid */
     Tally sent, received;
     Envelope last_written, last_read;
     uint8_t chained_written, chained_read;
+    int32_t least_urgent; /* the highest priority that may still fill the window */
+    int urgent_packets;   /* those not yet given to UCX that hold a more urgent message */
     bool listed;
     int batches_under_way;
     struct Peer *next_listed;

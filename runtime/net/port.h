@@ -2,7 +2,9 @@
  *
  * Flow control: each pair of workers has a window of bytes that have been sent but have not begun to run.
  * What does not fit waits at the sender. Methods never block and credit bypasses the window, so it always
- * opens again. */
+ * opens again, unless the receiver has more urgent work. What would end that work may be among the waiting
+ * messages. So a message that is more urgent than earlier ones takes all that wait past the window, where
+ * they go on counting as the sender's backlog. */
 #ifndef WHIM_NET_PORT_H
 #define WHIM_NET_PORT_H
 
@@ -34,7 +36,8 @@ void port_connect(Port *port, int to);
 uint64_t port_send(Port *port, int to, const Message *message);
 /* The same for work that is not yet a message. */
 uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void *args, const void *data);
-/* The weight of the packets that wait here for that worker, none counting for more than HEAVIEST_BACKLOG. */
+/* The weight of the packets for that worker that its window does not hold, none counting for more than
+ * HEAVIEST_BACKLOG. */
 uint64_t port_backlog(const Port *port, int to);
 void port_flush(Port *port);
 /* Appends the messages that have come, made from `pool`, to `arrivals`, and flushes. Returns whether anything

@@ -3,6 +3,7 @@
 #include "net/peer.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* NULL for a stranger. */
 static Peer *sender_of(const Port *port, const void *bytes, size_t size)
@@ -65,6 +66,9 @@ HANDLER(receive_credit)
     uint64_t credit;
     memcpy(&credit, (const PacketHeader *)data + 1, sizeof credit);
     peer->lent -= credit;
+    peer->overdraft = MIN(peer->overdraft, peer->lent - MIN(peer->lent, WINDOW));
+    if (peer->lent < REPAYMENT && !peer->listed) /* too little is left to shut the window */
+        peer->least_urgent = INT32_MIN;
     return UCS_OK;
 }
 

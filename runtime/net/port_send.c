@@ -71,12 +71,26 @@ static void transmit(Port *port, Peer *peer, Packet *packet)
  * that is complete is in the receiver's only queue. */
 static bool may_go(const Peer *peer, const Packet *packet)
 {
-    return peer->lent < WINDOW && !(packet->handler == HANDLER_CHAINED_BATCH && peer->batches_under_way);
+    return (peer->lent < WINDOW || peer->urgent_packets) &&
+           !(packet->handler == HANDLER_CHAINED_BATCH && peer->batches_under_way);
 }
 
 static uint64_t backlog_of(const Packet *packet)
 {
     return packet->weight < HEAVIEST_BACKLOG ? packet->weight : HEAVIEST_BACKLOG;
+}
+
+static uint64_t backlog_with(const Peer *peer)
+{
+    return peer->backlog + peer->overdraft;
+}
+
+static void let_go(Port *port, Peer *peer, Packet *packet)
+{
+    if (peer->lent >= WINDOW)
+        peer->overdraft += backlog_of(packet);
+    peer->urgent_packets -= packet->is_urgent;
+    transmit(port, peer, packet);
 }
 
 static void transmit_waiting(Port *port, Peer *peer)
@@ -85,14 +99,14 @@ static void transmit_waiting(Port *port, Peer *peer)
         Packet *packet = peer->waiting;
         peer->waiting = packet->next;
         peer->backlog -= backlog_of(packet);
-        transmit(port, peer, packet);
+        let_go(port, peer, packet);
     }
 }
 
 static void submit(Port *port, Peer *peer, Packet *packet)
 {
     if (!peer->waiting && may_go(peer, packet)) {
-        transmit(port, peer, packet);
+        let_go(port, peer, packet);
         return;
     }
     packet->next = NULL;
@@ -125,6 +139,17 @@ static void offer_batch(Port *port, Peer *peer)
         close_batch(port, peer);
 }
 
+/* For a message in a packet that UCX does not have yet. */
+static void note_priority(Peer *peer, Packet *packet, int32_t priority)
+{
+    if (priority >= peer->least_urgent) {
+        peer->least_urgent = priority;
+    } else if (!packet->is_urgent) {
+        packet->is_urgent = true;
+        peer->urgent_packets++;
+    }
+}
+
 static uint64_t note_sent(Port *port, Peer *peer, const Envelope *envelope)
 {
     tally_add(&peer->sent, envelope);
@@ -133,7 +158,7 @@ static uint64_t note_sent(Port *port, Peer *peer, const Envelope *envelope)
         peer->next_listed = port->listed;
         port->listed = peer;
     }
-    return peer->backlog;
+    return backlog_with(peer);
 }
 
 static uint64_t send_small(Port *port, Peer *peer, const Envelope *envelope, const void *args,
@@ -144,6 +169,7 @@ static uint64_t send_small(Port *port, Peer *peer, const Envelope *envelope, con
     if (!peer->batch)
         open_batch(port, peer, envelope);
     packet_append(peer->batch, &peer->last_written, envelope, args, data);
+    note_priority(peer, peer->batch, envelope->priority);
     if (peer->batch->message_count == SHARED_BATCH_MESSAGES && port->network.shared_memory_only)
         offer_batch(port, peer);
     return note_sent(port, peer, envelope);
@@ -154,7 +180,9 @@ static uint64_t send_large(Port *port, Peer *peer, const Envelope *envelope, con
     /* Left open, the batch would wait for as long as large messages keep the window full. */
     if (peer->batch)
         close_batch(port, peer);
-    submit(port, peer, packet_create_large(&port->packets, port->header, envelope, args, buffer));
+    Packet *packet = packet_create_large(&port->packets, port->header, envelope, args, buffer);
+    note_priority(peer, packet, envelope->priority);
+    submit(port, peer, packet);
     return note_sent(port, peer, envelope);
 }
 
@@ -172,10 +200,11 @@ static uint64_t send_on_loan(Port *port, Peer *peer, const Envelope *envelope, c
     Loan loan = {.data = data};
     Packet *packet = packet_create_large(&port->packets, port->header, envelope, args, NULL);
     packet->loan = &loan;
+    note_priority(peer, packet, envelope->priority);
     note_sent(port, peer, envelope);
-    transmit(port, peer, packet);
+    let_go(port, peer, packet);
     loan_end(port, &loan, packet);
-    return peer->backlog;
+    return backlog_with(peer);
 }
 
 static bool is_large(const Envelope *envelope, size_t largest_batched)
@@ -200,7 +229,7 @@ uint64_t port_send(Port *port, int to, const Message *message)
     const Envelope *envelope = &message->envelope;
     if (!message_is_work(message)) {
         transmit(port, peer, lone_packet(port, message));
-        return peer->backlog;
+        return backlog_with(peer);
     }
     bool shared = port->network.shared_memory_only;
     if (message->buffer && is_large(envelope, shared ? LARGEST_BATCHED_SHARED_BUFFER : LARGEST_BATCHED_DATA))
@@ -220,7 +249,7 @@ uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void
 
 uint64_t port_backlog(const Port *port, int to)
 {
-    return port->peers[to].backlog;
+    return backlog_with(&port->peers[to]);
 }
 
 void port_flush(Port *port)

@@ -115,27 +115,35 @@ static void migrate_over_2_gib(void)
 
 enum { DROPS = 30000, DROP_SIZE = 1000, WINDOW = 1 << 20 };
 
-typedef struct {
-    int64_t serial;
-    WhimCallback done;
-} Drop;
-
 static void nap(void *, size_t)
 {
     nap_milliseconds(1);
 }
 
-/* Later drops are more urgent, so one that runs shows how far the network has let the sender get ahead. */
-WHIM_METHOD(Station, catch_drop, Drop)
+typedef struct {
+    int64_t received_before;
+    WhimCallback done;
+} Stocktaking;
+
+/* It queues behind the drops that have come, so it sees how far the network has let the sender get ahead. */
+WHIM_METHOD(Station, take_stock, Stocktaking)
+{
+    if (self->received - args->received_before > self->most_waiting)
+        self->most_waiting = self->received - args->received_before;
+    if (self->received == DROPS)
+        whim_reply(args->done, &self->most_waiting, sizeof self->most_waiting);
+    else
+        whim_send(whim_self(self), take_stock, &(Stocktaking){self->received, args->done});
+}
+
+WHIM_METHOD(Station, catch_drop, Done)
 {
     EXPECT(is_pattern(whim_data(args), DROP_SIZE, 0));
-    if (args->serial - self->received > self->most_waiting)
-        self->most_waiting = args->serial - self->received;
     /* A loop takes messages in, but runs none. */
-    if (self->received == 0)
+    if (self->received++ == 0) {
         whim_parallel_for(300, nap, NULL);
-    if (++self->received == DROPS)
-        whim_reply(args->done, &self->most_waiting, sizeof self->most_waiting);
+        whim_send(whim_self(self), take_stock, &(Stocktaking){self->received, args->done});
+    }
 }
 
 static void a_flood_waits_at_the_sender(void)
@@ -144,10 +152,10 @@ static void a_flood_waits_at_the_sender(void)
     WhimFuture *most_waiting = whim_future();
     void *data = pattern_buffer(DROP_SIZE, 0);
     for (int serial = 0; serial < DROPS; serial++)
-        whim_send(sink, catch_drop, &(Drop){serial, whim_fulfil(most_waiting)}, .data = data,
-                  .size = DROP_SIZE, .priority = -serial);
+        whim_send(sink, catch_drop, &(Done){whim_fulfil(most_waiting)}, .data = data, .size = DROP_SIZE);
     whim_buffer_free(data);
-    EXPECT(await_int64(most_waiting) * DROP_SIZE <= WINDOW);
+    int64_t most_bytes = await_int64(most_waiting) * DROP_SIZE;
+    EXPECT(most_bytes > 0 && most_bytes <= WINDOW);
 }
 
 enum { CRATES = 32, CRATE_SIZE = WINDOW / 2, MOST_DELIVERIES = 20 * CRATES };

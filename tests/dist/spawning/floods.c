@@ -259,6 +259,29 @@ static void urgent_work_does_not_stall_a_sender(void)
     expect_received(nodes, stubborn_flood.count);
 }
 
+/* Too little for the sender to wait, but more than a window between processes. */
+static void an_urgent_message_passes_starved_ones(void)
+{
+    WhimCollection nodes = whim_group(Node);
+    Order order = {{8, 0, LARGE_PAYLOAD}, whim_at(nodes, 1), 0, 0};
+    send_drops(&order, order.flood.count);
+    expect_received(nodes, order.flood.count);
+    whim_send(whim_at(nodes, 1), work_urgently, WHIM_NOTHING, .priority = -1);
+    send_drops(&order, order.flood.count);
+    whim_send(whim_at(nodes, 1), stop_working, WHIM_NOTHING, .priority = -2);
+    expect_received(nodes, 2 * order.flood.count);
+}
+
+static void urgent_messages_do_not_lift_the_bound(void)
+{
+    WhimCollection nodes = make_nodes();
+    for (int64_t i = 0; i < large_flood.count; i++) {
+        send_drops(&(Order){large_flood, whim_at(nodes, 1), 0, 0}, 1);
+        whim_send(whim_at(nodes, 1), stop_working, WHIM_NOTHING, .priority = -1);
+    }
+    expect_bounded(nodes, large_flood.count);
+}
+
 /* For one process. The sender could help with the loop once it is done. */
 static void a_parallel_loop_does_not_stall_a_sender(void)
 {
@@ -276,11 +299,13 @@ const Scenario scenarios[] = {
     SCENARIO(a_relay_passes_the_pressure_on),
     SCENARIO(chares_that_flood_each_other_are_held_back),
     SCENARIO(a_busy_driver_holds_its_senders_back),
+    SCENARIO(urgent_messages_do_not_lift_the_bound),
     SCENARIO(a_cycle_of_floods_ends),
     SCENARIO(replies_to_a_flooding_driver_get_through),
     SCENARIO(a_driver_that_waits_for_the_sender_does_not_hang),
     SCENARIO(a_pause_does_not_cost_the_allowance),
     SCENARIO(urgent_work_does_not_stall_a_sender),
+    SCENARIO(an_urgent_message_passes_starved_ones),
     SCENARIO(a_parallel_loop_does_not_stall_a_sender),
     {},
 };
