@@ -81,7 +81,7 @@ static void collect_ring(Ring *ring, MessagePool *pool, Fifo *arrivals)
 
 static void collect_stack(Mailbox *mailbox, Fifo *arrivals)
 {
-    if (!atomic_load_explicit(&mailbox->stack, memory_order_relaxed))
+    if (mailbox_stack_is_empty(mailbox))
         return;
     Message *newest = atomic_exchange_explicit(&mailbox->stack, NULL, memory_order_acquire), *oldest = NULL;
     for (Message *next; newest; newest = next) {

@@ -25,11 +25,15 @@ void mailbox_push(Mailbox *mailbox, Message *message);
 
 /* Only the owner. Appends what has come to `arrivals`. */
 void mailbox_collect(Mailbox *mailbox, MessagePool *pool, Fifo *arrivals);
-/* Whether nothing can have come, because no worker has ever sent here and the stack is empty. */
+static inline bool mailbox_stack_is_empty(Mailbox *mailbox)
+{
+    return !atomic_load_explicit(&mailbox->stack, memory_order_relaxed);
+}
+
+/* Whether nothing can have come, because there is no ring and the stack is empty. */
 static inline bool mailbox_is_unused(Mailbox *mailbox)
 {
-    return !atomic_load_explicit(&mailbox->rings, memory_order_relaxed) &&
-           !atomic_load_explicit(&mailbox->stack, memory_order_relaxed);
+    return !atomic_load_explicit(&mailbox->rings, memory_order_relaxed) && mailbox_stack_is_empty(mailbox);
 }
 void mailbox_close(Mailbox *mailbox);
 

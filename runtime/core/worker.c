@@ -88,16 +88,24 @@ void worker_accept(Worker *worker, Message *message)
         run_queue_push(&worker->ready, message);
 }
 
+/* A ring takes 40 KiB, and a look in each poll. Most pairs of a large process exchange too little for that.
+ * Waiting for an empty stack keeps the ring's first messages from overtaking. */
+static NEVER_INLINE void consider_ring(const Worker *worker, Outlet *outlet, Worker *receiver)
+{
+    enum { MESSAGES_BEFORE_A_RING = 64 };
+    outlet->receiver = receiver;
+    if (++outlet->sent_without_ring > MESSAGES_BEFORE_A_RING && mailbox_stack_is_empty(&receiver->mailbox))
+        outlet->ring = mailbox_add_ring(&receiver->mailbox, LOCAL_CREDITORS - worker->index);
+}
+
 /* Returns the backlog, or more. */
 static uint64_t send_to_neighbour(Worker *worker, int index, Message *message)
 {
     Outlet *outlet = &worker->outlets[index];
-    if (!outlet->ring) {
-        outlet->receiver = &workers[index];
-        outlet->ring = mailbox_add_ring(&outlet->receiver->mailbox, LOCAL_CREDITORS - worker->index);
-    }
+    if (!outlet->ring)
+        consider_ring(worker, outlet, &workers[index]);
     outlet->lent += flow_weight(message);
-    if (ring_put(outlet->ring, message)) {
+    if (outlet->ring && ring_put(outlet->ring, message)) {
         message_free(&worker->pool, message);
     } else {
         message->creditor = LOCAL_CREDITORS - worker->index;

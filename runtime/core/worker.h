@@ -20,7 +20,8 @@ typedef enum { IN_DRIVER, IN_SCHEDULER, IN_LOOP_BODY, IN_SHUTDOWN } Activity;
 
 /* The way to another worker of this process. */
 typedef struct Outlet {
-    Ring *ring;
+    Ring *ring; /* NULL until the pair has shown that it needs one */
+    uint64_t sent_without_ring;
     struct Worker *receiver;
     uint64_t lent, known_repaid; /* their difference is at least the backlog */
     bool wake_owed;

@@ -292,6 +292,22 @@ static void a_parallel_loop_does_not_stall_a_sender(void)
     expect_received(nodes, stubborn_flood.count);
 }
 
+WHIM_METHOD(Node, greet_all, WhimNothing)
+{
+    whim_broadcast(whim_self(self).collection, absorb, &(Drop){});
+}
+
+static void a_message_between_each_pair_takes_little_memory(void)
+{
+    enum { BYTES_PER_PAIR = 4096 };
+    WhimCollection nodes = make_nodes();
+    int64_t before = peak_growth_mebibytes();
+    int64_t pairs = nodes.size * nodes.size;
+    whim_broadcast(nodes, greet_all, WHIM_NOTHING);
+    expect_received(nodes, pairs);
+    EXPECT(peak_growth_mebibytes() - before <= 1 + pairs * BYTES_PER_PAIR / MEBIBYTE);
+}
+
 const Scenario scenarios[] = {
     SCENARIO(chares_that_send_to_themselves_are_held_back),
     SCENARIO(long_loops_are_held_back),
@@ -307,5 +323,6 @@ const Scenario scenarios[] = {
     SCENARIO(urgent_work_does_not_stall_a_sender),
     SCENARIO(an_urgent_message_passes_starved_ones),
     SCENARIO(a_parallel_loop_does_not_stall_a_sender),
+    SCENARIO(a_message_between_each_pair_takes_little_memory),
     {},
 };

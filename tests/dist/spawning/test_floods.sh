@@ -6,6 +6,7 @@ relay=a_relay_passes_the_pressure_on
 replies=replies_to_a_flooding_driver_get_through
 
 "$WHIMTEST" -n 1 -t 3 --chaos off "$floods"
+"$WHIMTEST" -n 1 -t 48 --chaos off "$floods" a_message_between_each_pair_takes_little_memory
 "$WHIMTEST" -n 3 -t 1 --transport shm --chaos off "$floods" chares_that_send_to_themselves_are_held_back \
     long_loops_are_held_back $relay chares_that_flood_each_other_are_held_back \
     a_busy_driver_holds_its_senders_back $replies
