@@ -97,13 +97,14 @@ static void free_join(void *value)
  * more has no messages. */
 static void warn_of_half_a_join(const Inboxes *inboxes)
 {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    static atomic_flag warned[2] = {ATOMIC_FLAG_INIT, ATOMIC_FLAG_INIT}; /* one for each cause */
     for (size_t slot = 0; slot < inboxes->joins.capacity; slot++) {
         const Join *join = inboxes->joins.slots[slot].value;
         if (join && join->expected != NOT_EXPECTED && join_count(join) &&
-            !atomic_flag_test_and_set_explicit(&warned, memory_order_relaxed))
-            fprintf(stderr, "whimbrel: rank %d: warning: the job has ended in the middle of a join: %s\n",
-                    layout.rank, join_describe(inboxes->owner, join).text);
+            !atomic_flag_test_and_set_explicit(&warned[this_worker->stopped], memory_order_relaxed))
+            fprintf(stderr, "whimbrel: rank %d: warning: %s in the middle of a join: %s\n", layout.rank,
+                    this_worker->stopped ? "the job has ended" : "an element was deleted",
+                    join_describe(inboxes->owner, join).text);
     }
 }
 

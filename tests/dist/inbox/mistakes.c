@@ -63,6 +63,17 @@ static void never_awaited(void)
     fill(3, 7, 2, "4");
 }
 
+static void deleted_and_never_awaited(void)
+{
+    WhimChare desk = whim_at(whim_array_with(Desk, 4, .sparse = true, .map = WHIM_BLOCK), 3);
+    whim_insert(desk);
+    whim_send(desk, forms, &(Form){7, 5});
+    whim_send(desk, plan, &(Plan){7, 2});
+    whim_delete(desk);
+    whim_commit(desk.collection, (WhimCallback){});
+    never_awaited();
+}
+
 static void stall(void)
 {
     fill(0, 9, 1, "");
@@ -73,10 +84,7 @@ static void stall(void)
     whim_wait(whim_future());
 }
 
-const Scenario scenarios[] = {SCENARIO(same_key),
-                              SCENARIO(too_many),
-                              SCENARIO(expected_twice),
-                              SCENARIO(negative_count),
-                              SCENARIO(never_awaited),
-                              SCENARIO(stall),
-                              {}};
+const Scenario scenarios[] = {SCENARIO(same_key),       SCENARIO(too_many),
+                              SCENARIO(expected_twice), SCENARIO(negative_count),
+                              SCENARIO(never_awaited),  SCENARIO(deleted_and_never_awaited),
+                              SCENARIO(stall),          {}};

@@ -41,5 +41,11 @@ class Inbox(RuntimeTest):
         warning = f"the job has ended in the middle of a join: {JOIN}: waits for 2, has 1 (by key: 4)"
         self.assertEqual((result.returncode, result.stderr), (0, f"whimbrel: rank 1: warning: {warning}\n"))
 
+    def test_a_deletion_in_a_join_has_a_warning_of_its_own(self):
+        warnings = re.findall(
+            r"warning: (.*) in the middle", self.run_mistake("deleted_and_never_awaited").stderr
+        )
+        self.assertEqual(warnings, ["an element was deleted", "the job has ended"])
+
 
 unittest.main()
