@@ -143,7 +143,11 @@ void whim_buffer_free(void *buffer)
 
 void *buffer_retain(void *buffer)
 {
-    atomic_fetch_add_explicit(&((BufferHeader *)buffer - 1)->references, 1, memory_order_relaxed);
+    atomic_size_t *references = &((BufferHeader *)buffer - 1)->references;
+    if (atomic_load_explicit(references, memory_order_acquire) == 1)
+        atomic_store_explicit(references, 2, memory_order_relaxed);
+    else
+        atomic_fetch_add_explicit(references, 1, memory_order_relaxed);
     return buffer;
 }
 

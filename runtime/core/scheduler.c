@@ -134,10 +134,12 @@ static Nanoseconds patience(Worker *worker)
     return worker->congestion.is_on && least > CONGESTED_NAP ? CONGESTED_NAP : least;
 }
 
-static NEVER_INLINE void await_work(Worker *worker)
+/* Returns whether a poll has just found messages. */
+static NEVER_INLINE bool await_work(Worker *worker)
 {
     Phase outer = profile_enter(worker->profile, PHASE_IDLE);
-    if (!spin_for_work(worker)) {
+    bool has_found = spin_for_work(worker);
+    if (!has_found) {
         sleeper_announce(&worker->sleeper);
         sleeper_sleep(&worker->sleeper, seeds_begin_sleep() ? patience(worker) : 0);
         seeds_end_sleep(worker);
@@ -146,18 +148,26 @@ static NEVER_INLINE void await_work(Worker *worker)
     if (worker->flow.allowances.count)
         flow_review_allowances(worker);
     profile_leave(worker->profile, outer);
+    return has_found && worker->ready.count;
+}
+
+static ALWAYS_INLINE void look_around(Worker *worker)
+{
+    if (worker->sleeper.prompt_timers)
+        sleeper_run_stale_timers(&worker->sleeper);
+    if (worker->congestion.is_on)
+        congestion_review(worker);
+    worker_flush(worker);
+    worker_poll(worker);
 }
 
 void scheduler_run(Worker *worker, const bool *done)
 {
     Phase outer = profile_enter(worker->profile, PHASE_RUNTIME);
-    while (!*done) {
-        if (worker->sleeper.prompt_timers)
-            sleeper_run_stale_timers(&worker->sleeper);
-        if (worker->congestion.is_on)
-            congestion_review(worker);
-        worker_flush(worker);
-        worker_poll(worker);
+    for (bool has_polled = false; !*done;) {
+        if (!has_polled)
+            look_around(worker);
+        has_polled = false;
         size_t seeds = seed_queue_count(&worker->seeds);
         if (worker->ready.count == 1 && !seeds)
             dispatch(worker, run_queue_pop(&worker->ready));
@@ -166,7 +176,7 @@ void scheduler_run(Worker *worker, const bool *done)
         else if (worker->idle_hooks)
             idle_hook_run_one(worker);
         else if (!parallel_help(worker) && !seeds_steal(worker))
-            await_work(worker);
+            has_polled = await_work(worker);
     }
     worker_flush(worker);
     profile_leave(worker->profile, outer);

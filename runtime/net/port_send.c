@@ -212,18 +212,25 @@ static bool is_large(const Envelope *envelope, size_t largest_batched)
     return envelope->data_size > largest_batched && envelope->args_size <= LARGEST_HEADER_ARGS;
 }
 
-static Packet *lone_packet(Port *port, const Message *message)
+static void *take_buffer(Message *message)
+{
+    void *buffer = message->buffer;
+    message->buffer = NULL;
+    return buffer;
+}
+
+static Packet *lone_packet(Port *port, Message *message)
 {
     const Envelope *envelope = &message->envelope;
     if (is_large(envelope, LARGEST_BATCHED_DATA))
         return packet_create_large(&port->packets, port->header, envelope, message_args(message),
-                                   buffer_retain(message->buffer));
+                                   take_buffer(message));
     Packet *packet = packet_create(&port->packets, port->header, packet_room_needed(envelope));
     packet_append(packet, &(Envelope){}, envelope, message_args(message), message_data(message));
     return packet;
 }
 
-uint64_t port_send(Port *port, int to, const Message *message)
+uint64_t port_send(Port *port, int to, Message *message)
 {
     Peer *peer = &port->peers[to];
     const Envelope *envelope = &message->envelope;
@@ -233,7 +240,7 @@ uint64_t port_send(Port *port, int to, const Message *message)
     }
     bool shared = port->network.shared_memory_only;
     if (message->buffer && is_large(envelope, shared ? LARGEST_BATCHED_SHARED_BUFFER : LARGEST_BATCHED_DATA))
-        return send_large(port, peer, envelope, message_args(message), buffer_retain(message->buffer));
+        return send_large(port, peer, envelope, message_args(message), take_buffer(message));
     return send_small(port, peer, envelope, message_args(message), message_data(message));
 }
 
