@@ -3,9 +3,10 @@
 #include "core/layout.h"
 #include "net/loan.h"
 
-/* A packet costs little in shared memory. So a buffer is not copied for the sake of company, and the receiver
- * gets the first messages of a long run while the rest are being written. */
-enum { LARGEST_BATCHED_DATA = 4096, LARGEST_BATCHED_SHARED_BUFFER = 512, SHARED_BATCH_MESSAGES = 32 };
+constexpr size_t LARGEST_BATCHED_DATA = 4096;
+/* A packet costs little in shared memory, so the receiver gets the first messages of a long run while the
+ * rest are being written. */
+constexpr int SHARED_BATCH_MESSAGES = 32;
 
 void port_connect(Port *port, int to)
 {
@@ -207,9 +208,9 @@ static uint64_t send_on_loan(Port *port, Peer *peer, const Envelope *envelope, c
     return backlog_with(peer);
 }
 
-static bool is_large(const Envelope *envelope, size_t largest_batched)
+static bool is_large(const Envelope *envelope)
 {
-    return envelope->data_size > largest_batched && envelope->args_size <= LARGEST_HEADER_ARGS;
+    return envelope->data_size > LARGEST_BATCHED_DATA && envelope->args_size <= LARGEST_HEADER_ARGS;
 }
 
 static void *take_buffer(Message *message)
@@ -222,7 +223,7 @@ static void *take_buffer(Message *message)
 static Packet *lone_packet(Port *port, Message *message)
 {
     const Envelope *envelope = &message->envelope;
-    if (is_large(envelope, LARGEST_BATCHED_DATA))
+    if (is_large(envelope))
         return packet_create_large(&port->packets, port->header, envelope, message_args(message),
                                    take_buffer(message));
     Packet *packet = packet_create(&port->packets, port->header, packet_room_needed(envelope));
@@ -238,8 +239,7 @@ uint64_t port_send(Port *port, int to, Message *message)
         transmit(port, peer, lone_packet(port, message));
         return backlog_with(peer);
     }
-    bool shared = port->network.shared_memory_only;
-    if (message->buffer && is_large(envelope, shared ? LARGEST_BATCHED_SHARED_BUFFER : LARGEST_BATCHED_DATA))
+    if (is_large(envelope))
         return send_large(port, peer, envelope, message_args(message), take_buffer(message));
     return send_small(port, peer, envelope, message_args(message), message_data(message));
 }
@@ -247,7 +247,7 @@ uint64_t port_send(Port *port, int to, Message *message)
 uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void *args, const void *data)
 {
     Peer *peer = &port->peers[to];
-    if (!is_large(envelope, LARGEST_BATCHED_DATA))
+    if (!is_large(envelope))
         return send_small(port, peer, envelope, args, data);
     if (suits_a_loan(port, peer, envelope))
         return send_on_loan(port, peer, envelope, args, data);
