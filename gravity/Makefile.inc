@@ -12,6 +12,7 @@ libsim_la_SOURCES = \
     gravity/sim/energy_log.c gravity/sim/energy_log.h gravity/sim/leapfrog.c gravity/sim/leapfrog.h \
     gravity/sim/outputs.c gravity/sim/outputs.h gravity/sim/param_file.c gravity/sim/param_file.h \
     gravity/sim/param_table.c gravity/sim/param_table.h gravity/sim/params.c gravity/sim/params.h \
+    gravity/sim/precision.c gravity/sim/precision.h \
     gravity/sim/progress.c gravity/sim/progress.h gravity/sim/schedule.c gravity/sim/schedule.h \
     gravity/sim/settings.c gravity/sim/settings.h gravity/sim/system.c gravity/sim/system.h
 include gravity/files.inc

@@ -15,6 +15,9 @@ libsolver_la_SOURCES = \
     gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \
     gravity/kernel/encounter.h gravity/math/space.h \
     gravity/kernel/table.h gravity/kernel/transit.h \
+    gravity/engine/forest.c gravity/engine/forest.h gravity/engine/lattice.c \
+    gravity/kernel/lattice.h gravity/kernel/outline.h \
+    gravity/math/ewald.c gravity/math/ewald.h gravity/math/lattice.h gravity/math/outlook.h \
     gravity/math/acceptance.h gravity/math/allowance.h \
     gravity/math/expansion.h gravity/math/grade.h gravity/math/harmonic.h \
     gravity/math/key.h gravity/math/moments.h gravity/math/pair.h gravity/math/particle.h gravity/math/portable.h \
@@ -31,7 +34,8 @@ libsolver_la_SOURCES += \
     gravity/kernel/seek.h gravity/math/lanes.h
 
 ## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
-GRADED_FILES = gravity/cpu/far.c gravity/cpu/near.c gravity/cpu/physics.c gravity/cpu/summarise.c
+GRADED_FILES = gravity/cpu/far.c gravity/cpu/lattice.c gravity/cpu/near.c gravity/cpu/physics.c \
+    gravity/cpu/summarise.c
 VECTOR_FILES = $(GRADED_FILES) gravity/cpu/lanes.c gravity/cpu/walk.c
 ## The files are vectorised by hand. Searching thousands of unrolled terms for more, or tracking their variables
 ## for a debugger, would take most of the compile time.
@@ -67,10 +71,10 @@ libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
     gravity/cuda/backend.c gravity/cuda/grid.cuh gravity/cuda/launch.h gravity/cuda/lists.cuh gravity/cuda/loops.cu \
     gravity/cuda/sort.cu gravity/cuda/walk.cu \
-    gravity/cuda/far.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
+    gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
 
-## The last four are compiled again for the precise grade.
-PRECISE_KERNELS = gravity/cuda/far-precise.lo gravity/cuda/near-precise.lo \
+## The last five are compiled again for the precise grade.
+PRECISE_KERNELS = gravity/cuda/far-precise.lo gravity/cuda/lattice-precise.lo gravity/cuda/near-precise.lo \
     gravity/cuda/summarise-precise.lo gravity/cuda/wide-precise.lo
 libsolver_la_LIBADD += $(PRECISE_KERNELS)
 gravity/cuda/%-precise.lo: gravity/cuda/%.cu

@@ -19,3 +19,7 @@ EXTRA_DIST += $(WHIMGRAV_TESTS) \
     tests/bench/gravity_scaling.py tests/bench/gravity_sets.py tests/bench/gravity_substeps.py \
     tests/bench/plot_errors.py
 TESTS += $(WHIMGRAV_TESTS)
+
+## Periodic boxes.
+TESTS += tests/dist/gravity_test_periodic.py
+EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py

@@ -151,12 +151,33 @@ static void run(Backend *base, Kernel kernel, const Scene *scene, uint32_t count
     (kernel < FIRST_VECTOR_KERNEL ? width->run : width->run_lanes)(base, kernel, scene, count);
 }
 
+/* The grade may change from one evaluation to the next. */
+static const Physics *physics_for(const Backend *base, const Scene *scene)
+{
+    return ((const CpuBackend *)base)->width.physics[scene->grade];
+}
+
+static void summarise(Backend *base, const Scene *scene)
+{
+    physics_for(base, scene)->summarise(base, scene);
+}
+
+static void sum_lattice(Backend *base, const Scene *scene)
+{
+    physics_for(base, scene)->sum_lattice(scene);
+}
+
+static void pull_lattice(Backend *base, const Scene *scene)
+{
+    physics_for(base, scene)->pull_lattice(scene);
+}
+
 static void gravity(Backend *base, const Scene *scene)
 {
     const Width *width = &((CpuBackend *)base)->width;
     begin_phase(base, PHASE_NEAR);
     if (tree_is_fit(scene, scene->status))
-        width->gravity(scene, width->physics[scene->grade]);
+        width->gravity(scene, physics_for(base, scene));
 }
 
 static void notify(Backend *self, WhimCallback done)
@@ -179,7 +200,7 @@ static void destroy(Backend *self)
     free(self);
 }
 
-static Backend *create_with(const Width *width, Grade grade)
+static Backend *create_with(const Width *width)
 {
     CpuBackend *self = cpu_allocate(sizeof *self);
     *self = (CpuBackend){.width = *width,
@@ -194,8 +215,10 @@ static Backend *create_with(const Width *width, Grade grade)
                                   .run = run,
                                   .sort = cpu_sort,
                                   .select = cpu_select,
-                                  .summarise = width->physics[grade]->summarise,
+                                  .summarise = summarise,
                                   .gravity = gravity,
+                                  .sum_lattice = sum_lattice,
+                                  .pull_lattice = pull_lattice,
                                   .begin_phase = begin_phase,
                                   .notify = notify,
                                   .collect_times = collect_times}};
@@ -203,7 +226,7 @@ static Backend *create_with(const Width *width, Grade grade)
     return &self->base;
 }
 
-Backend *cpu_backend_create(Grade grade, const char **why_not)
+Backend *cpu_backend_create(const char **why_not)
 {
     const Width widths[] = {WIDE_VECTORS{"portable",
                                          "portable, 4 floats",
@@ -218,7 +241,7 @@ Backend *cpu_backend_create(Grade grade, const char **why_not)
         if (wanted && *wanted && strcasecmp(wanted, widths[index].key) != 0)
             continue;
         if (widths[index].usable)
-            return create_with(&widths[index], grade);
+            return create_with(&widths[index]);
         *why_not = "this processor lacks the vectors that WHIMGRAV_VECTORS names";
     }
     return NULL;

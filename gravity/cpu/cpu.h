@@ -32,6 +32,8 @@ typedef struct {
     /* Stores the forces on a leaf's particles, and counts their interactions. */
     void (*finish_leaf)(const Scene *scene, const Cell *leaf, const void *local, const List *multipoles,
                         const List *leaves, Interactions *counts);
+    void (*sum_lattice)(const Scene *scene);
+    void (*pull_lattice)(const Scene *scene);
 } Physics;
 
 extern const Physics cpu_physics_avx512_standard, cpu_physics_avx2_standard, cpu_physics_portable_standard;

@@ -25,5 +25,7 @@ Scalar FOR_VARIANT(cpu_add_particles)(Scalar multipole[TERMS], const Body *bodie
 void FOR_VARIANT(cpu_pull_far)(const Scene *scene, Targets *targets, const Local *local, const List *sources);
 /* Adds the particles of the source leaves, and returns their number. */
 uint64_t FOR_VARIANT(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources);
+void FOR_VARIANT(cpu_sum_lattice)(const Scene *scene);
+void FOR_VARIANT(cpu_pull_lattice)(const Scene *scene);
 
 #endif

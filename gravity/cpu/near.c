@@ -51,7 +51,7 @@ SHARED void add_close(Pull *pull, const Scene *scene, const Tile *tile, const Ta
 {
     const Points *close = &tile->close;
     const Body *body = &scene->now.bodies[index];
-    uint32_t itself = scene->sources.bodies == scene->now.bodies ? index : NOWHERE;
+    uint32_t itself = scene->adds_forces ? NOWHERE : index; /* a first pass has the own bodies in place */
     Scalar blur = blur_distance(targets->leaf->radius);
     for (size_t place = 0, end = close->count; place < end; place += LANES) {
         Real offset[3], mass = real_load(&close->mass[place]), close2 = real_load(&tile->close2[place]);
@@ -102,7 +102,8 @@ static Frame frame_of(const Cell *leaf, const Node *node, bool is_rough)
 
 uint64_t FOR_VARIANT(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources)
 {
-    bool is_rough = scene->error_share == 0 || scene->error_share >= ROUGH_BIAS;
+    /* A periodic box's pulls nearly cancel, and the errors of their roots would not. */
+    bool is_rough = scene->error_share == 0 || (scene->error_share >= ROUGH_BIAS && scene->period == 0);
     const Frame frame = frame_of(targets->leaf, &scene->nodes[targets->leaf - scene->tree.cells], is_rough);
     uint64_t bodies = 0;
     Tile tile;

@@ -35,5 +35,6 @@ static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local,
     }
 }
 
-const Physics FOR_VARIANT(cpu_physics) = {FOR_VARIANT(cpu_summarise), FOR_VARIANT(cpu_expand),
-                                          FOR_VARIANT(cpu_pass_down), finish_leaf};
+const Physics FOR_VARIANT(cpu_physics) = {FOR_VARIANT(cpu_summarise),   FOR_VARIANT(cpu_expand),
+                                          FOR_VARIANT(cpu_pass_down),   finish_leaf,
+                                          FOR_VARIANT(cpu_sum_lattice), FOR_VARIANT(cpu_pull_lattice)};

@@ -1,7 +1,7 @@
 /* Stands in for the CUDA back end in a build without it. */
 #include "engine/backend.h"
 
-Backend *cuda_backend_create(WHIM_UNUSED Grade grade, const char **why_not)
+Backend *cuda_backend_create(const char **why_not)
 {
     *why_not = "this whimgrav was built without CUDA";
     return NULL;

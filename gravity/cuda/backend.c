@@ -9,15 +9,16 @@
 enum { MOST_MARKS = 16 };
 
 typedef struct {
-    SummariseLaunch *summarise;
+    SceneLaunch *summarise;
     PassLaunch *far, *near, *wide;
+    SceneLaunch *sum_lattice, *pull_lattice;
 } Launches;
 
 static const Launches launches_of[GRADE_COUNT] = {
     {cuda_launch_summarise_standard, cuda_launch_far_standard, cuda_launch_near_standard,
-     cuda_launch_wide_standard},
+     cuda_launch_wide_standard, cuda_launch_lattice_sum_standard, cuda_launch_lattice_pull_standard},
     {cuda_launch_summarise_precise, cuda_launch_far_precise, cuda_launch_near_precise,
-     cuda_launch_wide_precise},
+     cuda_launch_wide_precise, cuda_launch_lattice_sum_precise, cuda_launch_lattice_pull_precise},
 };
 
 typedef struct {
@@ -109,12 +110,23 @@ static void summarise(Backend *self, const Scene *scene)
     launches_of[scene->grade].summarise(stream_of(self), scene);
 }
 
+static void sum_lattice(Backend *self, const Scene *scene)
+{
+    launches_of[scene->grade].sum_lattice(stream_of(self), scene);
+}
+
+static void pull_lattice(Backend *self, const Scene *scene)
+{
+    launches_of[scene->grade].pull_lattice(stream_of(self), scene);
+}
+
 /* Enough for the lists of usual systems, and for the regions that the walkers leave unfinished. */
 static size_t likely_items(const Scene *scene)
 {
     const size_t items_per_cell = scene->grade == GRADE_PRECISE ? 400 : 64;
     size_t regions = (size_t)walkers_for(scene) * 3 * LISTS;
-    size_t items = (items_per_cell * CELL_ROOM(scene) + regions * REGION_ITEMS) << scene->list_doublings;
+    size_t items = (items_per_cell * CELL_ROOM(scene) + regions * REGION_ITEMS)
+                   << scene->list_doublings[scene->grade];
     if (items / 2 > UINT32_MAX)
         whim_abort("the interaction lists outgrew the GPU: raise dForceTolerance, lower the softening or use "
                    "more processes");
@@ -188,7 +200,7 @@ static void destroy(Backend *base)
     free(self);
 }
 
-Backend *cuda_backend_create(WHIM_UNUSED Grade grade, const char **why_not)
+Backend *cuda_backend_create(const char **why_not)
 {
     WhimDevice *device = whim_device(why_not);
     if (!device)
@@ -214,6 +226,8 @@ Backend *cuda_backend_create(WHIM_UNUSED Grade grade, const char **why_not)
                                    .select = select_marked,
                                    .summarise = summarise,
                                    .gravity = gravity,
+                                   .sum_lattice = sum_lattice,
+                                   .pull_lattice = pull_lattice,
                                    .begin_phase = begin_phase,
                                    .notify = notify,
                                    .collect_times = collect_times}};

@@ -75,9 +75,11 @@ void cuda_launch_sort(WhimStream *stream, const Scene *scene, uint32_t needless_
 void cuda_launch_select(WhimStream *stream, const Scene *scene);
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass);
 
-typedef void SummariseLaunch(WhimStream *stream, const Scene *scene);
+typedef void SceneLaunch(WhimStream *stream, const Scene *scene);
 typedef void PassLaunch(WhimStream *stream, const Scene *scene, const Pass *pass);
-SummariseLaunch cuda_launch_summarise_standard, cuda_launch_summarise_precise;
+SceneLaunch cuda_launch_summarise_standard, cuda_launch_summarise_precise;
+SceneLaunch cuda_launch_lattice_sum_standard, cuda_launch_lattice_sum_precise;
+SceneLaunch cuda_launch_lattice_pull_standard, cuda_launch_lattice_pull_precise;
 PassLaunch cuda_launch_far_standard, cuda_launch_far_precise;
 PassLaunch cuda_launch_near_standard, cuda_launch_near_precise;
 PassLaunch cuda_launch_wide_standard, cuda_launch_wide_precise;

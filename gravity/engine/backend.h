@@ -32,6 +32,10 @@ struct Backend {
     /* The pull of `sources` on the particles that want forces. It may use the room. Needs a
      * tree that is not empty, and does nothing if that is unfit. */
     void (*gravity)(Backend *self, const Scene *scene);
+    /* The far lattice of a periodic box: fills its rows; adds its series to the forces that are wanted. Both
+     * need particles. */
+    void (*sum_lattice)(Backend *self, const Scene *scene);
+    void (*pull_lattice)(Backend *self, const Scene *scene);
 
     /* What follows belongs to this phase, until the next call or `notify`. */
     void (*begin_phase)(Backend *self, Phase phase);
@@ -41,7 +45,7 @@ struct Backend {
 };
 
 /* These return NULL if they cannot run here, and point *why_not at the reason. */
-Backend *cpu_backend_create(Grade grade, const char **why_not);
-Backend *cuda_backend_create(Grade grade, const char **why_not);
+Backend *cpu_backend_create(const char **why_not);
+Backend *cuda_backend_create(const char **why_not);
 
 #endif

@@ -21,10 +21,10 @@ static void engine_destroy(void *chare)
 
 WHIM_CHARE(Engine, .destroy = engine_destroy);
 
-static Backend *choose_backend(DeviceChoice device, Grade grade, const char **why_not)
+static Backend *choose_backend(DeviceChoice device, const char **why_not)
 {
-    Backend *backend = device == DEVICE_CPU ? NULL : cuda_backend_create(grade, why_not);
-    return backend || device == DEVICE_GPU ? backend : cpu_backend_create(grade, why_not);
+    Backend *backend = device == DEVICE_CPU ? NULL : cuda_backend_create(why_not);
+    return backend || device == DEVICE_GPU ? backend : cpu_backend_create(why_not);
 }
 
 static void furnish(Engine *self)
@@ -48,8 +48,9 @@ static void furnish(Engine *self)
 WHIM_METHOD(Engine, engine_start, EngineStart)
 {
     const char *why_not = NULL;
-    self->scene.grade = grade_for(args->tolerance);
-    self->backend = choose_backend(args->device, self->scene.grade, &why_not);
+    self->scene.grade = self->least_grade = grade_for(args->tolerance);
+    self->scene.lattice.degree = lattice_degree_for(args->tolerance);
+    self->backend = choose_backend(args->device, &why_not);
     EngineGreeting greeting = {.failed = !self->backend};
     (void)snprintf(greeting.text, sizeof greeting.text, "%s", self->backend ? self->backend->name : why_not);
     if (self->backend)

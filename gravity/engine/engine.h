@@ -91,6 +91,7 @@ typedef struct {
      * are any, evaluate once with 0, which gives rough ones. */
     double tolerance;
     bool needs_new_tree; /* so that nothing depends on earlier substeps; a publication needs one too */
+    Outlook outlook;
     WhimCallback done;
 } EngineEvaluate;
 WHIM_DECLARE_METHOD(Engine, engine_evaluate, EngineEvaluate);

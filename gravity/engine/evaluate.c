@@ -1,5 +1,6 @@
-/* A force evaluation: the tree, the pieces' requests, local then remote gravity, and the assessment. */
-#include "engine/state.h"
+/* A force evaluation: the tree, the pieces' requests, local then remote gravity, and the assessment. A
+ * periodic box takes all its sources in one pass, so that their pulls cancel before they are rounded. */
+#include "engine/forest.h"
 
 #include <stdlib.h>
 
@@ -8,6 +9,9 @@ WHIM_METHOD(Engine, engine_evaluate, EngineEvaluate)
     self->done = args->done;
     self->scene.kick = args->kick;
     self->scene.rungs = args->rungs;
+    self->scene.tolerance = (float)args->tolerance;
+    self->scene.outlook = args->outlook;
+    self->scene.grade = GREATER(self->least_grade, args->outlook.least_grade);
     self->scene.error_share = share_of_tolerance(args->tolerance);
     engine_prepare_tree(self, args->needs_new_tree);
     whim_batcher_expect(self->force_requests, self->piece_count);
@@ -22,7 +26,7 @@ static void run_pass(Engine *self);
 
 static void start_remote_pass(Engine *self)
 {
-    engine_import_trees(self);
+    engine_plant_sources(self);
     self->scene.adds_forces = true;
     run_pass(self);
 }
@@ -30,20 +34,27 @@ static void start_remote_pass(Engine *self)
 /* Local forces come first, then the remote ones by rank, so the sums have one order. */
 static bool is_last_pass(const Engine *self)
 {
-    return self->scene.adds_forces || whim_rank_count() == 1;
+    return self->scene.adds_forces || self->scene.period > 0 || whim_rank_count() == 1;
+}
+
+/* Starts again if the tree turns out unfit. With other processes that was settled for the outline. */
+static bool confirm_tree(Engine *self)
+{
+    if (whim_rank_count() > 1 || engine_confirm_tree(self))
+        return true;
+    engine_compute_forces(self);
+    return false;
 }
 
 static void end_pass(Engine *self)
 {
     const Status *status = self->backend->status;
-    if (whim_rank_count() == 1 && !(status->flags & FLAG_LISTS_FULL) && !engine_confirm_tree(self)) {
-        engine_compute_local_forces(self);
+    if (self->scene.period == 0 && !(status->flags & FLAG_LISTS_FULL) && !confirm_tree(self))
         return;
-    }
     if (status->flags & FLAG_WRONGLY_PRUNED)
         whim_abort("internal error: the walk needed a cell that another process had pruned");
     if (status->flags & FLAG_LISTS_FULL) {
-        self->scene.list_doublings++;
+        self->scene.list_doublings[self->scene.grade]++;
         CLEAR_STATUS(self, flags);
         run_pass(self);
         return;
@@ -66,19 +77,48 @@ static void run_pass(Engine *self)
 {
     const Scene *scene = &self->scene;
     CLEAR_STATUS(self, interactions);
-    if (scene->count > 0 && scene->range_count > 0 && scene->sources.root_count > 0)
+    if (scene->count > 0 && scene->range_count > 0 && scene->sources.root_count > 0) {
         self->backend->gravity(self->backend, scene);
+        if (scene->period > 0) {
+            self->backend->begin_phase(self->backend, PHASE_FAR);
+            self->backend->pull_lattice(self->backend, scene);
+        }
+    }
     engine_find_encounter_rates(self);
     if (is_last_pass(self))
         engine_run(self, KERNEL_assess_step, scene->count);
     engine_then(self, end_pass);
 }
 
-void engine_compute_local_forces(Engine *self)
+static void start_periodic_pass(Engine *self)
 {
-    self->scene.sources = self->scene.tree;
-    self->scene.adds_forces = false;
+    engine_plant_sources(self);
+    if (self->scene.count > 0)
+        engine_couple_lattice(self);
     run_pass(self);
+}
+
+static void await_images(Engine *self)
+{
+    if (confirm_tree(self))
+        engine_await_mail(self, MAIL_TREES, start_periodic_pass);
+}
+
+void engine_compute_forces(Engine *self)
+{
+    Scene *scene = &self->scene;
+    scene->adds_forces = false;
+    if (scene->period == 0) {
+        scene->sources = scene->tree;
+        run_pass(self);
+        return;
+    }
+    if (whim_rank_count() == 1)
+        engine_sum_lattice(self);
+    scene->outline = engine_store(self, STORE_OUTLINE, sizeof(Region));
+    engine_run(self, KERNEL_outline_root, 1);
+    engine_prune(self, true);
+    engine_then(self, await_images);
 }
 
 static int by_beginning(const void *first, const void *second)
@@ -114,7 +154,7 @@ void engine_serve_forces(void *owner, WhimBatch *batch)
     self->report.launches += whim_batch_count(batch) > 0;
     engine_set_ranges(self, ranges, merge_ranges(ranges, whim_batch_count(batch)));
     if (whim_rank_count() == 1)
-        engine_compute_local_forces(self);
+        engine_compute_forces(self);
     else
         engine_share_tree(self);
 }

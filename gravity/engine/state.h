@@ -63,7 +63,6 @@ typedef enum {
     STORE_ACCOUNTS,
     STORE_ENCOUNTER_RATES,
     STORE_OUTLINE,
-    STORE_FOREST, /* a pruned tree on its way out, then those that came in */
     STORE_BOXES,
     STORE_REACHES,
     STORE_DISTANCES,
@@ -71,6 +70,11 @@ typedef enum {
     STORE_PROBES,
     STORE_ANSWERS,
     STORE_NOTES,
+    STORE_OPENINGS,
+    STORE_COUPLINGS,
+    STORE_ROWS,
+    STORE_SERIES,
+    STORE_FOREST, /* a pruned tree on its way out, then the sources other than the process's tree */
     STORE_COUNT
 } StoreName;
 
@@ -89,6 +93,7 @@ struct Engine {
     Backend *backend;
     Scene scene;
     PowerForm power_form;
+    Grade least_grade; /* for the tolerance alone */
     Store stores[STORE_COUNT];
     bool is_sorted, has_forks; /* forks outlive a drift, but no reordering */
     uint32_t needless_bits;    /* low bits of the keys that the last tree did not use */
@@ -169,12 +174,19 @@ void engine_serve_particles(void *owner, WhimBatch *batch);
 
 /* evaluate.c */
 void engine_serve_forces(void *owner, WhimBatch *batch);
-void engine_compute_local_forces(Engine *self);
+/* Once the other processes have been sent what they need. */
+void engine_compute_forces(Engine *self);
 
 /* remote.c */
-/* Sends each rank the pruned tree that it needs, then goes on to the local forces. */
+/* Sends each rank the pruned tree that it needs, then goes on to the forces. */
 void engine_share_tree(Engine *self);
-/* Makes the trees in the mail the scene's sources. */
-void engine_import_trees(Engine *self);
+
+/* lattice.c */
+/* Leaves this process's moments in the first row. Like the next two, does nothing with open boundaries. */
+void engine_sum_lattice(Engine *self);
+size_t engine_lattice_size(const Engine *self);
+/* Queues the copy of another process's moments. */
+void engine_add_to_lattice(Engine *self, const double *moments);
+void engine_couple_lattice(Engine *self);
 
 #endif

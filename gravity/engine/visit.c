@@ -1,7 +1,7 @@
 /* An errand across processes. They swap outlines; then, for each batch, probes and answers. No mail can come
  * early, because its sender must first have had the reply to the last. An empty parcel stands for none. */
 #include "engine/search.h"
-#include "kernel/prune.h"
+#include "kernel/outline.h"
 
 /* Batches bound the memory that visitors take, even where one outlier reaches all of another process. */
 enum { LEAST_BATCHES = 4, MOST_FINDINGS = 1 << 23 };

@@ -7,6 +7,7 @@
 #include "kernel/density.h"
 #include "kernel/encounter.h"
 #include "kernel/integrate.h"
+#include "kernel/lattice.h"
 #include "kernel/nearest.h"
 #include "kernel/order.h"
 #include "kernel/prune.h"

@@ -2,7 +2,7 @@
 #ifndef GRAVITY_KERNEL_BOXES_H
 #define GRAVITY_KERNEL_BOXES_H
 
-#include "kernel/prune.h"
+#include "kernel/outline.h"
 
 SHARED void fill_box(const Scene *scene, uint32_t index)
 {

@@ -94,7 +94,11 @@ SHARED void assess_step(const Scene *scene, uint32_t index, Tally *tally)
     tally->potential += 0.5 * mass * force.potential;
     tally->non_finite |= !isfinite(acceleration2(&force) + force.potential);
     tally->deepest_rung = GREATER(tally->deepest_rung, rung);
-    tally->misjudged += was_misjudged(scene->allowances[index], &force, scene->error_share);
+    const Force yardstick = yardstick_for(&force, &scene->outlook);
+    bool faint = is_faint(&force, &scene->outlook, scene->tolerance);
+    tally->misjudged += was_misjudged(scene->allowances[index], &yardstick, scene->error_share) ||
+                        (faint && scene->grade == GRADE_STANDARD);
+    tally->faint += faint;
     tally->active++;
 }
 

@@ -1,123 +1,167 @@
-/* Cutting this process's tree down for other processes: to an outline, or to what an outline needs. */
+/* Copying this process's tree, cut down to what an outline needs. In a periodic box one copy holds the
+ * nearest 27 images, each pruned by itself and moved to its place. Sets of images are bit masks. */
 #ifndef GRAVITY_KERNEL_PRUNE_H
 #define GRAVITY_KERNEL_PRUNE_H
 
-#include "kernel/scene.h"
+#include "kernel/outline.h"
 
-/* An outline opens the cells that hold over 1 / OUTLINE_DETAIL of the particles. */
-enum { OUTLINE_DETAIL = 1024, MOST_REGIONS = 2 * OUTLINE_DETAIL * MOST_LEVELS };
+constexpr uint32_t UNMOVED = 1;
+constexpr uint32_t LARGEST_MINOR_CELL = 512;
 
-SHARED uint32_t reserve_children(const Scene *scene)
+SHARED uint32_t all_images(const Scene *scene)
 {
-    return 1 + reserve(&scene->status->written_cells, 2);
+    return (1U << IMAGE_COUNT(scene)) - 1;
 }
 
-/* A cell's place in the copy being written, or NOWHERE if it is left out. */
-SHARED uint32_t slot_of(const Scene *scene, uint32_t index)
+/* A process's own copy keeps the unmoved image whole. */
+SHARED uint32_t pruned_images(const Scene *scene)
 {
-    if (index == 0)
-        return 0;
-    uint32_t link = scene->nodes[scene->nodes[index].parent].kept_link;
-    return link == NOWHERE ? NOWHERE : link + !is_first_child(index);
+    return all_images(scene) - (scene->copy_is_own ? UNMOVED : 0);
 }
 
-/* If a cell opens, so do its ancestors. */
-SHARED void open_for_outline(const Scene *scene, uint32_t index)
+SHARED uint32_t first_image(uint32_t images)
+{
+    return (uint32_t)count_bits(~images & (images - 1));
+}
+
+SHARED void shift_to_image(const Scene *scene, uint32_t image, double position[3])
+{
+    UNROLL
+    for (int axis = 0; axis < 3; axis++, image /= 3)
+        position[axis] += image % 3 == 2 ? -scene->period : image % 3 * scene->period;
+}
+
+SHARED uint32_t refusals(const Scene *scene, const Cell *cell, uint32_t images)
+{
+    const Source source = source_of(cell);
+    uint32_t refused = 0;
+    for (; images; images &= images - 1) {
+        double centre[3] = {cell->centre[0], cell->centre[1], cell->centre[2]};
+        shift_to_image(scene, first_image(images), centre);
+        if (!outline_accepts(scene->grade, scene->outline, &source, centre))
+            refused |= 1U << first_image(images);
+    }
+    return refused;
+}
+
+SHARED bool is_major(const Scene *scene, uint32_t index)
+{
+    return scene->tree.cells[index].count > LARGEST_MINOR_CELL;
+}
+
+/* From the top down each cell would wait for its parent, so there are just two rounds. The first judges all
+ * major cells at once, although few are reached. */
+SHARED void judge_major_cell(const Scene *scene, uint32_t index)
+{
+    if (index < cell_count(scene) && is_major(scene, index))
+        scene->openings[index].refused = refusals(scene, &scene->tree.cells[index], pruned_images(scene));
+}
+
+/* Those of the images in which `above` and all its ancestors are refused. */
+SHARED uint32_t refused_from(const Scene *scene, uint32_t above, uint32_t images)
+{
+    for (; above != NOWHERE && images; above = scene->nodes[above].parent)
+        images &= scene->openings[above].refused;
+    return images;
+}
+
+SHARED void judge_minor_cell(const Scene *scene, uint32_t index)
+{
+    if (index >= cell_count(scene) || is_major(scene, index))
+        return;
+    uint32_t above = index;
+    while (above != NOWHERE && !is_major(scene, above))
+        above = scene->nodes[above].parent;
+    scene->openings[index].refused =
+        refusals(scene, &scene->tree.cells[index], refused_from(scene, above, pruned_images(scene)));
+}
+
+SHARED uint32_t reserve_copies(const Scene *scene, uint32_t *counter, uint32_t count)
+{
+    uint32_t first = reserve(counter, count);
+    if (first + count > MOST_COPIES)
+        raise_flag(&scene->status->flags, FLAG_TOO_MANY_COPIES);
+    return first;
+}
+
+/* The children or bodies of an opened cell's images follow each other. */
+SHARED void open_for_copy(const Scene *scene, uint32_t index)
 {
     if (index >= cell_count(scene))
         return;
     const Cell *cell = &scene->tree.cells[index];
-    Node *node = &scene->nodes[index];
-    bool opens =
-        node->allowance != NOTHING_ACTIVE && !is_leaf(cell) && cell->count > scene->count / OUTLINE_DETAIL;
-    node->kept_link = opens ? reserve_children(scene) : NOWHERE;
-}
-
-SHARED void fill_outline(const Scene *scene, uint32_t index)
-{
-    uint32_t slot = index < cell_count(scene) ? slot_of(scene, index) : NOWHERE, followed = index;
-    if (slot == NOWHERE)
+    uint32_t opened = refused_from(scene, index, pruned_images(scene));
+    if (scene->copy_is_own && !is_leaf(cell))
+        opened |= UNMOVED;
+    scene->openings[index].opened = opened;
+    if (opened == 0)
         return;
-    while (followed > 0 && !is_first_child(followed))
-        followed = scene->nodes[followed].parent;
-    const Node *node = &scene->nodes[index];
-    Region region = {{node->low[0], node->low[1], node->low[2]},
-                     {node->high[0], node->high[1], node->high[2]},
-                     node->allowance,
-                     scene->tree.cells[index].softening,
-                     node->kept_link,
-                     followed > 0 ? slot_of(scene, followed) + 1 : NOWHERE};
-    scene->outline[slot] = region;
+    uint32_t *counter = is_leaf(cell) ? &scene->status->written_bodies : &scene->status->written_cells;
+    uint32_t each = is_leaf(cell) ? cell->count : 2;
+    scene->nodes[index].kept_link = reserve_copies(scene, counter, each * (uint32_t)count_bits(opened));
 }
 
-/* Each particle in the region must accept the cell, which is the walk's last resort for a pruned one. The
- * margin covers rounding. */
-SHARED bool region_accepts(Grade grade, const Region *region, const Cell *cell)
+/* Where one image of a cell has its children or bodies in the copy, or NOWHERE. */
+SHARED uint32_t link_in_copy(const Scene *scene, uint32_t index, const Cell *cell, uint32_t image)
 {
-    const float margin = 0.999F;
-    float gap[3];
-    UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        double outside =
-            GREATER(region->low[axis] - cell->centre[axis], cell->centre[axis] - region->high[axis]);
-        gap[axis] = (float)GREATER(outside, 0.0);
-    }
-    Source source = source_of(cell);
-    return region->allowance == NOTHING_ACTIVE ||
-           accepts(grade, &source, margin * norm2(gap), 0, region->softening, region->allowance, 1);
-}
-
-SHARED bool outline_accepts(Grade grade, const Region *outline, const Cell *cell)
-{
-    for (uint32_t at = 0; at != NOWHERE;) {
-        if (region_accepts(grade, &outline[at], cell))
-            at = outline[at].skip;
-        else if (outline[at].link != NOWHERE)
-            at = outline[at].link;
-        else
-            return false;
-    }
-    return true;
-}
-
-/* Judges every cell at once, although few are reached: from the top down, each would wait for its parent. */
-SHARED void judge_for_outline(const Scene *scene, uint32_t index)
-{
-    const Cell cell = scene->tree.cells[index];
-    scene->marks[index] = !outline_accepts(scene->grade, scene->outline, &cell);
-}
-
-SHARED void open_for_peer(const Scene *scene, uint32_t index)
-{
-    uint32_t above = index, link = NOWHERE;
-    while (above != NOWHERE && scene->marks[above])
-        above = scene->nodes[above].parent;
-    const Cell *cell = &scene->tree.cells[index];
-    if (above == NOWHERE)
-        link = is_leaf(cell) ? reserve(&scene->status->written_bodies, cell->count) : reserve_children(scene);
-    scene->nodes[index].kept_link = link;
+    uint32_t opened = scene->openings[index].opened, link = scene->nodes[index].kept_link;
+    uint32_t before = (uint32_t)count_bits(opened & ((1U << image) - 1));
+    if (!(opened >> image & 1))
+        return is_leaf(cell) && scene->copy_is_own && image == 0 ? cell->link : NOWHERE;
+    if (!is_leaf(cell))
+        return scene->pruned.root_count + link + 2 * before;
+    return (scene->copy_is_own ? scene->count : 0) + link + cell->count * before;
 }
 
 typedef struct __attribute__((aligned(16), may_alias)) {
     uint32_t bits[4];
 } Word;
 
-SHARED void fill_pruned_cell(const Scene *scene, uint32_t index)
+SHARED void copy_image(const Scene *scene, uint32_t index, const Cell *cell, uint32_t image, uint32_t slot)
 {
-    uint32_t slot = slot_of(scene, index);
-    if (slot == NOWHERE)
-        return;
     size_t words = MOMENTS_SIZE(scene->grade) / sizeof(Word);
     for (size_t word = 0; word < words; word++)
         ((Word *)scene->pruned.moments)[slot * words + word] =
             ((const Word *)scene->tree.moments)[index * words + word];
-    Cell cell = scene->tree.cells[index];
-    cell.link = scene->nodes[index].kept_link;
-    scene->pruned.cells[slot] = cell;
-    const Body *bodies = &scene->tree.bodies[scene->nodes[index].first];
-    if (is_leaf(&cell) && cell.link != NOWHERE)
-        for (uint32_t body = 0; body < cell.count; body++)
-            scene->pruned.bodies[cell.link + body] = bodies[body];
+    Cell copy = *cell;
+    copy.link = link_in_copy(scene, index, cell, image);
+    shift_to_image(scene, image, copy.centre);
+    scene->pruned.cells[slot] = copy;
+}
+
+SHARED void copy_bodies(const Scene *scene, uint32_t index, const Cell *leaf)
+{
+    uint32_t opened = scene->openings[index].opened;
+    if (opened == 0)
+        return;
+    Body *copies = &scene->pruned.bodies[link_in_copy(scene, index, leaf, first_image(opened))];
+    for (; opened; opened &= opened - 1) {
+        double shift[3] = {0, 0, 0};
+        shift_to_image(scene, first_image(opened), shift);
+        for (uint32_t place = leaf->link; place < leaf->link + leaf->count; place++) {
+            const Body body = scene->tree.bodies[place];
+            Body moved = {
+                {body.position[0] + shift[0], body.position[1] + shift[1], body.position[2] + shift[2]},
+                body.mass,
+                body.softening};
+            *copies++ = moved;
+        }
+    }
+}
+
+SHARED void fill_copy(const Scene *scene, uint32_t index)
+{
+    const Cell cell = scene->tree.cells[index];
+    uint32_t parent = scene->nodes[index].parent, images = all_images(scene), slot = 0, stride = 1;
+    if (index > 0) {
+        images = scene->openings[parent].opened;
+        slot = scene->pruned.root_count + scene->nodes[parent].kept_link + !is_first_child(index);
+        stride = 2;
+    }
+    for (; images; images &= images - 1, slot += stride)
+        copy_image(scene, index, &cell, first_image(images), slot);
+    if (is_leaf(&cell))
+        copy_bodies(scene, index, &cell);
 }
 
 #endif

@@ -29,7 +29,9 @@ SHARED bool cell_wants_forces(const Scene *scene, uint32_t cell)
 
 SHARED float allowance_of_particle(const Scene *scene, const Motion *motion, const Force *force)
 {
-    return is_active(motion, &scene->kick) ? allowance_for(force, scene->error_share) : NOTHING_ACTIVE;
+    if (!is_active(motion, &scene->kick))
+        return NOTHING_ACTIVE;
+    return allowance_in_outlook(force, &scene->outlook, scene->error_share);
 }
 
 SHARED void set_allowance(const Scene *scene, uint32_t index)

@@ -5,7 +5,9 @@
 #include "engine/report.h"
 #include "kernel/search.h"
 #include "math/acceptance.h"
+#include "math/ewald.h"
 #include "math/key.h"
+#include "math/outlook.h"
 #include "math/space.h"
 #include "math/timestep.h"
 
@@ -39,6 +41,23 @@ typedef struct {
     uint32_t skip; /* what follows this region and its descendants, or NOWHERE */
 } Region;
 
+/* In which images of a cell an outline needs more than its multipole (kernel/prune.h). */
+typedef struct {
+    uint32_t refused;
+    uint32_t opened; /* refused, as are all its ancestors */
+} Opening;
+
+/* The far lattice of a periodic box (math/lattice.h). */
+typedef struct {
+    int degree;
+    uint32_t terms; /* 0 with open boundaries */
+    double *rows;   /* of moments, each for a run of particles or for a process */
+    uint32_t row_count, particles_per_row;
+    uint32_t stride; /* between the rows that are still to be added up */
+    const Coupling *couplings;
+    void *series; /* of the grade's Scalars */
+} Lattice;
+
 /* Stands for the particles from `key` up to the same process's next sample. */
 typedef struct {
     uint64_t key;
@@ -62,6 +81,7 @@ typedef enum {
     FLAG_LISTS_FULL = 2, /* the walk is incomplete, and no particle was changed */
     FLAG_WRONGLY_PRUNED = 4,
     FLAG_OUT_OF_RANGE = 8, /* a note does not fit a float */
+    FLAG_TOO_MANY_COPIES = 16,
 } Flag;
 
 /* What kernels tell the engine, and each other. */
@@ -133,6 +153,8 @@ typedef struct {
     double period, wrap_limit; /* the side of a periodic box around the origin, or 0; see wrap_into_box */
     double background;         /* see cancel_background */
     SofteningRule softening;
+    float tolerance;
+    Outlook outlook;
     double error_share; /* of a particle's acceleration, for one interaction; 0 for rough forces */
 
     KeyRange *ranges; /* to locate; or to compute forces for, and then ascending and apart */
@@ -143,12 +165,15 @@ typedef struct {
     Account *accounts; /* NULL in a job of one process, which has nothing to balance */
 
     Region *outline; /* this process's, to write; or another's, to prune for */
-    Forest pruned;
+    Opening *openings;
+    Forest pruned;    /* its other cells begin at `root_count` */
+    bool copy_is_own; /* it stays in this process, and begins with all the bodies as they are */
+    Lattice lattice;
 
     Forest sources;
-    Force *remainders;       /* in the precise grade: what rounding took from each force so far */
-    bool adds_forces;        /* to those of an earlier pass */
-    uint32_t list_doublings; /* how often the walk has run out of room */
+    Force *remainders; /* in the precise grade: what rounding took from each force so far */
+    bool adds_forces;  /* to those of an earlier pass */
+    uint32_t list_doublings[GRADE_COUNT]; /* how often the walk has run out of room */
 
     Search search;
 } Scene;
@@ -156,6 +181,11 @@ typedef struct {
 /* Launches go by the capacity, so that the host need not wait for the count. */
 #define LEAF_ROOM(scene) ((scene)->fork_capacity + 1)
 #define CELL_ROOM(scene) (2 * (scene)->fork_capacity + 1)
+
+/* A periodic box is walked with its 26 neighbours. */
+#define IMAGE_COUNT(scene) ((scene)->period > 0 ? 27U : 1U)
+/* Of cells or bodies in a forest. */
+#define MOST_COPIES (UINT32_C(3) << 30)
 
 /* Is there a tree whose cells can be summarised? If not, kernels do nothing and the engine tries again. */
 SHARED bool tree_is_whole(const Scene *scene, const Status *status)

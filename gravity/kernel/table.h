@@ -23,9 +23,13 @@
     KERNEL(EACH, set_allowance, MOMENTS)    \
     KERNEL(EACH, open_for_outline, REMOTE)  \
     KERNEL(EACH, fill_outline, REMOTE)      \
-    KERNEL(EACH, judge_for_outline, REMOTE) \
-    KERNEL(EACH, open_for_peer, REMOTE)     \
-    KERNEL(EACH, fill_pruned_cell, REMOTE)  \
+    KERNEL(EACH, outline_root, REMOTE)      \
+    KERNEL(EACH, judge_major_cell, REMOTE)  \
+    KERNEL(EACH, judge_minor_cell, REMOTE)  \
+    KERNEL(EACH, open_for_copy, REMOTE)     \
+    KERNEL(EACH, fill_copy, REMOTE)         \
+    KERNEL(EACH, fold_rows, MOMENTS)        \
+    KERNEL(EACH, couple_term, FAR)          \
     KERNEL(EACH, find_encounter_rate, KICK) \
     KERNEL(TALLY, assess_step, KICK)        \
     KERNEL(EACH, close_step, KICK)

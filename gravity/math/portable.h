@@ -135,6 +135,15 @@ SHARED float distance2_between(const double from[3], const double to[3])
     return (float)norm2(offset);
 }
 
+SHARED int count_bits(uint32_t bits)
+{
+#ifdef __CUDACC__
+    return __popc(bits);
+#else
+    return __builtin_popcount(bits);
+#endif
+}
+
 SHARED int leading_zeros(uint64_t nonzero)
 {
 #ifdef __CUDACC__

@@ -9,7 +9,8 @@ typedef struct {
     double kinetic, potential, virial; /* sum of m v^2 / 2, m phi / 2 and m a.x */
     double angular_momentum[3];
     uint64_t active;
-    uint64_t misjudged; /* active particles whose force has fallen far below the one that set its accuracy */
+    uint64_t misjudged;    /* active particles whose force has turned out too small for the accuracy in use */
+    uint64_t faint;        /* those whose force needs the precise grade (math/outlook.h) */
     uint32_t deepest_rung; /* wanted by an active particle; above DEEPEST_RUNG if none is short enough */
     uint32_t non_finite;   /* nonzero if a position or a force is infinite or NaN */
 } Tally;
@@ -17,7 +18,7 @@ typedef struct {
 SHARED Tally tally_empty(void)
 {
     Tally tally = {
-        {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 0, 0, 0, {0, 0, 0}, 0, 0, 0, 0};
+        {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 0, 0, 0, {0, 0, 0}, 0, 0, 0, 0, 0};
     return tally;
 }
 
@@ -33,6 +34,7 @@ SHARED void tally_merge(Tally *into, const Tally *from)
     into->virial += from->virial;
     into->active += from->active;
     into->misjudged += from->misjudged;
+    into->faint += from->faint;
     into->deepest_rung = GREATER(into->deepest_rung, from->deepest_rung);
     into->non_finite |= from->non_finite;
 }

@@ -1,6 +1,7 @@
 #include "sim/leapfrog.h"
 
 #include "domain/decomposition.h"
+#include "sim/precision.h"
 #include "sim/schedule.h"
 
 static bool check_finite(const Tally *tally, Failure *failure)
@@ -80,7 +81,7 @@ static bool evaluate(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, 
     double tolerance = a >= settings->late_expansion ? settings->late_tolerance : settings->tolerance;
     /* Accuracy is set from the last forces. Where many have since fallen steeply, the new ones set it anew.
      */
-    enum { ACTIVE_PER_MISJUDGED = 200, MOST_TRIES = 8 };
+    constexpr int MOST_TRIES = 8;
     const Tally *tally = &leapfrog->tally;
     for (int tries = 0; tries == 0 || tally->misjudged > tally->active / ACTIVE_PER_MISJUDGED; tries++) {
         if (tries == MOST_TRIES)

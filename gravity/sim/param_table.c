@@ -39,7 +39,7 @@ const ParamSpec param_table[] = {
     {"iCheckInterval", "oc", PARAM_COUNT, PARAM_WORKS, NULL, "refused if a checkpoint would fall due"},
 
     {"bGravStep", "gravstep", PARAM_FLAG, PARAM_WORKS, "0", "steps are at most dEta dynamical times"},
-    {"bPeriodic", "per", PARAM_FLAG, PARAM_PINNED, "0", "a periodic box around the origin"},
+    {"bPeriodic", "per", PARAM_FLAG, PARAM_WORKS, "0", "a periodic box around the origin"},
     {"dPeriod", "L", PARAM_SIZE, PARAM_WORKS, "1", "the side of the box"},
     {"dxPeriod", "Lx", PARAM_SIZE, PARAM_WORKS, NULL, "replaces dPeriod along x; the box must be a cube"},
     {"dyPeriod", "Ly", PARAM_SIZE, PARAM_WORKS, NULL, "the same along y"},

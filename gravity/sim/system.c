@@ -4,6 +4,7 @@
 #include "domain/decomposition.h"
 #include "domain/result.h"
 #include "io/memory.h"
+#include "sim/precision.h"
 
 static Tally take_report(System *system, WhimFuture *future)
 {
@@ -81,6 +82,7 @@ bool system_load(System *system, const SnapshotSource *source, Failure *failure)
     system->period /= system->units.length;
     system->largest_softening = survey.largest_softening / system->units.length;
     system->total_mass = survey.total_mass / system->units.mass;
+    system->outlook = outlook_for(system->period, system->total_mass, snapshot_count(&source->header));
 
     WhimFuture *delivered = whim_future();
     whim_broadcast(system->pieces, piece_deliver,
@@ -158,10 +160,11 @@ Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double t
                    .data = system->piece_ranges, .size = range_count * sizeof(KeyRange));
     system->has_new_ranges = false;
     WhimFuture *evaluated = whim_future();
-    whim_broadcast(
-        system->engines, engine_evaluate,
-        &(EngineEvaluate){*kick, rungs, tolerance, kick->active_rung == 0, whim_fulfil(evaluated)});
+    whim_broadcast(system->engines, engine_evaluate,
+                   &(EngineEvaluate){*kick, rungs, tolerance, kick->active_rung == 0, system->outlook,
+                                     whim_fulfil(evaluated)});
     Tally tally = take_report(system, evaluated);
+    outlook_revise(&system->outlook, &tally);
     system->effort.evaluations++;
     system->effort.active += tally.active;
     system->effort.deepest_rung = GREATER(system->effort.deepest_rung, tally.deepest_rung);

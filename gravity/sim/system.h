@@ -24,6 +24,7 @@ typedef struct {
     double period;                        /* 0 for open boundaries */
     double largest_softening, total_mass; /* of the input, but in solver units */
     double expansion;                     /* velocities here are a^2 times those in files */
+    Outlook outlook;
     Cube cube;
     Share *shares;          /* [ranks] */
     KeyRange *piece_ranges; /* [pieces] */

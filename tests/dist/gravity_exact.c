@@ -68,4 +68,32 @@ void sum_all(const double *table, Index count, const Index *targets, Index wante
     for (Index row = 0; row < wanted; row++)
         sum_over(table, count, 0, count, targets[row], sums + 4 * row);
 }
+
+/* The short-range half of an Ewald sum in a unit box: nearest images, less the pull of a Gaussian cloud. */
+void sum_screened(const double *table, Index count, const Index *targets, Index wanted, double *sums)
+{
+    const double split = 10, peak = split * M_2_SQRTPI; /* as in gravity_ewald.py */
+    const double *mass = table + 3 * count, *soft = mass + count;
+    for (Index row = 0; row < wanted; row++) {
+        double *sum = sums + 4 * row;
+        sum[0] = sum[1] = sum[2] = sum[3] = 0;
+        for (Index i = 0, target = targets[row]; i < count; i++) {
+            double d[3];
+            for (int axis = 0; axis < 3; axis++) {
+                d[axis] = table[axis * count + i] - table[axis * count + target];
+                d[axis] -= rint(d[axis]);
+            }
+            double r = sqrt(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]);
+            if (r == 0)
+                sum[3] += mass[i] * peak;
+            if (r == 0 || r > 0.5)
+                continue;
+            double u = 2 * r / (soft[i] + soft[target]), cloud = erf(split * r);
+            double pull = (enclosed(u) - cloud + peak * r * exp(-split * split * r * r)) / (r * r * r);
+            for (int axis = 0; axis < 3; axis++)
+                sum[axis] += mass[i] * pull * d[axis];
+            sum[3] -= mass[i] * (depth(u) - cloud) / r;
+        }
+    }
+}
 #endif

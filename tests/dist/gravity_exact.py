@@ -17,19 +17,23 @@ PAIRS_WORTH_A_GPU = 10**9
 
 
 @functools.cache
-def cpu_function() -> Any:
+def cpu_library() -> Any:
     flags = ["-O3", "-march=native", "-fopenmp-simd", "-fno-math-errno", "-fno-trapping-math"]
     with tempfile.TemporaryDirectory() as folder:
         library = f"{folder}/exact.so"
         subprocess.run(["cc", *flags, "-shared", "-fPIC", SOURCE, "-o", library, "-lm"], check=True)
-        function = ctypes.CDLL(library).sum_all
+        return ctypes.CDLL(library)
+
+
+def cpu_function(name: str) -> Any:
+    function = getattr(cpu_library(), name)
     array = np.ctypeslib.ndpointer(flags="C")
     function.argtypes, function.restype = [array, ctypes.c_longlong, array, ctypes.c_longlong, array], None
     return function
 
 
-def sum_on_cpu(table: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    function, sums = cpu_function(), np.empty((len(targets), 4))
+def sum_on_cpu(table: np.ndarray, targets: np.ndarray, name: str = "sum_all") -> np.ndarray:
+    function, sums = cpu_function(name), np.empty((len(targets), 4))
 
     def sum_part(part: np.ndarray, into: np.ndarray) -> None:
         function(table, table.shape[1], part, len(part), into)

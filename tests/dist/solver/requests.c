@@ -71,7 +71,7 @@ static void evaluate(Trial *trial, KeyRange range)
     WhimFuture *done = whim_future();
     whim_broadcast(trial->engines, engine_request_forces, &range);
     whim_broadcast(trial->engines, engine_evaluate,
-                   &(EngineEvaluate){{1, {1, 1, 1}}, {1, 0, 0}, 1e-3, true, whim_fulfil(done)});
+                   &(EngineEvaluate){{1, {1, 1, 1}}, {1, 0, 0}, 1e-3, true, {}, whim_fulfil(done)});
     wait_for(done, &trial->report, sizeof trial->report);
 
     for (int rank = 0; rank < whim_rank_count(); rank++) {

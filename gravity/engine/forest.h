@@ -1,0 +1,14 @@
+/* Pruned copies of trees, in back-end memory and in parcels. */
+#ifndef GRAVITY_ENGINE_FOREST_H
+#define GRAVITY_ENGINE_FOREST_H
+
+#include "engine/state.h"
+
+/* Finds what the scene's outline needs of this process's tree. The rest must wait for the status. */
+void engine_prune(Engine *self, bool is_own);
+/* Queues the copy for another process into a new parcel. */
+Parcel engine_export_copy(Engine *self);
+/* Makes the copies in the mail the scene's sources, after this process's own in a periodic box. */
+void engine_plant_sources(Engine *self);
+
+#endif

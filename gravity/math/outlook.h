@@ -1,0 +1,55 @@
+/* What the driver expects of the forces to come. In a periodic box they are what is left of pulls that
+ * cancel, so they may be far smaller than the rounding of those pulls, or nothing at all. */
+#ifndef GRAVITY_MATH_OUTLOOK_H
+#define GRAVITY_MATH_OUTLOOK_H
+
+#include "math/allowance.h"
+
+/* All zeros with open boundaries. */
+typedef struct {
+    Grade least_grade;
+    float least_acceleration, least_potential; /* that errors are judged against */
+    float rounding;                            /* of an acceleration in the standard grade */
+    /* A weaker acceleration than this means nearly uniform surroundings. The sources then lie all around, and
+     * their errors cancel so well that each may be `leniency` times as large. */
+    float uniform_acceleration, leniency;
+} Outlook;
+
+SHARED float size_above_floor(const Force *force, const Outlook *outlook)
+{
+    float size = sqrtf((float)acceleration2(force));
+    return GREATER(size, outlook->least_acceleration);
+}
+
+/* The force that a particle's errors are judged against. Only its size counts. */
+SHARED Force yardstick_for(const Force *force, const Outlook *outlook)
+{
+    Force yardstick = *force;
+    if (outlook->leniency > 0 && size_above_floor(force, outlook) < outlook->uniform_acceleration) {
+        float lenient = outlook->leniency * size_above_floor(force, outlook);
+        yardstick.acceleration[0] = LESSER(lenient, outlook->uniform_acceleration);
+        yardstick.acceleration[1] = yardstick.acceleration[2] = 0;
+    }
+    return yardstick;
+}
+
+/* A box's potential crosses zero, where no relative error could hold. */
+SHARED float allowance_in_outlook(const Force *last, const Outlook *outlook, double share)
+{
+    const Force yardstick = yardstick_for(last, outlook), shallowest = {{0, 0, 0}, outlook->least_potential};
+    float allowance = allowance_for(&yardstick, share);
+    if (fabsf(last->potential) < outlook->least_potential)
+        allowance = allowance_from(allowance, potential_limit(allowance_for(&shallowest, share)));
+    return allowance;
+}
+
+/* Would the standard grade's rounding exceed the tolerance? */
+SHARED bool is_faint(const Force *force, const Outlook *outlook, float tolerance)
+{
+    const float potential_rounding = 3e-5F; /* of least_potential */
+    return outlook->rounding > 0 && tolerance > 0 &&
+           (tolerance < potential_rounding ||
+            tolerance * size_above_floor(force, outlook) < outlook->rounding);
+}
+
+#endif

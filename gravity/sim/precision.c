@@ -1,0 +1,22 @@
+#include "sim/precision.h"
+
+Outlook outlook_for(double period, double total_mass, uint64_t count)
+{
+    if (period == 0)
+        return (Outlook){};
+    double box_pull = total_mass / (period * period);
+    double neighbour_pull = box_pull / cbrt((double)GREATER(count, 1));
+    return (Outlook){.least_acceleration = (float)(0.01 * neighbour_pull),
+                     .least_potential = (float)(total_mass / period),
+                     .uniform_acceleration = (float)(4 * neighbour_pull),
+                     .leniency = 2,
+                     .rounding = (float)(1e-6 * box_pull)};
+}
+
+/* The margin keeps a run from swinging between the grades, which would repeat evaluations. */
+void outlook_revise(Outlook *outlook, const Tally *tally)
+{
+    uint64_t margin = outlook->least_grade == GRADE_PRECISE ? 2 : 1;
+    bool needs_precision = tally->faint > tally->active / (margin * ACTIVE_PER_MISJUDGED);
+    outlook->least_grade = needs_precision ? GRADE_PRECISE : GRADE_STANDARD;
+}
