@@ -1,10 +1,11 @@
 ## Tests of the runtime's core, objects, collectives and network.
 check_PROGRAMS += tests/unit/runtime/check
-tests_unit_runtime_check_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_runtime_check_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS) $(XXHASH_CFLAGS)
 tests_unit_runtime_check_LDADD = libruntime.la $(CHECK_LIBS)
 tests_unit_runtime_check_SOURCES = \
     tests/unit/runtime/main.c \
     tests/unit/runtime/suites.h \
+    tests/unit/runtime/test_file.c \
     tests/unit/runtime/test_job.c \
     tests/unit/runtime/test_mailbox.c \
     tests/unit/runtime/test_pack.c \

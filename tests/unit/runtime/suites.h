@@ -3,6 +3,7 @@
 
 #include <check.h>
 
+TCase *file_tests(void);
 TCase *job_tests(void);
 TCase *mailbox_tests(void);
 TCase *pack_tests(void);
