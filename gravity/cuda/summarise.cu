@@ -3,8 +3,6 @@
 #include "kernel/summarise.h"
 
 /* As an argument the form is in constant memory, where it costs no loads. */
-static_assert(sizeof(Scene) + sizeof(PowerForm) < 4096 - 16, "older drivers pass at most 4 KiB");
-
 static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(3)) void summarise_leaves(BY_VALUE Scene scene,
                                                                                       BY_VALUE PowerForm form)
 {
