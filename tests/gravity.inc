@@ -4,15 +4,16 @@ TESTS += tests/unit/sim
 tests_unit_sim_CPPFLAGS = $(GRAVITY_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_sim_LDADD = libsim.la libwhimbrel.la $(CHECK_LIBS)
 tests_unit_sim_SOURCES = \
+    tests/unit/sim_fuzz.c \
     tests/unit/sim_decomposition.c tests/unit/sim_main.c tests/unit/sim_numbers.c tests/unit/sim_params.c \
     tests/unit/sim_schedule.c tests/unit/sim_settings.c tests/unit/sim_suites.h tests/unit/sim_tipsy.c
 
 WHIMGRAV_TESTS = \
     tests/dist/gravity_test_files.py tests/dist/gravity_test_forces.py tests/dist/gravity_test_king.py \
     tests/dist/gravity_test_motion.py tests/dist/gravity_test_repeats.py tests/dist/gravity_test_usage.py \
-    tests/dist/gravity_test_precise.py tests/dist/gravity_test_cosmology.py \
+    tests/dist/gravity_test_precise.py tests/dist/gravity_test_cosmology.py tests/dist/gravity_test_restarts.py \
     tests/dist/gravity_test_benchmarks.py tests/dist/gravity_test_evolved.py tests/gpu/gravity.py
-EXTRA_DIST += $(WHIMGRAV_TESTS) \
+EXTRA_DIST += $(WHIMGRAV_TESTS) tests/data/checkpoint-0 \
     tests/dist/gravity_exact.c tests/dist/gravity_exact.py tests/dist/gravity_shapes.py \
     tests/dist/gravity_support.py \
     tests/bench/gravity.py tests/bench/gravity_memory.py tests/bench/gravity_runs.py \

@@ -13,8 +13,9 @@ struct TreePiece {
     WhimCollection engines;
     KeyRange range;
     Slice slice;
-    Particle *unsent;       /* the slice, between piece_read and piece_deliver */
-    WhimCallback delivered; /* piece_deliver's */
+    Particle *unsent; /* those read or stowed, until piece_deliver */
+    uint64_t unsent_count;
+    WhimCallback done; /* of piece_deliver or piece_stow */
     /* The output in progress. Parcels may arrive before the command. */
     PieceWrite *write;
     Parcel *parcels;
@@ -31,13 +32,20 @@ static void piece_destroy(void *chare)
     slice_free(&self->slice);
 }
 
-/* Between commands. The piece's particles are in its engine, and follow it in the next exchange. */
+/* Between commands. In a move the piece's particles are in its engine, and follow it in the next exchange. */
 static void piece_pack(WhimPacker *packer, void *chare)
 {
     TreePiece *self = chare;
     whim_pack(packer, self->engines);
     whim_pack(packer, self->range);
     slice_pack(packer, &self->slice);
+    static_assert(sizeof(Particle) == 80, "checkpoints hold particles as they are");
+    whim_pack(packer, self->unsent_count);
+    if (self->unsent_count == 0)
+        return;
+    if (whim_unpacking(packer))
+        self->unsent = whim_buffer_alloc(self->unsent_count * sizeof(Particle));
+    whim_pack_bytes(packer, self->unsent, self->unsent_count * sizeof(Particle));
 }
 
 WHIM_CHARE(TreePiece, .pack = piece_pack, .destroy = piece_destroy, .changes_process_only_at_sync = true,
@@ -73,6 +81,7 @@ WHIM_METHOD(TreePiece, piece_read, PieceRead)
     self->slice =
         slice_of(snapshot_count(&args->source.header), whim_index(self), whim_self(self).collection.size);
     self->unsent = whim_buffer_alloc(self->slice.count * sizeof(Particle));
+    self->unsent_count = self->slice.count;
     Survey survey = {.bounds = tally_empty()};
     if (slice_read(&self->slice, &args->source, self->unsent, &survey.failure))
         for (size_t i = 0; i < self->slice.count; i++)
@@ -97,18 +106,72 @@ static void convert_to_solver_units(Particle *particles, size_t count, const Uni
 
 WHIM_METHOD(TreePiece, piece_delivered, WhimReply)
 {
-    whim_contribute(self, WHIM_BARRIER, NULL, 0, self->delivered);
+    whim_contribute(self, WHIM_BARRIER, NULL, 0, self->done);
 }
 
 WHIM_METHOD(TreePiece, piece_deliver, PieceDeliver)
 {
     self->engines = args->engines;
-    self->delivered = args->done;
-    convert_to_solver_units(self->unsent, self->slice.count, &args->units);
+    self->done = args->done;
+    convert_to_solver_units(self->unsent, self->unsent_count, &args->units);
     whim_send(whim_here(self->engines), engine_add,
               &(EngineAdd){whim_callback(whim_self(self), piece_delivered, 0)}, .buffer = self->unsent,
-              .size = self->slice.count * sizeof(Particle));
-    self->unsent = NULL;
+              .size = self->unsent_count * sizeof(Particle));
+    self->unsent = nullptr;
+    self->unsent_count = 0;
+}
+
+WHIM_METHOD(TreePiece, piece_keep, WhimReply)
+{
+    self->unsent_count = whim_data_size(args) / sizeof(Particle);
+    self->unsent = whim_take_data(args);
+    whim_contribute(self, WHIM_BARRIER, nullptr, 0, self->done);
+}
+
+WHIM_METHOD(TreePiece, piece_stow, PieceStow)
+{
+    self->done = args->done;
+    whim_send(whim_here(self->engines), engine_request_particles,
+              &(ParticleRequest){self->range, whim_callback(whim_self(self), piece_keep, 0)});
+}
+
+WHIM_METHOD(TreePiece, piece_unstow, PieceStow)
+{
+    whim_buffer_free(self->unsent);
+    self->unsent = nullptr;
+    self->unsent_count = 0;
+    whim_contribute(self, WHIM_BARRIER, nullptr, 0, args->done);
+}
+
+WHIM_METHOD(TreePiece, piece_succeed, PieceSucceed)
+{
+    self->engines = args->engines;
+    self->slice = slice_of(args->particle_count, whim_index(self), whim_self(self).collection.size);
+    whim_contribute(self, WHIM_BARRIER, nullptr, 0, args->done);
+}
+
+/* The data is a packed Slice, within this piece's. */
+WHIM_METHOD(TreePiece, piece_inherit, WhimReply)
+{
+    Slice part = {};
+    whim_unpack(slice_pack, &part, whim_data(args), whim_data_size(args));
+    slice_fill(&self->slice, &part);
+    slice_free(&part);
+}
+
+WHIM_METHOD(TreePiece, piece_bequeath, PieceBequeath)
+{
+    uint64_t stride = slice_of(args->particle_count, 0, args->heirs.size).stride;
+    uint64_t end = self->slice.first + self->slice.count;
+    for (uint64_t first = self->slice.first; first < end; first = (first / stride + 1) * stride) {
+        Slice part = slice_part(&self->slice, first, LESSER(end, (first / stride + 1) * stride));
+        size_t size;
+        void *packed = whim_pack_to_buffer(slice_pack, &part, &size);
+        whim_send(whim_at(args->heirs, (int64_t)(first / stride)), piece_inherit, &(WhimReply){},
+                  .buffer = packed, .size = size);
+    }
+    slice_free(&self->slice);
+    self->slice = (Slice){};
 }
 
 WHIM_METHOD(TreePiece, piece_declare_load, PieceDeclareLoad)

@@ -71,4 +71,26 @@ typedef struct {
 } PieceWriteHalos;
 WHIM_DECLARE_METHOD(TreePiece, piece_write_halos, PieceWriteHalos);
 
+/* After an evaluation: takes a copy of the particles in its range, for a checkpoint to pack. After a restart
+ * they are as if just read. The second frees the copy. */
+typedef struct {
+    WhimCallback done;
+} PieceStow;
+WHIM_DECLARE_METHOD(TreePiece, piece_stow, PieceStow);
+WHIM_DECLARE_METHOD(TreePiece, piece_unstow, PieceStow);
+
+/* Readies a new array to take over from an old one, which then sends it the slices. */
+typedef struct {
+    WhimCollection engines;
+    uint64_t particle_count;
+    WhimCallback done;
+} PieceSucceed;
+WHIM_DECLARE_METHOD(TreePiece, piece_succeed, PieceSucceed);
+
+typedef struct {
+    WhimCollection heirs;
+    uint64_t particle_count;
+} PieceBequeath;
+WHIM_DECLARE_METHOD(TreePiece, piece_bequeath, PieceBequeath);
+
 #endif

@@ -22,15 +22,54 @@ void slice_free(Slice *slice)
     slice->labels = nullptr;
 }
 
-void slice_pack(WhimPacker *packer, Slice *slice)
+/* Most runs have one kind of particle, whose traits would be a fifth of a checkpoint. */
+static void pack_traits(WhimPacker *packer, Slice *slice)
 {
+    bool are_alike = !whim_unpacking(packer) && slice->count > 1 &&
+                     memcmp(slice->traits, slice->traits + 1, (slice->count - 1) * sizeof(Traits)) == 0;
+    whim_pack(packer, are_alike);
+    if (!are_alike) {
+        whim_pack_array(packer, slice->traits, slice->count);
+        return;
+    }
+    if (whim_unpacking(packer))
+        slice->traits = allocate(slice->count, sizeof(Traits));
+    whim_pack(packer, slice->traits[0]);
+    for (size_t i = 1; whim_unpacking(packer) && i < slice->count; i++)
+        slice->traits[i] = slice->traits[0];
+}
+
+void slice_pack(WhimPacker *packer, void *object)
+{
+    Slice *slice = object;
     whim_pack(packer, slice->first);
     whim_pack(packer, slice->count);
     whim_pack(packer, slice->stride);
-    whim_pack_array(packer, slice->traits, slice->count);
+    pack_traits(packer, slice);
     size_t label_count = slice->labels ? slice->count : 0;
     whim_pack(packer, label_count);
     whim_pack_array(packer, slice->labels, label_count);
+}
+
+Slice slice_part(const Slice *slice, uint64_t first, uint64_t end)
+{
+    size_t offset = first - slice->first;
+    return (Slice){.first = first,
+                   .count = end - first,
+                   .traits = slice->traits + offset,
+                   .labels = slice->labels ? slice->labels + offset : nullptr};
+}
+
+void slice_fill(Slice *slice, const Slice *part)
+{
+    if (!slice->traits) {
+        slice->traits = allocate(slice->count, sizeof *slice->traits);
+        slice->labels = part->labels ? allocate(slice->count, sizeof *slice->labels) : nullptr;
+    }
+    Slice room = slice_part(slice, part->first, part->first + part->count);
+    memcpy(room.traits, part->traits, part->count * sizeof *part->traits);
+    if (room.labels && part->labels)
+        memcpy(room.labels, part->labels, part->count * sizeof *part->labels);
 }
 
 typedef struct {
@@ -107,12 +146,12 @@ static bool write_records(const Writing *writing, size_t first, size_t count, Fa
 static bool write_accelerations(const Writing *writing, size_t first, size_t count, Failure *failure)
 {
     double unit = writing->target->units.acceleration;
-    float *values = allocate(3 * count, sizeof *values);
+    float (*values)[3] = allocate(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         for (size_t axis = 0; axis < 3; axis++)
-            values[3 * i + axis] = (float)(writing->particles[first + i]->force.acceleration[axis] * unit);
+            values[i][axis] = (float)(writing->particles[first + i]->force.acceleration[axis] * unit);
     bool ok = writer_put_array(writing->writer, FIELD_ACCELERATION, writing->slice->first + first, count,
-                               values, failure);
+                               *values, failure);
     free(values);
     return ok;
 }

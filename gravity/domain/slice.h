@@ -25,7 +25,10 @@ typedef struct {
 
 Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count);
 void slice_free(Slice *slice);
-void slice_pack(WhimPacker *packer, Slice *slice);
+void slice_pack(WhimPacker *packer, void *object);
+/* Borrows the slice's memory for the ids from `first` up to `end`. */
+Slice slice_part(const Slice *slice, uint64_t first, uint64_t end);
+void slice_fill(Slice *slice, const Slice *part);
 
 /* Fills `particles` in the file's units, and keeps their traits. */
 bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Failure *failure);

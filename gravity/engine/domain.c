@@ -11,7 +11,7 @@ void engine_clear_accounts(Engine *self)
     self->backend->zero(self->backend, self->scene.accounts, ACCOUNTS * sizeof(Account));
 }
 
-static void send_samples(Engine *self)
+static void send_outgoing(Engine *self)
 {
     whim_contribute(self, WHIM_GATHER, self->outgoing.data, self->outgoing.size, self->done);
     whim_buffer_free(self->outgoing.data);
@@ -31,7 +31,23 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
     engine_run(self, KERNEL_sample_work, scene->sample_count);
     engine_copy(self, self->outgoing.data, scene->samples, self->outgoing.size);
     engine_clear_accounts(self);
-    engine_then(self, send_samples);
+    engine_then(self, send_outgoing);
+}
+
+WHIM_METHOD(Engine, engine_tell_accounts, EngineAccounts)
+{
+    self->done = args->done;
+    self->outgoing = parcel_alloc(ACCOUNTS * sizeof(Account));
+    engine_copy(self, self->outgoing.data, self->scene.accounts, self->outgoing.size);
+    engine_then(self, send_outgoing);
+}
+
+WHIM_METHOD(Engine, engine_take_accounts, EngineAccounts)
+{
+    const Account *own = (const Account *)whim_data(args) + (size_t)whim_rank() * ACCOUNTS;
+    self->done = args->done;
+    engine_upload(self, self->scene.accounts, parcel_copy(own, ACCOUNTS * sizeof *own));
+    engine_then(self, engine_report);
 }
 
 static void download_located(Engine *self)

@@ -19,7 +19,7 @@ static void engine_destroy(void *chare)
     whim_batcher_destroy(self->particle_requests);
 }
 
-WHIM_CHARE(Engine, .destroy = engine_destroy);
+WHIM_CHARE(Engine, .destroy = engine_destroy, .restarts_zeroed = true);
 
 static Backend *choose_backend(DeviceChoice device, const char **why_not)
 {

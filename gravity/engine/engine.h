@@ -67,6 +67,14 @@ typedef struct {
 } EngineSample;
 WHIM_DECLARE_METHOD(Engine, engine_sample, EngineSample);
 
+/* For checkpoints of several processes: the count of work so far, as ACCOUNTS Accounts for each rank. The
+ * first gives them to `done`. The second takes them as data, and `done` gets a Report. */
+typedef struct {
+    WhimCallback done;
+} EngineAccounts;
+WHIM_DECLARE_METHOD(Engine, engine_tell_accounts, EngineAccounts);
+WHIM_DECLARE_METHOD(Engine, engine_take_accounts, EngineAccounts);
+
 /* What a process owns until the next decomposition. */
 typedef struct {
     KeyRange range;

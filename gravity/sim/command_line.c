@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static bool parse_device(CommandLine *command, const char *name, Failure *failure)
 {
@@ -19,16 +20,26 @@ static bool parse_device(CommandLine *command, const char *name, Failure *failur
 static bool refuse_option(const char *word, Failure *failure)
 {
     const char *bare = word + strspn(word, "+-");
-    if (strcmp(bare, "restart") == 0)
-        return FAIL(failure,
-                    "not implemented yet: %s (checkpoints); continue from a snapshot with iStartStep", word);
     if (strncmp(word, "++", 2) == 0 ||
         (strncmp(word, "+p", 2) == 0 && (!word[2] || isdigit((unsigned char)word[2]))))
         return FAIL(failure, "%s is an option of the launcher: whimrun %s ... whimgrav ...", word, word);
-    const ParamSpec *meant = param_named(bare) ? param_named(bare) : param_with_option(bare);
+    const ParamSpec *meant = param_with_option(bare) ? param_with_option(bare) : param_named(bare);
     if (meant)
         return FAIL(failure, "unknown option %s; write %s=VALUE", word, meant->name);
     return FAIL(failure, "unknown option %s; see whimgrav --help", word);
+}
+
+/* The folder is optional, so the next word may be any other argument. */
+static void parse_restart(CommandLine *command, int *place)
+{
+    command->wants_restart = true;
+    if (*place + 1 == command->argc)
+        return;
+    const char *next = command->argv[*place + 1];
+    struct stat status;
+    bool is_file = stat(next, &status) == 0 && !S_ISDIR(status.st_mode);
+    if (!is_file && *next != '-' && *next != '+' && next[strcspn(next, "=/")] != '=')
+        command->restart_path = command->argv[++*place];
 }
 
 /* Takes one option, and moves *place to its value if it has one. */
@@ -76,8 +87,12 @@ bool command_line_parse(CommandLine *command, int argc, char **argv, Params *par
         const char *word = argv[place];
         if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
             command->wants_help = true;
+        else if (strcmp(word, "--parameters") == 0)
+            command->wants_parameters = true;
         else if (strcmp(word, "--version") == 0)
             command->wants_version = true;
+        else if (strcmp(word, "--restart") == 0 || strcmp(word, "+restart") == 0)
+            parse_restart(command, &place);
         else if (*word == '-' || *word == '+')
             ok = parse_option(command, &place, params, failure);
         else
@@ -86,38 +101,40 @@ bool command_line_parse(CommandLine *command, int argc, char **argv, Params *par
     return ok;
 }
 
-static void print_names(const char *title, ParamSupport support)
+typedef struct {
+    char text[32];
+} Usage;
+
+static Usage usage_of(const ParamSpec *spec)
 {
-    printf("\n%s\n ", title);
-    int column = 1;
-    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
-        if (spec->support != support)
-            continue;
-        if (column > 72)
-            column = printf("\n ");
-        column += printf(support == PARAM_PINNED ? " %s=%s" : " %s", spec->name, spec->fallback);
-    }
-    printf("\n");
+    Usage usage = {};
+    if (spec->option)
+        snprintf(usage.text, sizeof usage.text, "%c%s", spec->type == PARAM_FLAG ? '+' : '-', spec->option);
+    return usage;
+}
+
+void print_parameters(void)
+{
+    static const char *const statuses[] = {
+        [PARAM_WORKS] = "implemented", [PARAM_INERT] = "accepted", [PARAM_PINNED] = "refused"};
+    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++)
+        printf("%s\t%s\t%s\t%s\t%s\n", spec->name, usage_of(spec).text, statuses[spec->support],
+               spec->fallback ? spec->fallback : "", spec->meaning);
 }
 
 void print_help(void)
 {
     printf("Usage: whimgrav [--device auto|cpu|gpu] [OPTION ...] [name=value ...] [FILE.param]\n"
+           "       whimgrav --restart [NAME.chk] ...    goes on from the last checkpoint\n"
            "       whimgrav TOOL ...    (listed below)\n"
-           "       whimgrav --help | --version\n\n"
+           "       whimgrav --help | --parameters | --version\n\n"
            "Evolves a snapshot under its own gravity. Start it with whimrun for several processes.\n"
            "The command line overrides the file. +flag turns a switch on, and -flag turns it off.\n\n"
-           "  %-16s %-11s %-8s %s\n",
+           "  %-16s %-13s %-8s %s\n",
            "name", "option", "default", "meaning");
-    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
-        if (spec->support != PARAM_WORKS)
-            continue;
-        char option[32] = "";
-        if (spec->option)
-            snprintf(option, sizeof option, spec->type == PARAM_FLAG ? "+%s" : "-%s X", spec->option);
-        printf("  %-16s %-11s %-8s %s\n", spec->name, option, spec->fallback ? spec->fallback : "",
-               spec->meaning);
-    }
-    print_names("Refused with any other value, as not implemented yet:", PARAM_PINNED);
-    print_names("Accepted, since they cannot change the answer:", PARAM_INERT);
+    for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++)
+        if (spec->support == PARAM_WORKS)
+            printf("  %-16s %-13s %-8.8s %s\n", spec->name, usage_of(spec).text,
+                   spec->fallback ? spec->fallback : "", spec->meaning);
+    printf("\n--parameters also lists ChaNGa's other parameters, which are accepted or refused.\n");
 }

@@ -8,13 +8,17 @@
 typedef struct {
     int argc;
     char **argv;
-    bool wants_help, wants_version;
+    bool wants_help, wants_parameters, wants_version;
     DeviceChoice device;
-    const char *param_path; /* NULL if there is none */
+    bool wants_restart;
+    const char *restart_path; /* NULL for the checkpoints of achOutName */
+    const char *param_path;   /* NULL if there is none */
 } CommandLine;
 
 /* Sets the parameters that the arguments give, but does not read the parameter file. */
 bool command_line_parse(CommandLine *command, int argc, char **argv, Params *params, Failure *failure);
 void print_help(void);
+/* For scripts: a line for each, with tabs between its name, option, status, default and meaning. */
+void print_parameters(void);
 
 #endif

@@ -1,21 +1,14 @@
 #include "sim/driver.h"
 
 #include "sim/analysis.h"
-#include "sim/leapfrog.h"
-#include "sim/progress.h"
+#include "sim/checkpoint.h"
+#include "sim/restart.h"
+#include "sim/stop.h"
+#include "sim/stowage.h"
 
+#include <errno.h>
 #include <inttypes.h>
-
-typedef struct {
-    Settings settings;
-    const char *param_path;
-    SnapshotSource input;
-    System system;
-    Leapfrog leapfrog;
-    EnergyLog log;
-    Progress progress;
-    double began, last_reached;
-} Run;
+#include <unistd.h>
 
 static bool load(Run *run, Failure *failure)
 {
@@ -28,9 +21,9 @@ static bool load(Run *run, Failure *failure)
     if (!system_load(&run->system, &run->input, failure))
         return false;
     print_mass_note(settings, &run->system);
-    print_timing(settings, "read", settings->timeline.first_step, whim_seconds() - began, NULL);
-    run->leapfrog =
-        (Leapfrog){.system = &run->system, .settings = settings, .epoch = settings->timeline.first_epoch};
+    run->load_seconds = whim_seconds() - began;
+    print_timing(settings, "read", settings->timeline.first_step, run->load_seconds, nullptr);
+    run->leapfrog.epoch = settings->timeline.first_epoch;
     return true;
 }
 
@@ -88,7 +81,7 @@ static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
     header.time = settings->timeline.cosmology.comoving ? run->system.expansion
                                                         : timeline_time(&settings->timeline, step);
     Path path = snapshot_path(settings, step, format_suffix(settings->output.format));
-    if (!outputs_check_step(settings, run->param_path, step, failure) ||
+    if (!outputs_check_step(settings, run->command->param_path, step, failure) ||
         !system_write(&run->system, path.text, &header, &settings->output, failure))
         return false;
     print_timing(settings, "write", step, whim_seconds() - began, NULL);
@@ -96,51 +89,120 @@ static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
     return true;
 }
 
-static bool record_step(Run *run, uint64_t step, Failure *failure)
+static bool write_log_row(Run *run, Failure *failure)
 {
-    if (has_log_row(&run->settings, step) &&
-        !energy_log_row(&run->log, timeline_time(&run->settings.timeline, step), &run->progress.latest,
-                        run->progress.step_seconds, failure))
-        return false;
-    return !has_snapshot(&run->settings, step) || write_snapshot(run, step, failure);
+    return energy_log_row(&run->log, timeline_time(&run->settings.timeline, run->progress.step),
+                          &run->progress.latest, run->progress.step_seconds, failure);
 }
 
-static bool evolve(Run *run, const CommandLine *command, const Params *params, Failure *failure)
+static bool record_step(Run *run, uint64_t step, Failure *failure)
+{
+    return (!has_log_row(&run->settings, step) || write_log_row(run, failure)) &&
+           (!has_snapshot(&run->settings, step) || write_snapshot(run, step, failure));
+}
+
+static bool start(Run *run, Failure *failure)
+{
+    return load(run, failure) && reach_step(run, run->settings.timeline.first_step, failure);
+}
+
+static bool resume(Run *run, Failure *failure)
+{
+    if (!leapfrog_resume(&run->leapfrog, failure))
+        return false;
+    run->last_reached = whim_seconds();
+    run->load_seconds = run->last_reached - run->began;
+    print_timing(&run->settings, "restart", run->progress.step, run->load_seconds, nullptr);
+    return true;
+}
+
+/* The checkpoint comes first: the run did not foresee this snapshot, whose name may be taken. */
+static bool stop(Run *run, StopCause cause, Failure *failure)
 {
     const Settings *settings = &run->settings;
-    print_banner(settings, &run->input.header, &run->system);
-    /* The log opens last: a run that cannot start leaves nothing that would block the next try. */
-    if (!load(run, failure) || !reach_step(run, settings->timeline.first_step, failure) ||
-        !energy_log_open(&run->log, settings, command, params, failure))
+    uint64_t step = run->progress.step;
+    if (settings->writes_snapshots && !checkpoint_write(run, failure))
         return false;
-    bool ok = record_step(run, settings->timeline.first_step, failure);
-    for (uint64_t step = settings->timeline.first_step + 1; ok && step <= settings->timeline.last_step;
-         step++)
-        ok = reach_step(run, step, failure) && record_step(run, step, failure);
-    if (!energy_log_close(&run->log, ok, failure))
+    if (cause == STOP_FILE && unlink(STOP_FILE_NAME) != 0 && errno != ENOENT)
+        return FAIL_ERRNO(failure, STOP_FILE_NAME, "remove");
+    if (cause == STOP_FILE && settings->writes_snapshots && !has_snapshot(settings, step) &&
+        !write_snapshot(run, step, failure))
+        return false;
+    print_stop(settings, step, stop_cause_name(cause));
+    return true;
+}
+
+static bool take_steps(Run *run, Failure *failure)
+{
+    const Timeline *timeline = &run->settings.timeline;
+    for (uint64_t step = timeline->first_step + 1; step <= timeline->last_step; step++) {
+        if (!reach_step(run, step, failure) || !record_step(run, step, failure))
+            return false;
+        StopCause cause = stop_cause(run);
+        if (cause != STOP_NONE)
+            return stop(run, cause, failure);
+        /* Ending the run would lose just what the checkpoint was to keep. */
+        Failure warning;
+        if (checkpoint_is_due(run) && !checkpoint_write(run, &warning))
+            fprintf(stderr, "whimgrav: warning: %s\n", warning.text);
+    }
+    return true;
+}
+
+static bool evolve(Run *run, Failure *failure)
+{
+    const Settings *settings = &run->settings;
+    bool restarts = run->command->wants_restart;
+    print_banner(settings, &run->input.header, &run->system);
+    run->leapfrog.system = &run->system;
+    run->leapfrog.settings = settings;
+    if (!(restarts ? resume : start)(run, failure))
+        return false;
+    if (may_checkpoint(settings))
+        stop_catch_signals(&run->system);
+    /* The log opens last: a run that cannot start leaves nothing that would block the next try. */
+    if (!energy_log_open(&run->log, settings, run->command, run->params, failure))
+        return false;
+    bool ok = restarts ? settings->appends_to_log || write_log_row(run, failure)
+                       : record_step(run, settings->timeline.first_step, failure);
+    if (!energy_log_close(&run->log, ok && take_steps(run, failure), failure))
         return false;
     print_summary(settings, &run->progress, whim_seconds() - run->began);
     return true;
 }
 
-static bool prepare(Run *run, const Params *params, Failure *failure)
+static bool prepare(Run *run, Failure *failure)
 {
     Settings *settings = &run->settings;
-    return settings_resolve(settings, params, run->param_path, whim_rank_count(), failure) &&
+    return settings_resolve(settings, run->params, run->command->param_path, whim_rank_count(), failure) &&
            snapshot_open(&run->input, settings->input_path, failure) &&
-           settings_check_input(settings, &run->input.header, whim_rank_count(), failure) &&
-           timeline_start(&settings->timeline, params, run->input.header.time, failure) &&
-           settings_list_outputs(settings, failure) && outputs_check(settings, run->param_path, failure);
+           timeline_start(&settings->timeline, run->params, run->input.header.time, failure);
 }
 
-bool simulate(const CommandLine *command, const Params *params, Failure *failure)
+static bool carry_out(Run *run, Failure *failure)
 {
-    Run run = {.param_path = command->param_path, .began = whim_seconds()};
-    const Settings *settings = &run.settings;
-    bool ok = prepare(&run, params, failure) &&
-              system_start(&run.system, command->device, fmin(settings->tolerance, settings->late_tolerance),
-                           settings->piece_count, failure) &&
-              evolve(&run, command, params, failure);
+    Settings *settings = &run->settings;
+    bool restarts = run->command->wants_restart;
+    if (!(restarts ? restart_prepare : prepare)(run, failure))
+        return false;
+    if (restarts && settings->timeline.first_step == settings->timeline.last_step) {
+        printf("Done: the run in %s has reached its last step, %" PRIu64 "; raise nSteps to go on\n",
+               settings->restart_path, settings->timeline.last_step);
+        return true;
+    }
+    return settings_check_input(settings, &run->input.header, whim_rank_count(), failure) &&
+           settings_list_outputs(settings, failure) &&
+           outputs_check(settings, run->command->param_path, failure) &&
+           (restarts ? system_restart : system_start)(&run->system, run->command->device,
+                                                      fmin(settings->tolerance, settings->late_tolerance),
+                                                      settings->piece_count, failure) &&
+           evolve(run, failure);
+}
+
+bool simulate(const CommandLine *command, Params *params, Failure *failure)
+{
+    Run run = {.command = command, .params = params, .began = whim_seconds()};
+    bool ok = carry_out(&run, failure);
     system_free(&run.system);
     settings_free(&run.settings);
     return ok;

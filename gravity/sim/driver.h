@@ -4,6 +4,6 @@
 
 #include "sim/command_line.h"
 
-bool simulate(const CommandLine *command, const Params *params, Failure *failure);
+bool simulate(const CommandLine *command, Params *params, Failure *failure);
 
 #endif

@@ -1,7 +1,9 @@
 #include "sim/energy_log.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 Energies energies_of(const Tally *tally, const Units *units, double expansion, const Energies *before)
@@ -36,6 +38,8 @@ static void write_header(FILE *file, const Settings *settings, const CommandLine
             whim_rank_count(), whim_worker_count(), (long long)settings->piece_count, settings->tolerance);
     for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
         const ParamValue *value = params_get(params, spec->name);
+        if (spec->support == PARAM_PINNED)
+            continue;
         if (value->text && spec->type == PARAM_TEXT)
             fprintf(file, "# %s: %s\n", spec->name, value->text);
         else if (value->text)
@@ -45,21 +49,48 @@ static void write_header(FILE *file, const Settings *settings, const CommandLine
                   "WallTime\n");
 }
 
+static bool read_tail(const File *file, uint64_t size, LogMark *mark, Failure *failure)
+{
+    *mark = (LogMark){.size = size};
+    size_t length = LESSER(size, sizeof mark->tail);
+    return file_read(file, mark->tail, length, size - length, failure);
+}
+
+bool energy_log_holds(const Path *path, const LogMark *mark)
+{
+    File file;
+    uint64_t size;
+    LogMark found;
+    Failure ignored;
+    return file_open(&file, path->text, &size, &ignored) &&
+           file_close(&file, read_tail(&file, mark->size, &found, &ignored), &ignored) &&
+           memcmp(found.tail, mark->tail, sizeof found.tail) == 0;
+}
+
+bool energy_log_mark(EnergyLog *log, Failure *failure)
+{
+    File file = {fileno(log->file), log->path.text};
+    struct stat status;
+    if (fflush(log->file) != 0 || fdatasync(file.descriptor) != 0 || fstat(file.descriptor, &status) != 0)
+        return FAIL_ERRNO(failure, file.path, "write");
+    return read_tail(&file, (uint64_t)status.st_size, &log->mark, failure);
+}
+
 /* The lock stops a second run under the same name, on file systems that have locks. */
 static bool claim(const EnergyLog *log, const Settings *settings, Failure *failure)
 {
     int descriptor = fileno(log->file);
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return FAIL(failure, "%s: another run is writing it; choose another achOutName", log->path.text);
-    return settings->appends_to_log || ftruncate(descriptor, 0) == 0 ||
-           FAIL_ERRNO(failure, log->path.text, "write");
+    return (settings->appends_to_log && log->mark.size == 0) ||
+           ftruncate(descriptor, (off_t)log->mark.size) == 0 || FAIL_ERRNO(failure, log->path.text, "write");
 }
 
 bool energy_log_open(EnergyLog *log, const Settings *settings, const CommandLine *command,
                      const Params *params, Failure *failure)
 {
     log->path = log_path(settings);
-    log->file = fopen(log->path.text, settings->appends_to_log || settings->overwrites ? "ae" : "wxe");
+    log->file = fopen(log->path.text, settings->appends_to_log || settings->overwrites ? "a+e" : "w+xe");
     if (!log->file)
         return FAIL_ERRNO(failure, log->path.text, "write");
     if (!claim(log, settings, failure))

@@ -3,6 +3,7 @@
 #include "domain/decomposition.h"
 #include "sim/precision.h"
 #include "sim/schedule.h"
+#include "sim/stowage.h"
 
 static bool check_finite(const Tally *tally, Failure *failure)
 {
@@ -109,6 +110,18 @@ bool leapfrog_start(Leapfrog *leapfrog, Failure *failure)
     /* The tolerance is relative to each particle's last force, so there must first be a rough one. */
     Tally rough = system_evaluate(leapfrog->system, &no_kick, (RungRule){0}, 0);
     return check_finite(&rough, failure) && evaluate(leapfrog, &step, &no_kick, failure);
+}
+
+bool leapfrog_resume(Leapfrog *leapfrog, Failure *failure)
+{
+    system_resume(leapfrog->system, leapfrog->settings->tolerance);
+    if (!leapfrog->settings->needs_new_rungs)
+        return true;
+    const Kick no_kick = {};
+    BigStep step = next_big_step(leapfrog);
+    Tally bounds;
+    return drift_to(leapfrog, &step, &no_kick, 0, 0, &bounds, failure) &&
+           evaluate(leapfrog, &step, &no_kick, failure);
 }
 
 /* Rounding would otherwise leave the last snapshot a hair away from dRedTo. */

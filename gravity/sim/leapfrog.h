@@ -15,6 +15,8 @@ typedef struct {
 
 /* Finds the first forces and rungs, and moves nothing. */
 bool leapfrog_start(Leapfrog *leapfrog, Failure *failure);
+/* Instead, after a restart. */
+bool leapfrog_resume(Leapfrog *leapfrog, Failure *failure);
 bool leapfrog_big_step(Leapfrog *leapfrog, Failure *failure);
 
 #endif

@@ -14,6 +14,10 @@ static bool obey(const CommandLine *command, Params *params, Failure *failure)
         print_tools(tools);
         return true;
     }
+    if (command->wants_parameters) {
+        print_parameters();
+        return true;
+    }
     if (command->wants_version) {
         printf("whimgrav %s\n", PACKAGE_VERSION);
         return true;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static Path prefixed(const Settings *settings, const char *suffix)
@@ -26,6 +27,17 @@ Path log_path(const Settings *settings)
     return prefixed(settings, ".log");
 }
 
+Path checkpoint_path(const Settings *settings)
+{
+    return prefixed(settings, CHECKPOINT_SUFFIX);
+}
+
+static bool refuse_existing(const Path *path, Failure *failure)
+{
+    return FAIL(failure, "%s: exists already; set bOverwrite=1 to replace it, or choose another achOutName",
+                path->text);
+}
+
 static bool check_existing(const Settings *settings, const char *param_path, Path path, bool may_change,
                            Failure *failure)
 {
@@ -35,16 +47,12 @@ static bool check_existing(const Settings *settings, const char *param_path, Pat
         return FAIL(failure, "%s: is this run's input, and would be overwritten; choose another achOutName",
                     path.text);
     if (!may_change)
-        return FAIL(failure,
-                    "%s: exists already; set bOverwrite=1 to replace it, or choose another achOutName",
-                    path.text);
+        return refuse_existing(&path, failure);
     return file_check_replaceable(path.text, failure);
 }
 
 bool outputs_check_step(const Settings *settings, const char *param_path, uint64_t step, Failure *failure)
 {
-    if (!has_snapshot(settings, step))
-        return true;
     const char *suffixes[MOST_SUFFIXES];
     size_t count = snapshot_suffixes(&settings->output, suffixes);
     for (size_t i = 0; i < count; i++)
@@ -70,9 +78,10 @@ static bool check_snapshots(const Settings *settings, const char *param_path, Fa
         return FAIL_ERRNO(failure, folder_name, "look for earlier results");
     bool ok = true;
     for (const struct dirent *entry = readdir(listing); ok && entry; entry = readdir(listing))
-        if (strncmp(entry->d_name, stem, strlen(stem)) == 0)
-            ok = outputs_check_step(settings, param_path, strtoull(entry->d_name + strlen(stem), NULL, 10),
-                                    failure);
+        if (strncmp(entry->d_name, stem, strlen(stem)) == 0) {
+            uint64_t step = strtoull(entry->d_name + strlen(stem), nullptr, 10);
+            ok = !has_snapshot(settings, step) || outputs_check_step(settings, param_path, step, failure);
+        }
     closedir(listing);
     return ok;
 }
@@ -91,9 +100,31 @@ static bool check_folder(const Settings *settings, Failure *failure)
     return draft_probe(longest.text, failure);
 }
 
+/* An empty folder may be the user's link to another disk. */
+static bool check_checkpoints(const Settings *settings, bool may_change, Failure *failure)
+{
+    Path path = checkpoint_path(settings);
+    struct stat status;
+    if (!may_checkpoint(settings) || lstat(path.text, &status) != 0)
+        return true;
+    DIR *listing = access(path.text, W_OK | X_OK) == 0 ? opendir(path.text) : nullptr;
+    if (!listing)
+        return FAIL_ERRNO(failure, path.text, "write checkpoints there");
+    bool is_empty = true;
+    for (const struct dirent *entry; is_empty && (entry = readdir(listing));)
+        is_empty = entry->d_name[0] == '.';
+    closedir(listing);
+    if (is_empty || may_change || file_is_same(path.text, settings->restart_path))
+        return true;
+    refuse_existing(&path, failure);
+    failure_append(failure, "; --restart goes on from it");
+    return false;
+}
+
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure)
 {
     bool log_may_change = settings->overwrites || settings->appends_to_log;
-    return check_folder(settings, failure) && check_snapshots(settings, param_path, failure) &&
+    return check_folder(settings, failure) && check_checkpoints(settings, log_may_change, failure) &&
+           check_snapshots(settings, param_path, failure) &&
            check_existing(settings, param_path, log_path(settings), log_may_change, failure);
 }

@@ -4,6 +4,8 @@
 
 #include "sim/settings.h"
 
+#define CHECKPOINT_SUFFIX ".chk"
+
 typedef struct {
     char text[PATH_MAX];
 } Path;
@@ -11,6 +13,7 @@ typedef struct {
 /* With one of snapshot_suffixes. */
 Path snapshot_path(const Settings *settings, uint64_t step, const char *suffix);
 Path log_path(const Settings *settings);
+Path checkpoint_path(const Settings *settings);
 
 /* Finds at the start what would otherwise fail or do harm hours later. `param_path` may be NULL. */
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure);

@@ -74,10 +74,17 @@ void params_destroy(Params *params)
     free(params);
 }
 
+static void replace(ParamValue *value, ParamOrigin origin, double number, const char *text)
+{
+    free(value->text);
+    *value = (ParamValue){origin, number, duplicate(text, strlen(text) + 1, 1)};
+}
+
 bool params_set(Params *params, const char *name, const char *text, ParamOrigin origin, Failure *failure)
 {
     const ParamSpec *spec = param_named(name);
-    if (!spec) {
+    /* In another letter case, an option may spell the name of something else. */
+    if (!spec || (param_with_option(name) && param_with_option(name) != spec)) {
         const ParamSpec *likely = param_resembling(name);
         failure_set(failure, "unknown parameter '%s'", name);
         if (likely)
@@ -89,10 +96,8 @@ bool params_set(Params *params, const char *name, const char *text, ParamOrigin 
     if (expected)
         return FAIL(failure, "%s is '%s', but must be %s", spec->name, text, expected);
     ParamValue *value = &params->values[spec - param_table];
-    if (origin >= value->origin) {
-        free(value->text);
-        *value = (ParamValue){origin, number, duplicate(text, strlen(text) + 1, 1)};
-    }
+    if (origin >= value->origin)
+        replace(value, origin, number, text);
     return true;
 }
 
@@ -124,16 +129,79 @@ bool params_given(const Params *params, const char *name)
     return params_get(params, name)->origin > ORIGIN_DEFAULT;
 }
 
+/* Returns the text, which the caller frees if it was unpacked. */
+static char *pack_text(WhimPacker *packer, const char *text)
+{
+    uint64_t size = text ? strlen(text) + 1 : 0;
+    whim_pack(packer, size);
+    return whim_pack_items(packer, (char *)text, size, 1);
+}
+
+static const char origin_codes[] = {[ORIGIN_DEFAULT] = 'd', [ORIGIN_FILE] = 'f', [ORIGIN_COMMAND_LINE] = 'c'};
+
+static void unpack_params(WhimPacker *packer, Params *params)
+{
+    for (char *name; (name = pack_text(packer, nullptr));) {
+        char *text = pack_text(packer, nullptr);
+        char code;
+        whim_pack(packer, code);
+        const char *origin = memchr(origin_codes, code, sizeof origin_codes);
+        Failure failure = {"an unknown origin"};
+        if (!origin || !params_set(params, name, text, (ParamOrigin)(origin - origin_codes), &failure))
+            whim_abort("the checkpoint is from a later whimgrav: %s", failure.text);
+        free(name);
+        free(text);
+    }
+}
+
+void params_pack(WhimPacker *packer, Params *params)
+{
+    if (whim_unpacking(packer)) {
+        unpack_params(packer, params);
+        return;
+    }
+    for (size_t i = 0; i < param_table_size; i++) {
+        const ParamValue *value = &params->values[i];
+        if (!value->text || (param_table[i].support != PARAM_WORKS && value->origin == ORIGIN_DEFAULT))
+            continue;
+        pack_text(packer, param_table[i].name);
+        pack_text(packer, value->text);
+        whim_pack(packer, (char){origin_codes[value->origin]});
+    }
+    pack_text(packer, nullptr);
+}
+
+void params_inherit(Params *params, const Params *earlier)
+{
+    for (size_t i = 0; i < param_table_size; i++) {
+        const ParamValue *old = &earlier->values[i];
+        ParamValue *value = &params->values[i];
+        if (old->text && (value->origin <= ORIGIN_DEFAULT || old->origin > value->origin))
+            replace(value, old->origin, old->number, old->text);
+    }
+}
+
+bool params_differ(const Params *first, const Params *second, const char *name)
+{
+    const ParamValue *one = params_get(first, name);
+    const ParamValue *other = params_get(second, name);
+    if (!one->text || !other->text)
+        return one->text != other->text;
+    return param_named(name)->type == PARAM_TEXT ? strcmp(one->text, other->text) != 0
+                                                 : one->number != other->number;
+}
+
 bool params_check_pinned(const Params *params, Failure *failure)
 {
     bool ok = true;
     for (size_t i = 0; i < param_table_size; i++) {
         const ParamSpec *spec = &param_table[i];
         const ParamValue *value = &params->values[i];
-        if (spec->support != PARAM_PINNED || value->number == strtod(spec->fallback, NULL))
+        /* Some are also turned off with -1. */
+        if (spec->support != PARAM_PINNED || fmax(value->number, 0) == strtod(spec->fallback, nullptr))
             continue;
         if (ok)
-            failure_set(failure, "not implemented yet:");
+            failure_set(failure, "not implemented:");
         failure_append(failure, "%s %s = %s (%s)", ok ? "" : ",", spec->name, value->text, spec->meaning);
         ok = false;
     }

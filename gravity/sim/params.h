@@ -6,6 +6,7 @@
 #include "sim/param_table.h"
 
 #include <stdint.h>
+#include <whimbrel.h>
 
 #define LARGEST_COUNT 0x1p53
 
@@ -33,6 +34,12 @@ uint64_t params_count(const Params *params, const char *name);
 bool params_flag(const Params *params, const char *name);
 /* Whether the user set it. */
 bool params_given(const Params *params, const char *name);
+
+/* By name and as text, so that later versions can read it. */
+void params_pack(WhimPacker *packer, Params *params);
+/* Takes each earlier value that the user has not overridden, by the usual order of precedence. */
+void params_inherit(Params *params, const Params *earlier);
+bool params_differ(const Params *first, const Params *second, const char *name);
 
 /* Fails with the name of every pinned parameter that is not at its default. */
 bool params_check_pinned(const Params *params, Failure *failure);

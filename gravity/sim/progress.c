@@ -22,8 +22,6 @@ static void print_devices(const EngineGreeting *greetings, int rank_count)
 
 static void print_notes(const Settings *settings, const SnapshotHeader *input)
 {
-    if (settings->omits_checkpoints)
-        printf("Note:      unlike ChaNGa, whimgrav does not write checkpoints (iCheckInterval) yet\n");
     if (settings->writes_snapshots && settings->output.precision < input->precision)
         printf("Note:      snapshots will be less precise than the input; see bDoublePos and bDoubleVel\n");
 }
@@ -52,6 +50,9 @@ void print_banner(const Settings *settings, const SnapshotHeader *input, const S
     printf("Input:     %s: %" PRIu64 " gas, %" PRIu64 " dark and %" PRIu64 " star particles, %s\n",
            settings->input_path, input->counts[FAMILY_GAS], input->counts[FAMILY_DARK],
            input->counts[FAMILY_STAR], precision_name(input->precision));
+    if (*settings->restart_path)
+        printf("Restart:   from step %" PRIu64 " in %s\n", settings->timeline.first_step,
+               settings->restart_path);
     printf("Tolerance: %g (99th percentile of the relative force error)", settings->tolerance);
     if (settings->late_tolerance != settings->tolerance)
         printf(", and %g from a = %g on", settings->late_tolerance, settings->late_expansion);
@@ -97,6 +98,14 @@ void print_step(const Settings *settings, const Progress *progress, const Effort
         printf("  %.0f:%02.0f:%02.0f left", floor(left / 3600), floor(fmod(left, 3600) / 60), fmod(left, 60));
     printf("\n");
     fflush(stdout);
+}
+
+void print_stop(const Settings *settings, uint64_t step, const char *cause)
+{
+    printf("Stopped by %s after step %" PRIu64, cause, step);
+    if (settings->writes_snapshots && step < settings->timeline.last_step)
+        printf("; go on with --restart %s", checkpoint_path(settings).text);
+    printf("\n");
 }
 
 void print_summary(const Settings *settings, const Progress *progress, double seconds)

@@ -17,6 +17,7 @@ typedef struct {
 } Progress;
 
 void print_step(const Settings *settings, const Progress *progress, const Effort *effort);
+void print_stop(const Settings *settings, uint64_t step, const char *cause);
 void print_summary(const Settings *settings, const Progress *progress, double seconds);
 
 /* For scripts: "timing KIND" and then name=value pairs. `effort` may be NULL. */

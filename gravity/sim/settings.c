@@ -10,7 +10,7 @@
 
 #define DEFAULT_TOLERANCE 1e-3
 
-enum { PIECES_PER_PROCESS = 8, CHANGA_CHECK_INTERVAL = 10, NCHILADA_FORMAT = 6, LONGEST_SUFFIX = 64 };
+enum { PIECES_PER_PROCESS = 8, NCHILADA_FORMAT = 6, LONGEST_SUFFIX = 64 };
 
 /* A relative name is looked for in the working directory, as ChaNGa does, then beside the file that gave it.
  */
@@ -120,6 +120,9 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
     settings->output.binary_arrays = params_count(params, "iBinaryOutput") != 0;
     settings->overwrites = params_flag(params, "bOverwrite");
     settings->appends_to_log = params_count(params, "iStartStep") > 0;
+    settings->checkpoint_interval = settings->writes_snapshots ? params_count(params, "iCheckInterval") : 0;
+    settings->rations_checkpoints = !params_given(params, "iCheckInterval");
+    settings->wall_seconds = 60 * params_number(params, "iWallRunTime");
     settings->prints_timings = params_flag(params, "bBenchmark") || params_count(params, "iVerbosity") > 0;
     settings->output.precision =
         params_flag(params, "bDoublePos") ? PRECISION_DOUBLE_POSITIONS : PRECISION_SINGLE;
@@ -151,19 +154,6 @@ static bool resolve_densities(Settings *settings, const Params *params, Failure 
            FAIL(failure, "nSmooth = %" PRIu64 " must be from 2 to %d", neighbours, MOST_NEIGHBOURS);
 }
 
-static bool resolve_checkpoints(Settings *settings, const Params *params, Failure *failure)
-{
-    bool given = params_given(params, "iCheckInterval");
-    uint64_t interval = given ? params_count(params, "iCheckInterval") : CHANGA_CHECK_INTERVAL;
-    settings->omits_checkpoints =
-        settings->writes_snapshots && interval &&
-        params_count(params, "nSteps") / interval > params_count(params, "iStartStep") / interval;
-    if (given && settings->omits_checkpoints)
-        return FAIL(failure, "not implemented yet: iCheckInterval = %" PRIu64 " (checkpoints); set it to 0",
-                    interval);
-    return true;
-}
-
 bool settings_resolve(Settings *settings, const Params *params, const char *param_path, int rank_count,
                       Failure *failure)
 {
@@ -173,8 +163,7 @@ bool settings_resolve(Settings *settings, const Params *params, const char *para
            resolve_box(settings, params, failure) && resolve_rungs(settings, params, failure) &&
            resolve_softening(settings, params, failure) && resolve_tolerance(settings, params, failure) &&
            resolve_pieces(settings, params, rank_count, failure) &&
-           resolve_outputs(settings, params, failure) && resolve_densities(settings, params, failure) &&
-           resolve_checkpoints(settings, params, failure);
+           resolve_outputs(settings, params, failure) && resolve_densities(settings, params, failure);
 }
 
 bool settings_list_outputs(Settings *settings, Failure *failure)
@@ -214,6 +203,11 @@ static bool is_reached(const Timeline *timeline, uint64_t step)
 static bool is_due(const Timeline *timeline, uint64_t interval, uint64_t step)
 {
     return step == timeline->last_step || (is_reached(timeline, step) && interval && step % interval == 0);
+}
+
+bool may_checkpoint(const Settings *settings)
+{
+    return settings->writes_snapshots && settings->timeline.last_step > 0;
 }
 
 bool has_snapshot(const Settings *settings, uint64_t step)

@@ -26,11 +26,14 @@ typedef struct {
     ListedSteps listed_snapshots;
     bool writes_snapshots, overwrites;
     OutputStyle output;
-    uint32_t neighbours; /* for densities and smoothing lengths; 0 if the output has neither */
-    bool appends_to_log; /* the input is a snapshot of an earlier run, whose log must stay */
+    uint32_t neighbours;          /* for densities and smoothing lengths; 0 if the output has neither */
+    bool appends_to_log;          /* the input is a snapshot of an earlier run, whose log must stay */
+    uint64_t checkpoint_interval; /* 0 for none but those of a stop */
+    bool rations_checkpoints;
+    double wall_seconds;         /* 0 for no limit */
+    char restart_path[PATH_MAX]; /* empty on a fresh start */
+    bool needs_new_rungs;        /* the restart has changed how they are chosen */
     bool prints_timings;
-    /* ChaNGa would write these without being asked. */
-    bool omits_checkpoints;
 } Settings;
 
 /* `param_path` may be NULL. This leaves out what depends on the timeline. */
@@ -43,6 +46,7 @@ void settings_free(Settings *settings);
 bool settings_check_input(const Settings *settings, const SnapshotHeader *input, int rank_count,
                           Failure *failure);
 
+bool may_checkpoint(const Settings *settings);
 bool has_snapshot(const Settings *settings, uint64_t step);
 bool has_log_row(const Settings *settings, uint64_t step);
 

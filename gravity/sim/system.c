@@ -21,18 +21,20 @@ static Tally take_report(System *system, WhimFuture *future)
     return report.tally;
 }
 
-bool system_start(System *system, DeviceChoice device, double tolerance, int64_t piece_count,
-                  Failure *failure)
+void system_deliver(System *system, Units units)
+{
+    WhimFuture *delivered = whim_future();
+    whim_broadcast(system->pieces, piece_deliver,
+                   &(PieceDeliver){system->engines, units, whim_fulfil(delivered)});
+    take_result(delivered, nullptr, 0);
+}
+
+bool system_start_engines(System *system, DeviceChoice device, double tolerance, Failure *failure)
 {
     size_t rank_count = (size_t)whim_rank_count();
-    *system = (System){
-        .expansion = 1,
-        .greetings = allocate(rank_count, sizeof *system->greetings),
-        .shares = allocate(rank_count, sizeof *system->shares),
-        .piece_ranges = allocate((size_t)piece_count, sizeof *system->piece_ranges),
-    };
-    system->engines = whim_node_group(Engine);
-    system->pieces = whim_array(TreePiece, piece_count);
+    system->greetings = allocate(rank_count, sizeof *system->greetings);
+    system->shares = allocate(rank_count, sizeof *system->shares);
+    system->piece_ranges = allocate((size_t)system->pieces.size, sizeof *system->piece_ranges);
     count_pieces_at_home(system->pieces, system->shares);
     WhimFuture *started = whim_future();
     whim_broadcast(system->engines, engine_start, &(EngineStart){device, tolerance, whim_fulfil(started)});
@@ -43,11 +45,21 @@ bool system_start(System *system, DeviceChoice device, double tolerance, int64_t
     return true;
 }
 
+bool system_start(System *system, DeviceChoice device, double tolerance, int64_t piece_count,
+                  Failure *failure)
+{
+    *system = (System){.expansion = 1};
+    system->engines = whim_node_group(Engine);
+    system->pieces = whim_array(TreePiece, piece_count);
+    return system_start_engines(system, device, tolerance, failure);
+}
+
 void system_free(System *system)
 {
     free(system->greetings);
     free(system->shares);
     free(system->piece_ranges);
+    free(system->ledgers);
 }
 
 static Units units_of_files(const System *system)
@@ -81,13 +93,10 @@ bool system_load(System *system, const SnapshotSource *source, Failure *failure)
     system->units = units_for(system->period > 0 ? system->period : size, survey.total_mass);
     system->period /= system->units.length;
     system->largest_softening = survey.largest_softening / system->units.length;
+    system->particle_count = snapshot_count(&source->header);
     system->total_mass = survey.total_mass / system->units.mass;
-    system->outlook = outlook_for(system->period, system->total_mass, snapshot_count(&source->header));
-
-    WhimFuture *delivered = whim_future();
-    whim_broadcast(system->pieces, piece_deliver,
-                   &(PieceDeliver){system->engines, units_of_files(system), whim_fulfil(delivered)});
-    take_result(delivered, NULL, 0);
+    system->outlook = outlook_for(system->period, system->total_mass, system->particle_count);
+    system_deliver(system, units_of_files(system));
     return true;
 }
 
@@ -151,6 +160,17 @@ void system_decompose(System *system, const Tally *bounds, bool is_sync_point)
     free(samples);
     exchange_particles(system);
     system->effort.decomposition_seconds += whim_seconds() - began;
+}
+
+void system_decompose_again(System *system, const Ledger *ledgers)
+{
+    size_t count;
+    WorkSample *samples = cut_pieces(system, &count);
+    share_curve(samples, count, system->shares, (size_t)whim_rank_count());
+    free(samples);
+    for (int rank = 0; ledgers && rank < whim_rank_count(); rank++)
+        system->shares[rank].range = ledgers[rank].range;
+    exchange_particles(system);
 }
 
 Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance)

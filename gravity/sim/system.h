@@ -18,8 +18,14 @@ typedef struct {
 } Effort;
 
 typedef struct {
+    KeyRange range;
+    Account accounts[ACCOUNTS];
+} Ledger;
+
+typedef struct {
     WhimCollection engines, pieces;
     EngineGreeting *greetings; /* [ranks] */
+    uint64_t particle_count;
     Units units;
     double period;                        /* 0 for open boundaries */
     double largest_softening, total_mass; /* of the input, but in solver units */
@@ -31,6 +37,9 @@ typedef struct {
     int range_reuses;
     bool has_new_ranges; /* the pieces have not heard of them yet */
     Effort effort;
+    /* In and after a checkpoint of several processes: what the next decomposition will go by. */
+    uint64_t ledger_count;
+    Ledger *ledgers;
 } System;
 
 /* system_free must follow even if this fails. */
@@ -51,5 +60,11 @@ Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double t
 /* Writes a snapshot and the style's arrays. */
 bool system_write(System *system, const char *path, const SnapshotHeader *header, const OutputStyle *style,
                   Failure *failure);
+
+/* For stowage.c: parts of system_start and system_load, and a decomposition in the present cube, which
+ * follows the ledgers unless they are null. */
+bool system_start_engines(System *system, DeviceChoice device, double tolerance, Failure *failure);
+void system_deliver(System *system, Units units);
+void system_decompose_again(System *system, const Ledger *ledgers);
 
 #endif

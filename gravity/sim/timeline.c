@@ -108,3 +108,33 @@ bool timeline_start(Timeline *timeline, const Params *params, double header_time
         return false;
     return check_steps(timeline, failure);
 }
+
+/* A new nSteps alone keeps the length of a step, so that a run can be extended. */
+bool timeline_resume(Timeline *timeline, const Params *params, const Params *before, uint64_t step,
+                     Epoch epoch, Failure *failure)
+{
+    if (!resolve_cosmology(&timeline->cosmology, params, failure))
+        return false;
+    timeline->first_step = step;
+    timeline->first_epoch = epoch;
+    bool new_count = params_differ(params, before, "nSteps");
+    bool new_length = params_differ(params, before, "dDelta");
+    bool new_aim = timeline->cosmology.comoving && params_differ(params, before, "dRedTo");
+    if (new_length || (new_aim && new_count)) {
+        timeline->origin_time = timeline_time(timeline, step);
+        timeline->origin_step = step;
+    }
+    if (new_length)
+        timeline->big_step = params_number(params, "dDelta");
+    if (new_count)
+        timeline->last_step = params_count(params, "nSteps");
+    if (timeline->last_step < step)
+        return FAIL(failure, "nSteps = %" PRIu64 " is below the checkpoint's step, %" PRIu64,
+                    timeline->last_step, step);
+    bool aims = new_count
+                    ? new_aim && !new_length
+                    : new_aim || (new_length && timeline->final_expansion > 0 && timeline->last_step > step);
+    if (aims && !aim_at_redshift(timeline, params, !new_count, failure))
+        return false;
+    return timeline->last_step == step || check_steps(timeline, failure);
+}

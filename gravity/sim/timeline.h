@@ -22,6 +22,10 @@ typedef struct {
 /* `header_time` is the input's: in a comoving run, its expansion factor. */
 bool timeline_start(Timeline *timeline, const Params *params, double header_time, Failure *failure);
 
+/* Goes on from a checkpoint's timeline, step and epoch. `before` is the parameters that it held. */
+bool timeline_resume(Timeline *timeline, const Params *params, const Params *before, uint64_t step,
+                     Epoch epoch, Failure *failure);
+
 double timeline_time(const Timeline *timeline, uint64_t step);
 /* The first step that ends at or past the time, rounding aside. It may be far outside the run. */
 double timeline_step_reaching(const Timeline *timeline, double time);

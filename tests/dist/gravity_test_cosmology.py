@@ -145,6 +145,51 @@ class OpenBoundaries(WhimgravCase):
         self.assertEqual(written, {*reaching, 6, 30, 40})
 
 
+def zeldovich_wave(a: float) -> Snapshot:
+    """Eight sheets in the unit box. Until they cross, each moves exactly with the linear growth factor."""
+
+    def integrand(b: float) -> float:
+        return (b * FLAT.hubble(b)) ** -3
+
+    def growth(b: float) -> float:
+        return FLAT.hubble(b) * quad(integrand, 0, b, epsabs=0, epsrel=1e-12)[0]
+
+    along, across = (np.arange(8) + 0.8) / 8 - 0.5, (np.arange(16) + 0.5) / 16 - 0.5
+    places = np.stack(np.meshgrid(along, across, across), axis=-1).reshape(-1, 3)
+    shifts = np.outer(0.08 / growth(1) * np.cos(2 * np.pi * places[:, 0] + 2.5), [1, 0, 0])
+    rate = FLAT.hubble(a) * (growth(a * 1.0001) - growth(a * 0.9999)) / 0.0002
+    mass = FLAT.densities["dOmega0"] / len(places)
+    return at(a, make_snapshot(places + growth(a) * shifts, rate * shifts, mass, 0.03, "double"))
+
+
+class PeriodicBox(WhimgravCase):
+    def test_a_zeldovich_wave_grows_as_it_should_across_a_restart(self) -> None:
+        self.save(zeldovich_wave(0.2))
+        run = f"-I input +per {FLAT} -zto 0 -n 30 -oi 0 -epsacc +dp +dv"
+        self.succeed(f"{run} -o run -oc 28", processes=2, threads=1)
+        end, exact = read_snapshot(self.folder / "run.000030", "double"), zeldovich_wave(1)
+        self.assertGreater(np.abs(exact["pos"]).max(), 0.5)
+        self.assertLessEqual(np.abs(end["pos"]).max(), 0.5)
+        misses = end["pos"] - exact["pos"]
+        self.assertLess(np.abs(misses - misses.round()).max(), 0.002 * 0.08)
+        self.assertLess(np.abs(end["vel"] - exact["vel"]).max(), 0.003 * np.abs(exact["vel"]).max())
+
+        self.succeed("--restart run.chk -o again", processes=2, threads=1)
+        self.assertTrue(
+            (self.folder / "again.000030").read_bytes() == (self.folder / "run.000030").read_bytes()
+        )
+
+    def test_what_is_no_box_is_refused(self) -> None:
+        self.save(cluster(50))
+        for options, words in {
+            "-L 100 -Lz 50": "must be a cube",
+            "-L 100 -ewald": "bEwald = 0",
+            "-L 100 -e 26": "quarter of the box",
+            "-L 0.01": "outside the box",
+        }.items():
+            self.refuse(f"-I input -n 0 +per {options}", words)
+
+
 class DynamicalTime(WhimgravCase):
     def deepest_rung(self, snapshot: Snapshot, arguments: str, **layout: Any) -> int:
         self.save(snapshot)

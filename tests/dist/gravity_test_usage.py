@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from gravity_support import WhimgravCase, cluster, main, read_log, timings
 
-MANUAL = Path(__file__).resolve().parents[2] / "doc" / "whimgrav.md"
+MANUAL = Path(__file__).resolve().parents[2] / "doc" / "parameters.md"
 
 
 class Usage(WhimgravCase):
@@ -50,11 +50,10 @@ class Usage(WhimgravCase):
         self.assertIn("\n# dDelta: 0.01\n", (self.folder / "pargrav.log").read_text())
 
     def test_unimplemented_physics_and_outputs_are_refused_by_name(self) -> None:
-        names = "bDoIOrderOutput iWallRunTime iCheckInterval"
+        names = "bDoIOrderOutput bStarForm bDoExternalGravity"
         for name, value in [*((name, 1) for name in names.split()), ("iBinaryOutput", 6), ("bDoGravity", 0)]:
             with self.subTest(name):
                 self.refuse(f"-I input -dt 0.1 {name}={value}", f"{name} = {value}", "not implemented")
-        self.refuse("--restart run.chk0", "--restart", "not implemented")
         self.assertEqual(self.files(), ["input"])
 
     def test_gas_is_refused_unless_its_physics_is_off(self) -> None:
@@ -74,13 +73,21 @@ class Usage(WhimgravCase):
     def test_version_is_printed_once(self) -> None:
         self.assertRegex(self.succeed("--version", processes=2), r"\Awhimgrav \d+\.\d+\S*\n\Z")
 
-    def test_the_manual_names_every_parameter_in_the_help(self) -> None:
+    def test_the_manual_gives_each_parameter_its_status_and_option(self) -> None:
         if not MANUAL.exists():
             self.skipTest("the manual is not beside the tests")
-        pattern = r"\b(?:ach|da|d[xyzdh]?|[bin])[A-Z]\w*"
-        names = set(re.findall(pattern, self.succeed("--help")))
-        self.assertGreater(len(names), 80)
-        self.assertEqual(names - set(re.findall(pattern, MANUAL.read_text())), set())
+        documented: dict[str, tuple[str, str]] = {}
+        for section in MANUAL.read_text().split("\n## ")[1:]:
+            for row in re.findall(r"^\| (`.*)", section, re.MULTILINE):
+                for name in re.findall(r"`(\w+)`", row.split("|")[0]):
+                    self.assertNotIn(name, documented)
+                    documented[name] = section.split()[0].lower(), row
+        known = [line.split("\t") for line in self.succeed("--parameters").splitlines()]
+        self.assertEqual(set(documented), {name for name, *_ in known})
+        for name, option, status, *_ in known:
+            self.assertEqual(documented[name][0], status, name)
+            if option and status == "implemented":
+                self.assertIn(f"`{option}`", documented[name][1])
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ START_TEST(ranges_share_the_work_whatever_the_order_of_samples)
     WorkSample shuffled[SAMPLES];
     double total = 0;
     for (size_t i = 0; i < SAMPLES; i++) {
-        sorted[i] = shuffled[i * 387 % SAMPLES] = (WorkSample){5 + i * i, 2, i < 300 ? HEAVIEST / 2 : 0.35};
+        sorted[i] = shuffled[i * 387 % SAMPLES] = (WorkSample){5 + i * i, 2, i < 300 ? HEAVIEST / 2.0 : 0.35};
         total += 2 * sorted[i].cost;
     }
     size_t count = (size_t)_i;
@@ -109,7 +109,7 @@ START_TEST(heavy_pieces_leave_no_rank_empty)
     const int expected[][5] = {{0, 1, 2, 3, 3}, {0, 0, 1, 2, 3}, {0, 1, 1, 2, 3}};
     for (int plan = 0; plan < 3; plan++)
         leave_no_rank_empty(plans[plan], 5, 4);
-    ck_assert_mem_eq(plans, expected, sizeof expected);
+    ck_assert(memcmp(plans, expected, sizeof expected) == 0);
 }
 
 START_TEST(pieces_keep_their_ranges_inside_a_share)

@@ -3,7 +3,7 @@
 
 int main(void)
 {
-    TCase *cases[] = {params_tests(),  settings_tests(),      tipsy_tests(),
+    TCase *cases[] = {params_tests(),  fuzz_tests(),          settings_tests(), tipsy_tests(),
                       numbers_tests(), decomposition_tests(), schedule_tests()};
     Suite *suite = suite_create("sim");
     for (int i = 0; i < LENGTH(cases); i++) {

@@ -43,6 +43,7 @@ static const char *const same_files[] = {
     "\xEF\xBB\xBFnSteps = 1e2\nachOutName = \"my run\"\nbDoublePos = true\ndDelta = 5E-1\n",
     "  # a = b\n\tNSTEPS\t= 100.0 # c\n achoutname = 'my run' # d\nbdoublepos = On\nddelta = \"+0.5\"  \n",
     "nSteps\u00a0= 100\nachOutName =\u00a0my run\u00a0\n\u00a0bDoublePos = yes\ndDelta = 0.5\n",
+    "nSteps = 100; # a\nachOutName = \u201cmy run\u201d\nbDoublePos = 1 // b\ndDelta = 0.5 /* c */\n",
     "nSteps = 3\nnSteps = 100\nachOutName = my run   # the last one wins\nbDoublePos = 2\ndDelta = 0.5\n",
 };
 
@@ -61,6 +62,8 @@ static const struct {
 } bad_files[] = {
     {"\r\n# two\r\nnStep = 3\r\n", "a.param:3: unknown parameter 'nStep'; did you mean nSteps?"},
     {"theta = 0.5", "did you mean dTheta?"},
+    {"dp = 1", "did you mean bDoublePos?"},
+    {"dDelta = 1/3", "dDelta is '1/3'"},
     {"dDelta = 0,5", "dDelta is '0,5', but must be a number"},
     {"dDelta = -1", "0 or more"},
     {"dDelta = nan", "dDelta is 'nan'"},
@@ -85,7 +88,7 @@ START_TEST(bad_files_are_explained)
 START_TEST(only_near_misses_get_a_suggestion)
 {
     ck_assert_str_eq(param_resembling("iOutIntreval")->name, "iOutInterval");
-    ck_assert_ptr_null(param_resembling("temperature"));
+    ck_assert_ptr_null(param_resembling("resolution"));
 }
 
 START_TEST(all_pinned_parameters_are_named_together)
@@ -116,7 +119,7 @@ static const struct {
 } bad_commands[] = {
     {{"a.param", "+dp", "-n"}, "-n needs a value"},    {{"-dp", "1", "a.param"}, "+flag or -flag"},
     {{"+p4", "a.param", "+dp"}, "whimrun +p4"},        {{"--nSteps", "4", "a.param"}, "write nSteps=VALUE"},
-    {{"-zzz", "4", "a.param"}, "unknown option -zzz"}, {{"+restart", "a.chk0", "+dp"}, "not implemented"},
+    {{"-zzz", "4", "a.param"}, "unknown option -zzz"},
 };
 
 START_TEST(bad_commands_are_explained)

@@ -48,7 +48,10 @@ static const struct {
     {"nTreePieces = 0", "nTreePieces = 0"},
     {"nTreePieces = 1e6", "nTreePieces = 1000000"},
     {"bDoubleVel = 1", "bDoublePos"},
-    {"nSteps = 21\niStartStep = 19\niCheckInterval = 20", "iCheckInterval = 20"},
+    {"bComove = 1", "dHubble0"},
+    {"bComove = 1\ndHubble0 = 1\ndRedTo = 30", "not below the redshift at the start"},
+    {"bComove = 1\ndHubble0 = 1\ndOmega0 = 0.01\ndLambda = 3", "no big bang"},
+    {"bComove = 1\ndHubble0 = 1\nbPhysicalSoft = 1", "dSoftMax"},
 };
 
 START_TEST(conflicts_are_refused_by_name)
@@ -57,12 +60,17 @@ START_TEST(conflicts_are_refused_by_name)
     ASSERT_HOLDS(failure.text, conflicts[_i].message);
 }
 
-START_TEST(only_what_changa_would_write_is_noted)
+/* With matter alone and H0 = 2/3, t = a^1.5. */
+START_TEST(the_last_redshift_sets_whichever_is_missing)
 {
-    ck_assert(resolve("nSteps = 10") && settings.omits_checkpoints);
-    ck_assert(resolve("nSteps = 9") && !settings.omits_checkpoints);
-    ck_assert(resolve("nSteps = 30\niCheckInterval = 10000") && !settings.omits_checkpoints);
-    ck_assert(resolve("nSteps = 30\nbBenchmark = 1") && !settings.omits_checkpoints);
+    const double span = 1 - pow(0.05, 1.5);
+    const Timeline *timeline = &settings.timeline;
+#define TO_TODAY "bComove = 1\ndHubble0 = 0.6666666666666666\ndRedTo = 0\n"
+    ck_assert(resolve(TO_TODAY "dDelta = 0\nnSteps = 12\niStartStep = 2"));
+    ck_assert_double_eq_tol(timeline->big_step, span / 10, 1e-13);
+    ck_assert(resolve(TO_TODAY "dDelta = 0.3") && timeline->last_step == 4 && timeline->big_step == 0.3);
+    ck_assert(resolve(TO_TODAY "dDelta = 0.3\nnSteps = 2") && timeline->last_step == 2 &&
+              timeline->big_step == 0.3);
 }
 
 static unsigned steps_with(bool (*has)(const Settings *, uint64_t))
@@ -97,7 +105,7 @@ TCase *settings_tests(void)
     TCase *tests = tcase_create("settings");
     tcase_add_test(tests, theta_stands_for_a_tolerance);
     tcase_add_loop_test(tests, conflicts_are_refused_by_name, 0, LENGTH(conflicts));
-    tcase_add_test(tests, only_what_changa_would_write_is_noted);
+    tcase_add_test(tests, the_last_redshift_sets_whichever_is_missing);
     tcase_add_test(tests, outputs_fall_on_their_intervals_and_the_last_step);
     tcase_add_test(tests, only_processes_with_pieces_hold_particles);
     return tests;

@@ -9,6 +9,7 @@
 #define ASSERT_HOLDS(text, part) ck_assert_msg(strstr(text, part), "'%s' lacks '%s'", text, part)
 
 TCase *params_tests(void);
+TCase *fuzz_tests(void);
 TCase *settings_tests(void);
 TCase *tipsy_tests(void);
 TCase *numbers_tests(void);
