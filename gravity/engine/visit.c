@@ -88,7 +88,8 @@ static void choose_for_next_peer(Engine *self)
     while (inquiry->probes.count < inquiry->outlines.count) {
         Parcel outline = inquiry->outlines.items[inquiry->probes.count];
         bool is_passed_over = inquiry->errand->is_one_way && inquiry->probes.count < (size_t)whim_rank();
-        if (is_passed_over || outline.size <= sizeof(OutlineHeader) || search->target_count == 0) {
+        bool is_empty = !outline.data || outline.size == sizeof(OutlineHeader);
+        if (is_passed_over || is_empty || search->target_count == 0) {
             parcels_add(&inquiry->probes, (Parcel){0});
             continue;
         }

@@ -32,13 +32,15 @@ static uint32_t place_of(const Findings *findings, uint64_t name)
 static Group *join_fragments(const Findings *findings, uint32_t *by_group)
 {
     uint32_t count = (uint32_t)findings->fragment_count;
+    Group *groups = allocate(count, sizeof *groups);
+    if (count == 0)
+        return groups;
     Parent *parents = allocate(count, sizeof *parents);
     for (uint32_t at = 0; at < count; at++)
         set_parent(parents, at, at);
     for (const Link *link = findings->links; link < findings->links + findings->link_count; link++)
         unite(parents, place_of(findings, link->names[0]), place_of(findings, link->names[1]));
 
-    Group *groups = allocate(count, sizeof *groups);
     for (uint32_t at = 0; at < count; at++) {
         const Halo *sums = &findings->fragments[at].sums;
         Group *group = &groups[root_of(parents, at)];

@@ -26,16 +26,16 @@ static const double no_shift[3];
 static void list_candidates(const Friends *friends, const Box *box, const double shift[3], const Box *other,
                             Candidates *list)
 {
-    uint32_t count = 0;
+    uint32_t count = 0, indices[LEAF_CAPACITY] = {};
     for (uint32_t index = box->link; index < box->link + distinct_count(box); index++) {
         double *position = list->positions[count];
         move_point(friends->scene->now.bodies[index].position, shift, position);
-        list->roots[count] = index;
+        indices[count] = index;
         count += least_between2(position, position, other) <= friends->length2;
     }
     list->count = count;
     for (uint32_t at = 0; at < count; at++)
-        list->roots[at] = root_of(friends->parents, list->roots[at]);
+        list->roots[at] = root_of(friends->parents, indices[at]);
 }
 
 /* `moved` is the first leaf after the shift. */

@@ -36,9 +36,10 @@ SHARED void insert_distance(Real *nearest, uint32_t count, Real distance2)
     nearest[0] = real_lesser(here, distance2);
 }
 
-SHARED void take_in_box(const Scene *scene, const Seeker *seeker, const Box *box, Real *nearest)
+SHARED void take_in_box(const Scene *scene, const Seeker *seeker, const Box *box, Real *nearest,
+                        uint32_t count)
 {
-    uint32_t count = scene->search.neighbours, hits = 0;
+    uint32_t hits = 0;
     const Body *bodies = scene->now.bodies + box->link;
     if (is_pile(box)) {
         for (uint32_t copy = 0; copy < LESSER(box->count, count); copy++)
@@ -57,17 +58,17 @@ SHARED void take_in_box(const Scene *scene, const Seeker *seeker, const Box *box
 }
 
 /* A list starts full of the reach known so far. */
-SHARED void find_nearest(const Scene *scene, uint32_t first_target, Real *nearest)
+SHARED void find_nearest(const Scene *scene, uint32_t first_target, Real *nearest, uint32_t capacity)
 {
     const Search *search = &scene->search;
-    uint32_t count = search->neighbours;
+    uint32_t count = LESSER(GREATER(search->neighbours, 2U), capacity);
     Seeker seeker;
     SeekStack stack;
     start_seeking(&seeker, stack, SEEK_NEAREST_FIRST, search->boxes, scene, first_target);
     for (uint32_t at = 0; at < count; at++)
         nearest[at] = seeker.reach2;
     for (const Box *box; (box = seek(&seeker, search->period));) {
-        take_in_box(scene, &seeker, box, nearest);
+        take_in_box(scene, &seeker, box, nearest, count);
         seeker.reach2 = nearest[count - 1];
     }
     for (int lane = 0; lane < seeker.lane_count; lane++) {
@@ -82,13 +83,13 @@ SHARED void find_nearest(const Scene *scene, uint32_t first_target, Real *neares
 SHARED void find_few_nearest(const Scene *scene, uint32_t first_target)
 {
     Real nearest[FEW_NEIGHBOURS];
-    find_nearest(scene, first_target, nearest);
+    find_nearest(scene, first_target, nearest, FEW_NEIGHBOURS);
 }
 
 SHARED void find_many_nearest(const Scene *scene, uint32_t first_target)
 {
     Real nearest[MOST_NEIGHBOURS];
-    find_nearest(scene, first_target, nearest);
+    find_nearest(scene, first_target, nearest, MOST_NEIGHBOURS);
 }
 
 #ifndef LANES

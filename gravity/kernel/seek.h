@@ -68,7 +68,7 @@ SHARED bool move_to_image(Seeker *seeker, int axis, int image, double period)
 {
     const Box *root = seeker->boxes;
     seeker->image[axis] = image;
-    FOR_EACH_LANE(lane)
+    FOR_EACH_LANE
     {
         seeker->places.along[axis][lane] = seeker->home.along[axis][lane] + image * period;
     }

@@ -37,8 +37,8 @@ SHARED int first_lane(unsigned lanes)
     return 63 - leading_zeros(lanes & (0U - lanes));
 }
 
-/* The compiler vectorises these loops, but only if it has not unrolled them first. */
-#define FOR_EACH_LANE(lane) KEEP_ROLLED for (int lane = 0; lane < LANE_COUNT; lane++)
+/* The compiler vectorises these loops, but only if it has not unrolled them first. The index is `lane`. */
+#define FOR_EACH_LANE KEEP_ROLLED for (int lane = 0; lane < LANE_COUNT; lane++)
 
 typedef struct __attribute__((aligned(8 * LANE_COUNT))) {
     double along[3][LANE_COUNT];
@@ -55,7 +55,7 @@ SHARED double gap_along(double place, double low, double high)
 SHARED Real distance2_to_point(const Places *places, const double point[3])
 {
     Scalar result[LANE_COUNT];
-    FOR_EACH_LANE(lane)
+    FOR_EACH_LANE
     {
         double x = places->along[0][lane] - point[0], y = places->along[1][lane] - point[1];
         double z = places->along[2][lane] - point[2];
@@ -67,7 +67,7 @@ SHARED Real distance2_to_point(const Places *places, const double point[3])
 SHARED Real distance2_to_box(const Places *places, const double low[3], const double high[3])
 {
     Scalar result[LANE_COUNT];
-    FOR_EACH_LANE(lane)
+    FOR_EACH_LANE
     {
         double x = gap_along(places->along[0][lane], low[0], high[0]);
         double y = gap_along(places->along[1][lane], low[1], high[1]);
@@ -80,7 +80,7 @@ SHARED Real distance2_to_box(const Places *places, const double low[3], const do
 SHARED Real distance2_to_slab(const double places[LANE_COUNT], double low, double high)
 {
     Scalar result[LANE_COUNT];
-    FOR_EACH_LANE(lane)
+    FOR_EACH_LANE
     {
         double gap = gap_along(places[lane], low, high);
         result[lane] = (Scalar)(gap * gap);

@@ -1,12 +1,12 @@
 """Times densities and whimgrav halos.
 
     analysis.py --sizes 1M 8M --device gpu     both, on the standard sets; halos always uses the CPU
-    analysis.py --sets hard --sizes 100k 400k  lattices, piles of coincident particles, outliers, one dense core
+    analysis.py --sets hard --sizes 100k 400k  a lattice, coincident particles, outliers, a dense core
     analysis.py --peers scipy pynbody          the peers' searches for 32 neighbours, on as many threads
 
-`densities` runs from the solver's tree to the values in the order of the file. `tree` is what the solver, or a
-peer, spends on that tree; `search` is a peer's time after that. `halos` runs from start to exit, and includes the
-three columns that follow it.
+`densities` runs from the solver's tree to the values in the order of the file. `tree` is what the solver,
+or a peer, spends on that tree; `search` is a peer's time after that. `halos` runs from start to exit, and
+includes the three columns that follow it.
 """
 
 import argparse
@@ -69,7 +69,9 @@ def path_of(options: argparse.Namespace, kind: str, count: int) -> Path:
     path = options.cache / f"{kind}-{count}.tipsy"
     if not path.exists():
         rng = np.random.default_rng(1)
-        path.write_bytes(make_snapshot(rng.permutation(HARD[kind](rng, count)), 0, 1 / count, 1e-8).to_bytes())
+        path.write_bytes(
+            make_snapshot(rng.permutation(HARD[kind](rng, count)), 0, 1 / count, 1e-8).to_bytes()
+        )
     return path
 
 

@@ -2,8 +2,8 @@
 
     mass_function.py --device cpu gpu
 
-Each pair of results must agree at every mass within 5% or Poisson noise, whichever is larger. The exit status is 1 if
-they do not, and 77 without the test's files.
+Each pair of results must agree at every mass within 5% or Poisson noise, whichever is larger. The exit
+status is 1 if they do not, and 77 without the test's files.
 """
 
 import argparse
@@ -40,7 +40,12 @@ def compare(functions: dict[str, dict[float, float]]) -> bool:
         counts = [count_above(function, mass) for function in functions.values()]
         allowed = max(0.05 * counts[0], counts[0] ** 0.5, 1)
         worst = max(abs(one - other) for one, other in itertools.combinations(counts, 2))
-        cells = [f"{mass:10.3e}", *(f"{count:10.0f}" for count in counts), f"{allowed:10.1f}", f"{worst:10.0f}"]
+        cells = [
+            f"{mass:10.3e}",
+            *(f"{count:10.0f}" for count in counts),
+            f"{allowed:10.1f}",
+            f"{worst:10.0f}",
+        ]
         print(*cells, *(["too far apart"] if worst > allowed else []))
         agrees &= worst <= allowed
     return agrees
@@ -48,7 +53,9 @@ def compare(functions: dict[str, dict[float, float]]) -> bool:
 
 def main() -> int:
     shared = Path(os.environ.get("SHARED_DIR", Path(__file__).resolve().parents[3] / "shared"))
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     add = parser.add_argument
     add("--device", nargs="+", choices=["cpu", "gpu"], default=["cpu"])
     add("--processes", type=positive, default=1)

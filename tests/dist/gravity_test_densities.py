@@ -57,6 +57,9 @@ class Densities(WhimgravCase):
             with self.subTest(neighbours):
                 self.check(cluster(700), neighbours)
 
+    def test_a_periodic_box(self) -> None:
+        self.check(at_rest(np.random.default_rng(5).normal(1.5, 0.7, (300, 3)) % 3), box=3)
+
     def test_fewer_particles_than_neighbours(self) -> None:
         self.check(cluster(5))
 

@@ -33,7 +33,7 @@ def moving(pos: Any) -> Snapshot:
 
 
 def clumps(count: int, seed: int) -> np.ndarray:
-    """Of many sizes and densities in a box of side 10, with the largest on its corner and one at its middle."""
+    """Of many sizes and densities in a box of side 10, the largest on its corner and one at its middle."""
     rng = np.random.default_rng(seed)
     centres = np.vstack([[5, 5, 5], [0, 0, 0], rng.uniform(-5, 5, (38, 3))])
     homes = (40 * rng.random(count) ** 2.5).astype(int)

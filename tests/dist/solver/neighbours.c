@@ -1,4 +1,4 @@
-/* Checks the engines' densities against brute force in boxes that whimgrav does not take yet, with unequal
+/* Checks the engines' densities against brute force in boxes that whimgrav does not take, with unequal
  * sides and open axes: neighbours DEVICE. */
 #include "engine/analysis.h"
 
@@ -117,7 +117,7 @@ static void check(const Case *box, const Particle *particles, const Note *notes)
     for (uint32_t id = 0; id < box->count; id++) {
         double found = notes[id].smoothing_length;
         size_t count = list_images(box, particles, particles[id].body.position, 2.1 * found, images);
-        double h = count < box->neighbours ? INFINITY : images[box->neighbours - 1].distance / 2;
+        double h = count >= box->neighbours ? images[GREATER(box->neighbours, 1) - 1].distance / 2 : INFINITY;
         if (!(fabs(found / h - 1) < 1e-6))
             whim_abort("particle %u of %u has h = %g, not %g", id, box->count, found, h);
         for (const Image *image = images; image < images + box->neighbours; image++) {
