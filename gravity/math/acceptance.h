@@ -8,10 +8,10 @@
 
 #define WIDEST_ANGLE 0.95F
 
-/* Single precision would do down to about 1e-6, but the higher order is then the faster. */
+/* Along a line, a hundredth of the particles have pulls that cancel until floats leave errors of 4e-5. */
 static inline Grade grade_for(double tolerance)
 {
-    return tolerance < 1e-5 ? GRADE_PRECISE : GRADE_STANDARD;
+    return tolerance < 1e-4 ? GRADE_PRECISE : GRADE_STANDARD;
 }
 
 /* Splitting a target costs less than summing it by pairs, so one that can be split gets less. */
@@ -69,8 +69,10 @@ SHARED Mask accepts(Grade grade, const Source *source, Real distance2, float rad
      * error then grows by half of that particle's pull over the whole source's, 1 / `per_particle`. */
     Real per_particle = source->count * ((1 - angle) * (1 - angle));
     Real error = dropped_order(grade, source, near, far) * (per_particle + 0.5F) * inverse;
-    /* Narrow interactions are many, and their errors add up. An allowance is for an angle of a half. */
-    Real weight = 4 * angle * angle * per_particle;
+    /* Narrow interactions are many, and their errors add up. An allowance is for an angle of a half. The
+     * widest get no more than two, because a lattice puts many particles at the very edge of their cells. */
+    Real allowances = 4 * angle * angle;
+    Real weight = real_choose(allowances < 2, allowances, real_from(2)) * per_particle;
     return apart & (error * inverse <= allowance * part * weight) &
            (error <= potential_limit(allowance) * weight);
 }

@@ -4,6 +4,7 @@ import os
 from unittest import mock
 
 import numpy as np
+from gravity_exact import relative_errors
 from gravity_shapes import at_rest, hard_shapes
 from gravity_support import DEVICE, WhimgravCase, cluster, main, make_snapshot, timings
 
@@ -16,6 +17,19 @@ class Shapes(WhimgravCase):
             for processes in (1, 3):
                 with self.subTest(name, processes=processes):
                     self.assert_accurate(snapshot, *self.forces(snapshot, processes=processes, threads=1))
+
+    def test_a_lattice_at_the_loosest_tolerance(self) -> None:
+        """Its cells have particles in every corner, where expansions are worst."""
+        snapshot = at_rest(np.indices((48, 48, 48)).reshape(3, -1).T + 0.5)
+        self.assert_accurate(snapshot, *self.forces(snapshot, "dForceTolerance=1e-2"), 1e-2)
+
+    def test_a_line_whose_pulls_cancel_on_both_sides_of_the_change_of_precision(self) -> None:
+        snapshot = at_rest(np.random.default_rng(1).random((8000, 1)) * [1, 0, 0], soft=2e-3)
+        for tolerance in (1e-4, 1e-5):
+            with self.subTest(tolerance=tolerance):
+                acc = self.forces(snapshot, f"dForceTolerance={tolerance}")[0]
+                targets, exact, _ = snapshot.exact
+                self.assertLessEqual(np.percentile(relative_errors(acc[targets], exact), 99), tolerance)
 
     def test_a_hierarchical_triple(self) -> None:
         snapshot = at_rest([[1, 1, 1], [1 + 3e-9, 1, 1 - 4e-9], [-2, 0, 0]])
