@@ -5,6 +5,7 @@ libsim_la_LIBADD = $(GSL_LIBS) -lm
 libsim_la_SOURCES = \
     gravity/domain/balance.c gravity/domain/balance.h gravity/domain/result.h \
     gravity/domain/decomposition.c gravity/domain/decomposition.h gravity/domain/piece.c \
+    gravity/domain/piece_output.c gravity/domain/piece_state.h gravity/domain/piece_stowage.c \
     gravity/domain/piece.h gravity/domain/slice.c gravity/domain/slice.h \
     gravity/sim/command_line.c gravity/sim/command_line.h gravity/sim/driver.c gravity/sim/driver.h \
     gravity/sim/cosmology.c gravity/sim/cosmology.h gravity/sim/output_times.c gravity/sim/output_times.h \

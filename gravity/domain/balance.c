@@ -41,13 +41,13 @@ uint64_t balance_pieces(WhimCollection pieces, const double *loads, Share *share
     WhimFuture *declared = whim_future();
     whim_broadcast(pieces, piece_declare_load, &(PieceDeclareLoad){whim_fulfil(declared)}, .data = loads,
                    .size = (size_t)pieces.size * sizeof *loads);
-    take_result(declared, NULL, 0);
+    take_result(declared, nullptr, 0);
 
     WhimBalanceReport report;
     WhimFuture *balanced = whim_future();
     planned_shares = shares;
     whim_balance(pieces, by_process_in_order, whim_fulfil(balanced));
     take_result(balanced, &report, sizeof report);
-    planned_shares = NULL;
+    planned_shares = nullptr;
     return (uint64_t)report.moved;
 }

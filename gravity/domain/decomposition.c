@@ -19,7 +19,7 @@ Cube cube_around(const Tally *bounds)
 {
     double extent = bounds_extent(bounds);
     double side = extent > FLT_MIN ? 1.2 * extent : 1;
-    double centre[3] = {0};
+    double centre[3] = {};
     for (int axis = 0; axis < 3 && !is_empty(bounds); axis++) {
         centre[axis] = bounds->low[axis] / 2 + bounds->high[axis] / 2;
         /* Far from the origin, the margin must outweigh the rounding of the corner. */

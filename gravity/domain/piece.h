@@ -7,7 +7,7 @@
 #include "engine/engine.h"
 
 /* For an output every piece may send to every other, so the cost grows with the square of their number. */
-enum { MOST_PIECES = 16384 };
+constexpr int MOST_PIECES = 16384;
 
 typedef struct TreePiece TreePiece;
 WHIM_DECLARE_CHARE(TreePiece);

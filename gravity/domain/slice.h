@@ -13,8 +13,8 @@ typedef struct {
     size_t count;
     uint64_t stride;  /* particle `id` is in slice id / stride */
     Traits *traits;   /* [count], as in the input */
-    uint64_t *labels; /* [count], or NULL if they are the ids */
-    Note *notes;      /* [count] until the next write, or NULL (domain/notes.h) */
+    uint64_t *labels; /* [count], or nullptr if they are the ids */
+    Note *notes;      /* [count] until the next write, or nullptr (domain/notes.h) */
     size_t note_count;
 } Slice;
 

@@ -11,8 +11,8 @@ typedef struct {
     bool wants_help, wants_parameters, wants_version;
     DeviceChoice device;
     bool wants_restart;
-    const char *restart_path; /* NULL for the checkpoints of achOutName */
-    const char *param_path;   /* NULL if there is none */
+    const char *restart_path; /* nullptr for the checkpoints of achOutName */
+    const char *param_path;   /* nullptr if there is none */
 } CommandLine;
 
 /* Sets the parameters that the arguments give, but does not read the parameter file. */

@@ -8,7 +8,7 @@
 
 #define PRECISION 1e-13
 
-enum { MOST_INTERVALS = 1000 };
+constexpr int MOST_INTERVALS = 1000;
 
 /* Friedmann's equation, with quintessence of w = -1/2. */
 static double rate_at(const Cosmology *cosmology, double a)
@@ -77,7 +77,7 @@ Passage cosmology_advance(const Cosmology *cosmology, Epoch from, double duratio
         return (Passage){from, duration, duration};
     gsl_set_error_handler_off();
     Stretch stretch = {cosmology, cosmology->hubble * duration};
-    gsl_odeiv2_system equations = {find_slopes, NULL, UNKNOWNS, &stretch};
+    gsl_odeiv2_system equations = {find_slopes, nullptr, UNKNOWNS, &stretch};
     gsl_odeiv2_driver *solver =
         gsl_odeiv2_driver_alloc_standard_new(&equations, gsl_odeiv2_step_rk8pd, 1, 0, PRECISION, 1, 1);
     if (!solver)

@@ -2,8 +2,6 @@
 #ifndef GRAVITY_SIM_COSMOLOGY_H
 #define GRAVITY_SIM_COSMOLOGY_H
 
-#include <stdbool.h>
-
 /* The densities are today's, over the critical one. Curvature makes up the rest. */
 typedef struct {
     bool comoving;

@@ -44,14 +44,14 @@ static bool reach_step(Run *run, uint64_t step, Failure *failure)
     Progress *progress = &run->progress;
     bool is_first = step == run->settings.timeline.first_step;
     double began = whim_seconds();
-    run->system.effort = (Effort){0};
+    run->system.effort = (Effort){};
     Failure cause;
     if (!(is_first ? leapfrog_start : leapfrog_big_step)(&run->leapfrog, &cause))
         return FAIL(failure, "%s, step %" PRIu64 ": %s", run->settings.input_path, step, cause.text);
     progress->step = step;
     progress->step_seconds = whim_seconds() - began;
     progress->latest = energies_of(&run->leapfrog.tally, &run->system.units, run->system.expansion,
-                                   is_first ? NULL : &progress->latest);
+                                   is_first ? nullptr : &progress->latest);
     if (is_first)
         progress->initial = progress->latest;
     update_pace(run, is_first);
@@ -84,7 +84,7 @@ static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
     if (!outputs_check_step(settings, run->command->param_path, step, failure) ||
         !system_write(&run->system, path.text, &header, &settings->output, failure))
         return false;
-    print_timing(settings, "write", step, whim_seconds() - began, NULL);
+    print_timing(settings, "write", step, whim_seconds() - began, nullptr);
     printf("Wrote %s\n", path.text);
     return true;
 }

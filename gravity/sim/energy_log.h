@@ -18,7 +18,7 @@ typedef struct {
     double angular_momentum[3];
 } Energies;
 
-/* `before` is those of the last step, or NULL. */
+/* `before` is those of the last step, or nullptr. */
 Energies energies_of(const Tally *tally, const Units *units, double expansion, const Energies *before);
 
 /* Where the log ended at a checkpoint. The rows' wall times make its last bytes those of one run only. */

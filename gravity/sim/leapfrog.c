@@ -101,14 +101,14 @@ static bool evaluate(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, 
 
 bool leapfrog_start(Leapfrog *leapfrog, Failure *failure)
 {
-    const Kick no_kick = {0};
+    const Kick no_kick = {};
     BigStep step = next_big_step(leapfrog);
     Tally bounds;
     if (!drift_to(leapfrog, &step, &no_kick, 0, 0, &bounds, failure))
         return false;
     system_decompose(leapfrog->system, &bounds, false);
     /* The tolerance is relative to each particle's last force, so there must first be a rough one. */
-    Tally rough = system_evaluate(leapfrog->system, &no_kick, (RungRule){0}, 0);
+    Tally rough = system_evaluate(leapfrog->system, &no_kick, (RungRule){}, 0);
     return check_finite(&rough, failure) && evaluate(leapfrog, &step, &no_kick, failure);
 }
 

@@ -86,7 +86,7 @@ static const char kind_of_file[] = "a text file of output times";
 
 bool output_times_read(ListedSteps *listed, const char *path, const Timeline *timeline, Failure *failure)
 {
-    *listed = (ListedSteps){0};
+    *listed = (ListedSteps){};
     if (access(path, F_OK) != 0)
         return true;
     LineParser parser = {kind_of_file, parse_entry, &(Listing){listed, timeline}};
@@ -96,7 +96,7 @@ bool output_times_read(ListedSteps *listed, const char *path, const Timeline *ti
 bool output_times_parse(ListedSteps *listed, const char *path, char *text, size_t size,
                         const Timeline *timeline, Failure *failure)
 {
-    *listed = (ListedSteps){0};
+    *listed = (ListedSteps){};
     LineParser parser = {kind_of_file, parse_entry, &(Listing){listed, timeline}};
     return text_file_parse(&parser, path, text, size, failure) && spread_out(listed);
 }

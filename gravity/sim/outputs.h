@@ -15,7 +15,7 @@ Path snapshot_path(const Settings *settings, uint64_t step, const char *suffix);
 Path log_path(const Settings *settings);
 Path checkpoint_path(const Settings *settings);
 
-/* Finds at the start what would otherwise fail or do harm hours later. `param_path` may be NULL. */
+/* Finds at the start what would otherwise fail or do harm hours later. `param_path` may be nullptr. */
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure);
 /* The same for one step's files, which may have appeared since the start. */
 bool outputs_check_step(const Settings *settings, const char *param_path, uint64_t step, Failure *failure);

@@ -22,7 +22,7 @@ const ParamSpec *param_with_option(const char *option)
     return nullptr;
 }
 
-enum { LONGEST_NAME = 31 };
+constexpr int LONGEST_NAME = 31;
 
 /* Levenshtein's distance, ignoring case. */
 static size_t edits_between(const char *known, const char *other)

@@ -20,17 +20,17 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    const char *option; /* the short option without its sign, or NULL */
+    const char *option; /* the short option without its sign, or nullptr */
     ParamType type;
     ParamSupport support;
-    const char *fallback; /* the default, or NULL for none */
+    const char *fallback; /* the default, or nullptr for none */
     const char *meaning;  /* if it works, what it does; if inert, why; if pinned, what is missing */
 } ParamSpec;
 
 extern const ParamSpec param_table[];
 extern const size_t param_table_size;
 
-/* These return NULL if there is none. Names match in any letter case; options only as they are. */
+/* These return nullptr if there is none. Names match in any letter case; options only as they are. */
 const ParamSpec *param_named(const char *name);
 const ParamSpec *param_with_option(const char *option);
 const ParamSpec *param_resembling(const char *misspelt_name);

@@ -41,17 +41,17 @@ static const char *parse_value(ParamType type, const char *text, double *number)
 {
     switch (type) {
     case PARAM_FLAG:
-        return parse_flag(text, number) ? NULL : "0, 1, true or false";
+        return parse_flag(text, number) ? nullptr : "0, 1, true or false";
     case PARAM_COUNT:
-        return parse_count(text, number) ? NULL : "a whole number, 0 or more, such as 1000 or 1e3";
+        return parse_count(text, number) ? nullptr : "a whole number, 0 or more, such as 1000 or 1e3";
     case PARAM_SIZE:
-        return parse_number(text, number) && *number >= 0 ? NULL
+        return parse_number(text, number) && *number >= 0 ? nullptr
                                                           : "a number, 0 or more, such as 0.05 or 5e-2";
     case PARAM_REAL:
-        return parse_number(text, number) ? NULL : "a number, such as 0.05 or 5e-2";
+        return parse_number(text, number) ? nullptr : "a number, such as 0.05 or 5e-2";
     default:
         *number = 0;
-        return *text ? NULL : "a file name";
+        return *text ? nullptr : "a file name";
     }
 }
 

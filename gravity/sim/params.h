@@ -16,7 +16,7 @@ typedef enum { ORIGIN_NONE, ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_COMMAND_LINE } P
 typedef struct {
     ParamOrigin origin;
     double number; /* flags are 0 or 1 */
-    char *text;    /* as it was written; NULL without an origin */
+    char *text;    /* as it was written; nullptr without an origin */
 } ParamValue;
 
 typedef struct Params Params;

@@ -20,7 +20,7 @@ void print_step(const Settings *settings, const Progress *progress, const Effort
 void print_stop(const Settings *settings, uint64_t step, const char *cause);
 void print_summary(const Settings *settings, const Progress *progress, double seconds);
 
-/* For scripts: "timing KIND" and then name=value pairs. `effort` may be NULL. */
+/* For scripts: "timing KIND" and then name=value pairs. `effort` may be nullptr. */
 void print_timing(const Settings *settings, const char *kind, uint64_t step, double seconds,
                   const Effort *effort);
 

@@ -19,7 +19,7 @@ static bool resolve_input(Settings *settings, const Params *params, const char *
     const ParamValue *name = params_get(params, "achInFile");
     if (!name->text)
         return FAIL(failure, "no input: set achInFile or give -I FILE; see whimgrav --help");
-    const char *slash = name->origin == ORIGIN_FILE && param_path ? strrchr(param_path, '/') : NULL;
+    const char *slash = name->origin == ORIGIN_FILE && param_path ? strrchr(param_path, '/') : nullptr;
     if (slash && *name->text != '/' && access(name->text, F_OK) != 0) {
         int length = snprintf(settings->input_path, PATH_MAX, "%.*s/%s", (int)(slash - param_path),
                               param_path, name->text);

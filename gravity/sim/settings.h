@@ -36,7 +36,7 @@ typedef struct {
     bool prints_timings;
 } Settings;
 
-/* `param_path` may be NULL. This leaves out what depends on the timeline. */
+/* `param_path` may be nullptr. This leaves out what depends on the timeline. */
 bool settings_resolve(Settings *settings, const Params *params, const char *param_path, int rank_count,
                       Failure *failure);
 /* Once the timeline is set. */

@@ -147,7 +147,7 @@ void system_decompose(System *system, const Tally *bounds, bool is_sync_point)
     double began = whim_seconds();
     Cube cube = system->period > 0 ? cube_of_box(system->period) : cube_around(bounds);
     /* In one process the ranges only share out the writing, and stay good enough for some steps. */
-    enum { LONGEST_REUSE = 16 };
+    constexpr int LONGEST_REUSE = 16;
     if (whim_rank_count() == 1 && cubes_equal(&cube, &system->cube) && ++system->range_reuses < LONGEST_REUSE)
         return;
     system->range_reuses = 0;

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-enum { LARGEST_FILE = 1 << 20 };
+constexpr int LARGEST_FILE = 1 << 20;
 
 /* Text pasted from a web page has no-break spaces, which look like any other. */
 static size_t blank_size(const char *text)

@@ -16,7 +16,7 @@ double timeline_step_reaching(const Timeline *timeline, double time)
 
 static bool resolve_cosmology(Cosmology *cosmology, const Params *params, Failure *failure)
 {
-    *cosmology = (Cosmology){0};
+    *cosmology = (Cosmology){};
     if (!params_flag(params, "bComove"))
         return true;
     *cosmology = (Cosmology){

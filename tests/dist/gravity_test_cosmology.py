@@ -215,6 +215,11 @@ class DynamicalTime(WhimgravCase):
             options = f"+cm dHubble0=1e-3 -dt {2 * margin * 0.03 * 0.25**1.5}"
             self.assertEqual(self.deepest_rung(pair, options), rung)
 
+    def test_a_pair_across_the_side_of_a_box_counts(self) -> None:
+        pair = make_snapshot([[-0.495, 0, 0], [0.495, 0, 0]], 0, 0.5, 0)
+        for margin, rung in ((0.99, 1), (1.01, 2)):
+            self.assertEqual(self.deepest_rung(pair, f"+per -dt {2 * margin * 0.03 * 0.01**1.5}"), rung)
+
     def test_a_satellite_steps_by_the_whole_mass_of_its_host(self) -> None:
         # The satellite has the rate 1e-12. The host's particles coincide, and so have none.
         pos = np.vstack([np.zeros((2000, 3)), [[1e4, 0, 0]]])

@@ -1,0 +1,30 @@
+/* What the source files of the tree pieces share. */
+#ifndef GRAVITY_DOMAIN_PIECE_STATE_H
+#define GRAVITY_DOMAIN_PIECE_STATE_H
+
+#include "domain/piece.h"
+
+/* Particles of this piece's slice, from one piece whose range holds them. */
+typedef struct Parcel {
+    struct Parcel *next;
+    Particle *particles;
+    size_t count;
+} Parcel;
+
+struct TreePiece {
+    WhimCollection engines;
+    KeyRange range;
+    Slice slice;
+    Particle *unsent; /* those read or stowed, until piece_deliver */
+    uint64_t unsent_count;
+    WhimCallback done; /* of piece_deliver or piece_stow */
+    /* The output in progress. Parcels may arrive before the command. */
+    PieceWrite *write;
+    Parcel *parcels;
+    size_t arrived;
+    bool has_sorted_out;
+    bool awaits_notes;
+    WhimCallback noted;
+};
+
+#endif
