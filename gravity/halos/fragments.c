@@ -3,39 +3,92 @@
 #include "cpu/cpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { FRAGMENTS_PER_CHUNK = 16 };
+/* One thread sums a fragment unless it is a giant. */
+enum { FRAGMENTS_PER_CHUNK = 16, LEAST_GIANT = 1 << 15, MEMBERS_PER_BLOCK = 2048 };
 
 typedef struct {
     const Scene *scene;
     uint32_t *members; /* fragment after fragment */
     uint32_t *ends;    /* [fragments] */
     Fragment *fragments;
+    int rank;
 } Roll;
 
-static inline Halo particle_as_part(const void *context, size_t at)
+typedef struct {
+    const Scene *scene;
+    const uint32_t *members;
+    uint32_t count;
+    uint64_t slabs[3]; /* of the whole fragment, so that all of a giant's blocks have one seam */
+    Halo *blocks;
+} Members;
+
+SHARED Halo particle_as_part(const void *context, size_t at)
 {
-    const Roll *roll = context;
-    const Body *body = &roll->scene->now.bodies[roll->members[at]];
-    const Motion *motion = &roll->scene->now.motions[roll->members[at]];
+    const Members *list = context;
+    const Body *body = &list->scene->now.bodies[list->members[at]];
+    const Motion *motion = &list->scene->now.motions[list->members[at]];
     Halo part = {.members = 1, .least_id = motion->id, .mass = body->mass};
+    UNROLL
     for (int axis = 0; axis < 3; axis++) {
         part.position[axis] = body->position[axis];
         part.velocity[axis] = motion->velocity[axis];
-        part.slabs[axis] = slab_of(body->position[axis], roll->scene->search.period[axis]);
+        part.slabs[axis] =
+            list->slabs[axis] | slab_of(body->position[axis], list->scene->search.period[axis]);
     }
     return part;
+}
+
+static inline Halo block_as_part(const void *blocks, size_t at)
+{
+    return ((const Halo *)blocks)[at];
+}
+
+static Halo sum_members(Members list)
+{
+    return halo_of_parts(list.count, particle_as_part, &list, list.scene->search.period);
+}
+
+static void sum_block(void *context, Chunk chunk)
+{
+    Members block = *(const Members *)context;
+    block.members += chunk.begin;
+    block.count = chunk.end - chunk.begin;
+    block.blocks[chunk.number] = sum_members(block);
+}
+
+/* In a box, the first round finds the slabs. */
+static Halo sum_giant(Members list)
+{
+    uint32_t block_count = chunk_count(list.count, MEMBERS_PER_BLOCK);
+    list.blocks = cpu_allocate(block_count * sizeof(Halo));
+    for (;;) {
+        cpu_for_chunks(list.count, MEMBERS_PER_BLOCK, sum_block, &list);
+        Halo sums = halo_of_parts(block_count, block_as_part, list.blocks, list.scene->search.period);
+        if (memcmp(list.slabs, sums.slabs, sizeof sums.slabs) == 0) {
+            free(list.blocks);
+            return sums;
+        }
+        memcpy(list.slabs, sums.slabs, sizeof sums.slabs);
+    }
+}
+
+static Members members_of(const Roll *roll, uint32_t number)
+{
+    uint32_t begin = number > 0 ? roll->ends[number - 1] : 0;
+    return (Members){
+        .scene = roll->scene, .members = roll->members + begin, .count = roll->ends[number] - begin};
 }
 
 static void sum_chunk(void *context, Chunk chunk)
 {
     const Roll *roll = context;
     for (uint32_t number = chunk.begin; number < chunk.end; number++) {
-        uint32_t begin = number > 0 ? roll->ends[number - 1] : 0;
-        Roll own = {.scene = roll->scene, .members = roll->members + begin};
-        roll->fragments[number].name = fragment_name(whim_rank(), own.members[0]);
-        roll->fragments[number].sums =
-            halo_of_parts(roll->ends[number] - begin, particle_as_part, &own, roll->scene->search.period);
+        Members list = members_of(roll, number);
+        roll->fragments[number].name = fragment_name(roll->rank, list.members[0]);
+        if (list.count < LEAST_GIANT)
+            roll->fragments[number].sums = sum_members(list);
     }
 }
 
@@ -43,6 +96,7 @@ Fragment *sum_fragments(const Friends *friends, uint64_t least_members, uint32_t
 {
     const Scene *scene = friends->scene;
     Roll roll = {.scene = scene,
+                 .rank = whim_rank(),
                  .members = cpu_allocate(scene->count * sizeof(uint32_t)),
                  .ends = cpu_allocate(scene->count * sizeof(uint32_t))};
     /* First the sizes. A root comes before its members. */
@@ -66,6 +120,9 @@ Fragment *sum_fragments(const Friends *friends, uint64_t least_members, uint32_t
     }
     roll.fragments = whim_buffer_alloc(listed * sizeof(Fragment));
     cpu_for_chunks(listed, FRAGMENTS_PER_CHUNK, sum_chunk, &roll);
+    for (uint32_t number = 0; number < listed; number++)
+        if (members_of(&roll, number).count >= LEAST_GIANT)
+            roll.fragments[number].sums = sum_giant(members_of(&roll, number));
     free(roll.members);
     free(roll.ends);
     *count = listed;

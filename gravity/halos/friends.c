@@ -26,16 +26,18 @@ static const double no_shift[3];
 static void list_candidates(const Friends *friends, const Box *box, const double shift[3], const Box *other,
                             Candidates *list)
 {
-    uint32_t count = 0, indices[LEAF_CAPACITY] = {};
-    for (uint32_t index = box->link; index < box->link + distinct_count(box); index++) {
-        double *position = list->positions[count];
-        move_point(friends->scene->now.bodies[index].position, shift, position);
-        indices[count] = index;
-        count += least_between2(position, position, other) <= friends->length2;
+    const Body *bodies = friends->scene->now.bodies + box->link;
+    uint32_t near = 0;
+    for (uint32_t body = 0; body < distinct_count(box); body++) {
+        double position[3];
+        move_point(bodies[body].position, shift, position);
+        near |= (uint32_t)(least_between2(position, position, other) <= friends->length2) << body;
     }
-    list->count = count;
-    for (uint32_t at = 0; at < count; at++)
-        list->roots[at] = root_of(friends->parents, indices[at]);
+    for (list->count = 0; near; near &= near - 1, list->count++) {
+        uint32_t body = (uint32_t)__builtin_ctz(near);
+        move_point(bodies[body].position, shift, list->positions[list->count]);
+        list->roots[list->count] = root_of(friends->parents, box->link + body);
+    }
 }
 
 /* `moved` is the first leaf after the shift. */

@@ -12,6 +12,7 @@ static inline double length2_of(const double offset[3])
 
 static inline void move_point(const double point[3], const double shift[3], double moved[3])
 {
+    UNROLL
     for (int axis = 0; axis < 3; axis++)
         moved[axis] = point[axis] + shift[axis];
 }

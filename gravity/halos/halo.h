@@ -72,11 +72,13 @@ SHARED Halo halo_of_parts(size_t count, HaloPart *part_at, const void *context, 
         halo.members += part.members;
         halo.least_id = LESSER(halo.least_id, part.least_id);
         halo.mass += part.mass;
+        UNROLL
         for (int axis = 0; axis < 3; axis++)
             halo.slabs[axis] |= part.slabs[axis];
     }
 
     double seam[3], total = 0;
+    UNROLL
     for (int axis = 0; axis < 3; axis++)
         seam[axis] = seam_of(halo.slabs[axis], period[axis]);
     /* Running means lose no digits far from the origin. */
@@ -87,6 +89,7 @@ SHARED Halo halo_of_parts(size_t count, HaloPart *part_at, const void *context, 
             continue;
         total += weight;
         double share = weight / total;
+        UNROLL
         for (int axis = 0; axis < 3; axis++) {
             double lift = part.position[axis] < seam[axis] ? period[axis] : 0;
             double offset = part.position[axis] + lift - halo.position[axis];
@@ -99,6 +102,7 @@ SHARED Halo halo_of_parts(size_t count, HaloPart *part_at, const void *context, 
         halo.radius2 += share * (part.radius2 - halo.radius2);
         halo.dispersion2 += share * (part.dispersion2 - halo.dispersion2);
     }
+    UNROLL
     for (int axis = 0; axis < 3; axis++)
         halo.position[axis] -= halo.position[axis] >= period[axis] / 2 ? period[axis] : 0;
     return halo;

@@ -51,8 +51,18 @@ class Halos(WhimgravCase):
         return rows, np.array(numbers)
 
     def check(self, snapshot: Snapshot, length: float, box: float = 0, least: int = 1) -> None:
+        self.compare(snapshot, *grow_groups(snapshot["pos"], length, box), length, box, least)
+
+    def compare(
+        self,
+        snapshot: Snapshot,
+        groups: list[np.ndarray],
+        pos: np.ndarray,
+        length: float,
+        box: float,
+        least: int,
+    ) -> None:
         self.save(snapshot)
-        groups, pos = grow_groups(snapshot["pos"], length, box)
         mass, vel = snapshot["mass"], snapshot["vel"]
         numbers, rows = np.zeros(len(pos)), []
         for number, group in enumerate((group for group in groups if len(group) >= least), 1):
@@ -85,8 +95,10 @@ class Halos(WhimgravCase):
         self.check(moving(np.repeat(clumps(300, 3), [200, 33, 32, *[1] * 297], axis=0)), 0.2, box=10)
 
     def test_a_filament_longer_than_half_the_box(self) -> None:
-        along = np.linspace(1, 10, 400)
-        self.check(moving(wrapped(np.column_stack([along, np.sin(along), -along]), 10)), 0.1, box=10)
+        for count in (400, 40000):
+            along = np.linspace(1, 10, count)
+            pos = np.column_stack([along, 4 * np.sin(along), -along])
+            self.compare(moving(wrapped(pos, 10)), [np.arange(count)], pos, 0.2, 10, 1)
 
     def test_a_ring_around_the_box_is_marked(self) -> None:
         self.save(moving(np.linspace([0, 0, 0], [10, 0, 0], 200)))
