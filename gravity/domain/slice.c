@@ -138,7 +138,7 @@ static bool write_records(const Writing *writing, size_t first, size_t count, Fa
         records[i].traits = slice->traits[first + i];
         records[i].label = slice->labels ? slice->labels[first + i] : slice->first + first + i;
     }
-    bool ok = writer_put(writing->writer, slice->first + first, count, records, failure);
+    bool ok = writer_put_records(writing->writer, slice->first + first, count, records, failure);
     free(records);
     return ok;
 }
@@ -199,8 +199,7 @@ bool slice_write(const Slice *slice, const SnapshotTarget *target, const Particl
     Writing writing = {.slice = slice, .target = target, .particles = particles};
     if (!check_underflow(&writing, failure))
         return false;
-    writing.writer = writer_open(&target->draft, failure);
+    writing.writer = writer_begin(&target->draft, failure);
     return writing.writer &&
-           writer_close(writing.writer, for_each_chunk(slice->count, write_chunk, &writing, failure),
-                        failure);
+           writer_end(writing.writer, for_each_chunk(slice->count, write_chunk, &writing, failure), failure);
 }

@@ -2,6 +2,7 @@
 
 #include "io/chunks.h"
 #include "io/memory.h"
+#include "math/portable.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -32,6 +33,7 @@ bool generator_parse(Generator *generator, const Usage *usage, int argc, char **
 /* Sums weighted by mass, or their means. */
 typedef struct {
     double mass, position[3], velocity[3];
+    double reach; /* the largest coordinate */
 } Centre;
 
 typedef struct {
@@ -59,21 +61,28 @@ static bool sum_chunk(void *context, size_t first, size_t count, Failure *)
         Record record = {};
         generating->generator->draw(generating->generator->model, id, &record);
         centre_add(&sum, record.traits.mass, record.traits.mass, record.position, record.velocity);
+        for (int axis = 0; axis < 3; axis++)
+            sum.reach = GREATER(sum.reach, fabs(record.position[axis]));
     }
     generating->chunk_sums[first / CHUNK_RECORDS] = sum;
     return true;
 }
 
 /* Drawing each particle twice costs less than holding them all. */
-static void find_centre(Generating *generating, size_t count)
+static void survey(Generating *generating, SnapshotHeader *header)
 {
+    size_t count = snapshot_count(header);
     Centre *sums = generating->chunk_sums = allocate(chunk_count(count), sizeof *sums);
     for_each_chunk(count, sum_chunk, generating, nullptr);
     Centre sum = {};
-    for (size_t chunk = 0; chunk < chunk_count(count); chunk++)
+    for (size_t chunk = 0; chunk < chunk_count(count); chunk++) {
         centre_add(&sum, sums[chunk].mass, 1, sums[chunk].position, sums[chunk].velocity);
-    if (sum.mass > 0)
+        sum.reach = fmax(sum.reach, sums[chunk].reach);
+    }
+    if (generating->generator->is_centred && sum.mass > 0)
         centre_add(&generating->centre, sum.mass, 1 / sum.mass, sum.position, sum.velocity);
+    for (int axis = 0; axis < 3; axis++)
+        header->reach = fmax(header->reach, sum.reach + fabs(generating->centre.position[axis]));
     free(sums);
 }
 
@@ -91,18 +100,16 @@ static bool write_chunk(void *context, size_t first, size_t count, Failure *fail
             records[i].velocity[axis] -= generating->centre.velocity[axis];
         }
     }
-    bool ok = writer_put(generating->writer, first, count, records, failure);
+    bool ok = writer_put_records(generating->writer, first, count, records, failure);
     free(records);
     return ok;
 }
 
 static bool fill(void *context, Writer *writer, Failure *failure)
 {
-    Generating generating = {.generator = context, .writer = writer};
-    size_t count = snapshot_count(&generating.generator->header);
-    if (generating.generator->is_centred)
-        find_centre(&generating, count);
-    return for_each_chunk(count, write_chunk, &generating, failure);
+    Generating *generating = context;
+    generating->writer = writer;
+    return for_each_chunk(snapshot_count(&generating->generator->header), write_chunk, generating, failure);
 }
 
 bool generator_write(Generator *generator, const char *title, double softening, Failure *failure)
@@ -110,7 +117,11 @@ bool generator_write(Generator *generator, const char *title, double softening, 
     const Destination *destination = &generator->destination;
     if (generator->softening < 0)
         generator->softening = softening;
-    if (!snapshot_write(destination->path, &generator->header, &destination->style, fill, generator, failure))
+    Generating generating = {.generator = generator};
+    if (generator->is_centred || snapshot_needs_reach(&generator->header, &destination->style))
+        survey(&generating, &generator->header);
+    if (!snapshot_write(destination->path, &generator->header, &destination->style, fill, &generating,
+                        failure))
         return false;
     printf("Wrote %s: %s of %" PRIu64 " particles with softening %g\n", destination->path, title,
            snapshot_count(&generator->header), generator->softening);

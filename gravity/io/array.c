@@ -4,6 +4,8 @@
 #include "io/decimal.h"
 #include "io/memory.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -87,4 +89,57 @@ bool array_write(const File *file, const ArrayLayout *layout, uint64_t first, si
             return FAIL(failure, "%s: the value of particle %" PRIu64 " is too large for %s", file->path,
                         first + i / layout->components, misfit(layout, values[i]));
     return (layout->binary ? write_binary : write_text)(file, layout, first, count, values, failure);
+}
+
+static bool parse_binary(const char *bytes, uint64_t size, uint64_t count, uint64_t *values)
+{
+    for (int form = 0; form < 4; form++) {
+        ByteReader reader = {bytes, form % 2 == 0};
+        size_t width = form < 2 ? 4 : 8;
+        if (size != 4 + count * width || take_u32(&reader) != count)
+            continue;
+        for (uint64_t i = 0; i < count; i++)
+            values[i] = width == 4 ? take_u32(&reader) : take_u64(&reader);
+        return true;
+    }
+    return false;
+}
+
+/* Moves past a whole number, and the blanks around it. */
+static bool take_whole(const char **text, uint64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(*text, &end, 10);
+    bool ok = end != *text && errno == 0 && (*end == '\0' || isspace((unsigned char)*end));
+    *text = end + strspn(end, " \t\r\n");
+    return ok;
+}
+
+static bool parse_text(const char *path, const char *text, uint64_t count, uint64_t *values, Failure *failure)
+{
+    uint64_t stated;
+    if (!take_whole(&text, &stated) || stated != count)
+        return FAIL(failure, "%s: is not an array of the snapshot's %" PRIu64 " particles", path, count);
+    for (uint64_t i = 0; i < count; i++)
+        if (!take_whole(&text, &values[i]))
+            return FAIL(failure, "%s: has no whole number for particle %" PRIu64, path, i);
+    return *text == '\0' || FAIL(failure, "%s: has more than %" PRIu64 " values", path, count);
+}
+
+bool array_read_whole(const char *path, uint64_t count, uint64_t *values, Failure *failure)
+{
+    constexpr uint64_t longest_line = 64;
+    File file;
+    uint64_t size;
+    if (!file_open(&file, path, &size, failure))
+        return false;
+    if (size / longest_line > count + 1)
+        return file_close(&file, FAIL(failure, "%s: is too long for %" PRIu64 " particles", path, count),
+                          failure);
+    char *bytes = allocate(size + 1, 1);
+    bool ok = file_close(&file, file_read(&file, bytes, size, 0, failure), failure) &&
+              (parse_binary(bytes, size, count, values) || parse_text(path, bytes, count, values, failure));
+    free(bytes);
+    return ok;
 }

@@ -18,4 +18,7 @@ bool array_begin(Draft *draft, const char *path, const ArrayLayout *layout, Fail
 bool array_write(const File *file, const ArrayLayout *layout, uint64_t first, size_t count,
                  const Value *values, Failure *failure);
 
+/* Reads a whole array of whole numbers: text, or binary in either byte order with 32 or 64 bits. */
+bool array_read_whole(const char *path, uint64_t count, uint64_t *values, Failure *failure);
+
 #endif

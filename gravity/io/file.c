@@ -2,9 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,87 +75,23 @@ bool file_is_same(const char *path, const char *other_path)
            one.st_ino == other.st_ino;
 }
 
-bool file_check_replaceable(const char *path, Failure *failure)
+static bool open_to_write(File *file, const char *path, const char *name, int flags, Failure *failure)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return true;
-    return check_regular(path, &status, failure) &&
-           (access(path, W_OK) == 0 || FAIL_ERRNO(failure, path, "write"));
-}
-
-static bool open_temporary(const Draft *draft, int flags, File *file, Failure *failure)
-{
-    *file = (File){open(draft->temporary_path, O_WRONLY | O_CLOEXEC | flags, 0666), draft->path};
-    return file->descriptor >= 0 || FAIL_ERRNO(failure, draft->path, "write");
-}
-
-bool draft_begin(Draft *draft, const char *path, const void *header, size_t size, Failure *failure)
-{
-    snprintf(draft->path, sizeof draft->path, "%s", path);
-    if (snprintf(draft->temporary_path, PATH_MAX, "%s.partial-%ld", path, (long)getpid()) >= PATH_MAX)
-        return FAIL(failure, "%s: the name is too long", path);
-    gethostname(draft->host, sizeof draft->host);
-    File file;
-    if (!file_check_replaceable(path, failure) ||
-        !open_temporary(draft, O_CREAT | O_TRUNC | O_NOFOLLOW, &file, failure))
-        return false;
-    bool ok = file_write(&file, header, size, 0, failure);
-    return file_close(&file, ok, failure) || draft_finish(draft, false, failure);
-}
-
-bool draft_probe(const char *path, Failure *failure)
-{
-    Draft probe;
-    if (!draft_begin(&probe, path, "", 1, failure))
-        return false;
-    draft_finish(&probe, false, failure);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0)
+        return FAIL_ERRNO(failure, name, "write");
+    *file = (File){descriptor, name};
     return true;
 }
 
-Draft draft_beside(const Draft *draft, const char *suffix)
-{
-    Draft beside = *draft;
-    size_t length = strlen(draft->path);
-    snprintf(beside.path + length, PATH_MAX - length, "%s", suffix);
-    snprintf(beside.temporary_path + length, PATH_MAX - length, "%s%s", suffix,
-             draft->temporary_path + length);
-    return beside;
-}
-
-bool draft_open(const Draft *draft, File *file, Failure *failure)
-{
-    return open_temporary(draft, 0, file, failure);
-}
-
-bool draft_is_local(const Draft *draft)
-{
-    char host[sizeof draft->host];
-    return gethostname(host, sizeof host) == 0 && strcmp(host, draft->host) == 0;
-}
-
-static bool flush_folder_of(const char *path, Failure *failure)
-{
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    File folder = {open(dirname(copy), O_RDONLY | O_CLOEXEC), path};
-    /* A folder may allow writing but not reading. */
-    return folder.descriptor < 0 || file_close(&folder, file_flush(&folder, failure), failure);
-}
-
-bool draft_finish(const Draft *draft, bool ok, Failure *failure)
+bool file_create(const char *path, const char *name, const void *bytes, size_t size, Failure *failure)
 {
     File file;
-    ok = ok && draft_open(draft, &file, failure) && file_close(&file, file_flush(&file, failure), failure);
-    if (ok && rename(draft->temporary_path, draft->path) != 0)
-        ok = FAIL_ERRNO(failure, draft->path, "write");
-    if (!ok)
-        unlink(draft->temporary_path);
-    return ok && flush_folder_of(draft->path, failure);
+    return open_to_write(&file, path, name, O_CREAT | O_EXCL, failure) &&
+           file_close(&file, file_write(&file, bytes, size, 0, failure), failure);
 }
 
-bool file_save(const char *path, const void *bytes, size_t size, Failure *failure)
+bool file_reopen(File *file, const char *path, const char *name, Failure *failure)
 {
-    Draft draft;
-    return draft_begin(&draft, path, bytes, size, failure) && draft_finish(&draft, true, failure);
+    return open_to_write(file, path, name, 0, failure);
 }

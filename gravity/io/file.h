@@ -13,6 +13,9 @@ typedef struct {
 } File;
 
 bool file_open(File *file, const char *path, uint64_t *size, Failure *failure);
+/* For writing. `name` stands for the path in messages. */
+bool file_create(const char *path, const char *name, const void *bytes, size_t size, Failure *failure);
+bool file_reopen(File *file, const char *path, const char *name, Failure *failure);
 bool file_read(const File *file, void *bytes, size_t size, uint64_t offset, Failure *failure);
 bool file_write(const File *file, const void *bytes, size_t size, uint64_t offset, Failure *failure);
 /* Waits until the storage has what this host wrote. */
@@ -22,7 +25,7 @@ bool file_flush(const File *file, Failure *failure);
 bool file_close(File *file, bool ok, Failure *failure);
 
 bool file_is_same(const char *path, const char *other_path);
-/* A rename would replace a device or a write-protected file without complaint. */
+/* Refuses a device, a write-protected file, and a folder that is more than an NChilada snapshot. */
 bool file_check_replaceable(const char *path, Failure *failure);
 
 /* An output is written under a temporary name, so that nobody ever sees half of it. A plain value, valid in
@@ -35,14 +38,15 @@ typedef struct {
 
 /* Creates the temporary file, starting with `header`. On success, draft_finish must follow. */
 bool draft_begin(Draft *draft, const char *path, const void *header, size_t size, Failure *failure);
+bool draft_begin_folder(Draft *draft, const char *path, Failure *failure);
 /* Finds out whether a draft could be begun, and leaves nothing. */
 bool draft_probe(const char *path, Failure *failure);
 /* The draft that the same process begins for the same path with a suffix. */
 Draft draft_beside(const Draft *draft, const char *suffix);
 bool draft_open(const Draft *draft, File *file, Failure *failure);
 bool draft_is_local(const Draft *draft);
-/* If `ok`, flushes the file and gives it its name, which then survives a power cut. Otherwise removes it.
- * Returns whether all went well. */
+/* If `ok`, flushes the file or folder and gives it its name, which then survives a power cut. Otherwise
+ * removes it. Returns whether all went well. */
 bool draft_finish(const Draft *draft, bool ok, Failure *failure);
 /* Writes a whole file through a draft. */
 bool file_save(const char *path, const void *bytes, size_t size, Failure *failure);

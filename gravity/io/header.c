@@ -32,6 +32,27 @@ bool is_double(Precision precision, Field field)
            (field == FIELD_VELOCITY && precision == PRECISION_DOUBLE);
 }
 
+Precision precision_holding(Precision precision, bool double_positions, bool double_velocities)
+{
+    if (double_velocities)
+        return PRECISION_DOUBLE;
+    return double_positions && precision == PRECISION_SINGLE ? PRECISION_DOUBLE_POSITIONS : precision;
+}
+
+void header_change_units(SnapshotHeader *header, double kiloparsecs, double solar_masses)
+{
+    Frame *frame = &header->frame;
+    const Frame old = *frame;
+    frame->kiloparsecs = kiloparsecs;
+    frame->solar_masses = solar_masses;
+    double time_scale = frame_seconds(&old) / frame_seconds(frame);
+    double speed_scale = frame_speed(&old) / frame_speed(frame);
+    header->time *= frame->comoving ? 1 : time_scale;
+    frame->hubble /= time_scale;
+    frame->box *= old.kiloparsecs / kiloparsecs;
+    frame->energy_per_degree *= speed_scale * speed_scale;
+}
+
 static void pack_frame(WhimPacker *packer, Frame *frame)
 {
     whim_pack(packer, frame->kiloparsecs);

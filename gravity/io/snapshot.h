@@ -2,7 +2,7 @@
 #ifndef GRAVITY_IO_SNAPSHOT_H
 #define GRAVITY_IO_SNAPSHOT_H
 
-#include "io/file.h"
+#include "io/column.h"
 #include "io/header.h"
 
 const char *format_name(Format format);
@@ -13,17 +13,39 @@ bool format_holds_frame(Format format);
 /* In any letter case. `what` names the option or parameter, for the message. */
 bool format_named(const char *name, const char *what, Format *format, Failure *failure);
 
+/* Of the numbers in an HDF5 file: in centimetres, grams and cm/s, with any h divided out. */
+typedef struct {
+    double length, mass, speed;
+} FileUnits;
+
+enum { MILESTONE_COUNT = 64 };
+
+typedef struct {
+    FileUnits units;
+    double softenings[TYPE_COUNT]; /* for types without a dataset of them; negative if unknown */
+    FieldSet present[TYPE_COUNT];
+    uint32_t file_count;
+    /* The particles before evenly spaced files, so that a reader opens few files that it does not need. */
+    uint64_t milestones[MILESTONE_COUNT][TYPE_COUNT];
+} Hdf5Source;
+
 /* A plain value, valid in any process. */
 typedef struct {
     char path[PATH_MAX];
     SnapshotHeader header;
+    bool lacks_softening;    /* some particles will have 0 */
+    bool assumes_units;      /* the file should have given them */
     bool replaces_softening; /* the caller's choice */
     float softening;
     uint64_t tipsy_header_size;
+    Hdf5Source hdf5;
 } SnapshotSource;
 
 /* Finds the format from the contents, and checks the header against the size of the data. */
 bool snapshot_open(SnapshotSource *source, const char *path, Failure *failure);
+
+/* What a file says of its units, box and cosmology, as lines of a banner. */
+void print_frame(const SnapshotSource *source);
 
 /* Gets the records of ids `first` onwards, and may change them. */
 typedef bool RecordSink(void *context, uint64_t first, size_t count, Record *records, Failure *failure);
@@ -45,11 +67,25 @@ constexpr size_t MOST_SUFFIXES = FIELD_COUNT + 1;
 /* What to add to a stem to name each of an output's files, the snapshot first. Returns how many. */
 size_t snapshot_suffixes(const OutputStyle *style, const char *suffixes[MOST_SUFFIXES]);
 
+/* Finds out early whether the format can hold such a snapshot. */
+bool snapshot_check(const SnapshotHeader *header, const OutputStyle *style, Failure *failure);
+/* Whether the header's reach must be set before the snapshot is begun. */
+bool snapshot_needs_reach(const SnapshotHeader *header, const OutputStyle *style);
+
+enum { SLOT_COUNT = FIELD_COUNT + 2 };
+
+typedef struct {
+    FileUnits units;
+    double box; /* in those */
+    Column columns[TYPE_COUNT][SLOT_COUNT];
+} Hdf5Layout;
+
 /* A snapshot being written. A plain value, valid in any process. */
 typedef struct {
     SnapshotHeader header;
     OutputStyle style;
     Draft draft;
+    Hdf5Layout hdf5;
 } SnapshotDraft;
 
 /* The driver begins a snapshot, writers fill it in, and the driver finishes it.
@@ -60,13 +96,14 @@ bool snapshot_finish(const SnapshotDraft *draft, bool ok, Failure *failure);
 
 /* Several threads may put at once. Values that overflow the file's precision are refused. */
 typedef struct Writer Writer;
-Writer *writer_open(const SnapshotDraft *draft, Failure *failure);
-bool writer_put(Writer *writer, uint64_t first, size_t count, const Record *records, Failure *failure);
+Writer *writer_begin(const SnapshotDraft *draft, Failure *failure);
+bool writer_put_records(Writer *writer, uint64_t first, size_t count, const Record *records,
+                        Failure *failure);
 /* For each of the style's arrays that is no field of a Record. The values go by particle. */
 bool writer_put_array(Writer *writer, Field field, uint64_t first, size_t count, const float *values,
                       Failure *failure);
 /* Frees the writer. Treats `ok` as file_close does. */
-bool writer_close(Writer *writer, bool ok, Failure *failure);
+bool writer_end(Writer *writer, bool ok, Failure *failure);
 
 /* All those steps in one process: `fill` puts every particle. */
 typedef bool SnapshotFill(void *context, Writer *writer, Failure *failure);

@@ -84,9 +84,10 @@ static bool decode_header(SnapshotSource *source, const char *bytes, uint64_t si
     header->time = take_f64(&reader);
     uint32_t total = take_u32(&reader), counts[FAMILY_COUNT];
     if (take_u32(&reader) != DIMENSIONS)
-        return FAIL(failure,
-                    "%s: not a tipsy snapshot: the header does not say 3 dimensions in either byte order",
-                    source->path);
+        return FAIL(
+            failure,
+            "%s: not a tipsy or HDF5 snapshot: the header does not say 3 dimensions in either byte order",
+            source->path);
     if (!isfinite(header->time))
         return FAIL(failure, "%s: the time in the header is NaN or infinite", source->path);
     for (int family = 0; family < FAMILY_COUNT; family++)
@@ -243,12 +244,19 @@ static File *file_for(Writer *writer, Field field)
 static bool attach_tipsy(Writer *writer, Failure *failure)
 {
     const SnapshotDraft *draft = writer->draft;
-    bool ok = writer_attach(file_for(writer, FIELD_POSITION), &draft->draft, failure);
+    Draft *arrays = writer->kept = allocate(FIELD_COUNT, sizeof *arrays);
+    bool ok = draft_open(&draft->draft, file_for(writer, FIELD_POSITION), failure);
     for (Field field = 0; ok && field < FIELD_COUNT; field++)
         if (draft->style.arrays & FIELD_BIT(field)) {
-            Draft array = draft_beside(&draft->draft, tipsy_array_suffixes[field]);
-            ok = writer_attach(file_for(writer, field), &array, failure);
+            arrays[field] = draft_beside(&draft->draft, tipsy_array_suffixes[field]);
+            ok = draft_open(&arrays[field], file_for(writer, field), failure);
         }
+    return ok;
+}
+
+static bool detach_tipsy(Writer *writer, bool ok, Failure *)
+{
+    free(writer->kept);
     return ok;
 }
 
@@ -318,5 +326,13 @@ static bool finish_tipsy(const SnapshotDraft *draft, bool ok, Failure *failure)
     return finish_files(draft, draft->style.arrays, ok, failure);
 }
 
-const Codec tipsy_codec = {open_tipsy,  read_tipsy, begin_tipsy, attach_tipsy,
-                           put_records, put_array,  finish_tipsy};
+const Codec tipsy_codec = {
+    .open = open_tipsy,
+    .read = read_tipsy,
+    .begin = begin_tipsy,
+    .attach = attach_tipsy,
+    .put_records = put_records,
+    .put_field = put_array,
+    .detach = detach_tipsy,
+    .finish = finish_tipsy,
+};

@@ -1,5 +1,6 @@
 #include "sim/driver.h"
 
+#include "sim/agreement.h"
 #include "sim/analysis.h"
 #include "sim/checkpoint.h"
 #include "sim/restart.h"
@@ -14,8 +15,6 @@ static bool load(Run *run, Failure *failure)
 {
     const Settings *settings = &run->settings;
     double began = whim_seconds();
-    run->input.replaces_softening = settings->replaces_softening;
-    run->input.softening = settings->softening;
     run->system.period = settings->period;
     run->system.expansion = settings->timeline.first_epoch.expansion;
     if (!system_load(&run->system, &run->input, failure))
@@ -71,21 +70,36 @@ static void measure_densities(Run *run, uint64_t step)
     print_timing(&run->settings, "densities", step, whim_seconds() - began, nullptr);
 }
 
+/* A checkpoint must wait for this too, or a restart could skip a snapshot that was lost. */
+static bool await_snapshot(Run *run, Failure *failure)
+{
+    if (!run->finisher)
+        return true;
+    double began = whim_seconds();
+    bool ok = finisher_wait(run->finisher, failure);
+    run->finisher = nullptr;
+    print_timing(&run->settings, "flush", run->progress.step, whim_seconds() - began, nullptr);
+    return ok;
+}
+
 static bool write_snapshot(Run *run, uint64_t step, Failure *failure)
 {
     const Settings *settings = &run->settings;
     if (settings->neighbours > 0)
         measure_densities(run, step);
+    if (!await_snapshot(run, failure))
+        return false;
     double began = whim_seconds();
     SnapshotHeader header = run->input.header;
     header.time = settings->timeline.cosmology.comoving ? run->system.expansion
                                                         : timeline_time(&settings->timeline, step);
     Path path = snapshot_path(settings, step, format_suffix(settings->output.format));
+    SnapshotDraft draft;
     if (!outputs_check_step(settings, run->command->param_path, step, failure) ||
-        !system_write(&run->system, path.text, &header, &settings->output, failure))
+        !system_write(&run->system, &draft, path.text, header, &settings->output, failure))
         return false;
     print_timing(settings, "write", step, whim_seconds() - began, nullptr);
-    printf("Wrote %s\n", path.text);
+    run->finisher = finisher_start(&draft);
     return true;
 }
 
@@ -121,12 +135,12 @@ static bool stop(Run *run, StopCause cause, Failure *failure)
 {
     const Settings *settings = &run->settings;
     uint64_t step = run->progress.step;
-    if (settings->writes_snapshots && !checkpoint_write(run, failure))
+    if (!await_snapshot(run, failure) || (settings->writes_snapshots && !checkpoint_write(run, failure)))
         return false;
     if (cause == STOP_FILE && unlink(STOP_FILE_NAME) != 0 && errno != ENOENT)
         return FAIL_ERRNO(failure, STOP_FILE_NAME, "remove");
     if (cause == STOP_FILE && settings->writes_snapshots && !has_snapshot(settings, step) &&
-        !write_snapshot(run, step, failure))
+        !(write_snapshot(run, step, failure) && await_snapshot(run, failure)))
         return false;
     print_stop(settings, step, stop_cause_name(cause));
     return true;
@@ -141,9 +155,13 @@ static bool take_steps(Run *run, Failure *failure)
         StopCause cause = stop_cause(run);
         if (cause != STOP_NONE)
             return stop(run, cause, failure);
+        if (!checkpoint_is_due(run))
+            continue;
+        if (!await_snapshot(run, failure))
+            return false;
         /* Ending the run would lose just what the checkpoint was to keep. */
         Failure warning;
-        if (checkpoint_is_due(run) && !checkpoint_write(run, &warning))
+        if (!checkpoint_write(run, &warning))
             fprintf(stderr, "whimgrav: warning: %s\n", warning.text);
     }
     return true;
@@ -154,6 +172,8 @@ static bool evolve(Run *run, Failure *failure)
     const Settings *settings = &run->settings;
     bool restarts = run->command->wants_restart;
     print_banner(settings, &run->input.header, &run->system);
+    if (format_holds_frame(run->input.header.format))
+        print_frame(&run->input);
     run->leapfrog.system = &run->system;
     run->leapfrog.settings = settings;
     if (!(restarts ? resume : start)(run, failure))
@@ -165,7 +185,7 @@ static bool evolve(Run *run, Failure *failure)
         return false;
     bool ok = restarts ? settings->appends_to_log || write_log_row(run, failure)
                        : record_step(run, settings->timeline.first_step, failure);
-    if (!energy_log_close(&run->log, ok && take_steps(run, failure), failure))
+    if (!energy_log_close(&run->log, ok && take_steps(run, failure) && await_snapshot(run, failure), failure))
         return false;
     print_summary(settings, &run->progress, whim_seconds() - run->began);
     return true;
@@ -174,9 +194,15 @@ static bool evolve(Run *run, Failure *failure)
 static bool prepare(Run *run, Failure *failure)
 {
     Settings *settings = &run->settings;
-    return settings_resolve(settings, run->params, run->command->param_path, whim_rank_count(), failure) &&
-           snapshot_open(&run->input, settings->input_path, failure) &&
-           timeline_start(&settings->timeline, run->params, run->input.header.time, failure);
+    const char *param_path = run->command->param_path;
+    /* The first resolving finds the input, which may have parameters to add. */
+    if (!settings_resolve(settings, run->params, param_path, whim_rank_count(), failure) ||
+        !snapshot_open(&run->input, settings->input_path, failure) ||
+        !agree_on_input(&run->input, run->params, failure) ||
+        !settings_resolve(settings, run->params, param_path, whim_rank_count(), failure))
+        return false;
+    memcpy(settings->input_path, run->input.path, sizeof settings->input_path);
+    return timeline_start(&settings->timeline, run->params, run->input.header.time, failure);
 }
 
 static bool carry_out(Run *run, Failure *failure)
@@ -191,6 +217,7 @@ static bool carry_out(Run *run, Failure *failure)
         return true;
     }
     return settings_check_input(settings, &run->input.header, whim_rank_count(), failure) &&
+           (!settings->writes_snapshots || snapshot_check(&run->input.header, &settings->output, failure)) &&
            settings_list_outputs(settings, failure) &&
            outputs_check(settings, run->command->param_path, failure) &&
            (restarts ? system_restart : system_start)(&run->system, run->command->device,
@@ -203,6 +230,7 @@ bool simulate(const CommandLine *command, Params *params, Failure *failure)
 {
     Run run = {.command = command, .params = params, .began = whim_seconds()};
     bool ok = carry_out(&run, failure);
+    finisher_wait(run.finisher, &(Failure){});
     system_free(&run.system);
     settings_free(&run.settings);
     return ok;

@@ -1,5 +1,6 @@
 #include "sim/restart.h"
 
+#include "sim/agreement.h"
 #include "sim/checkpoint.h"
 
 #include <string.h>
@@ -7,9 +8,9 @@
 
 /* They say what the particles are, not how to follow them. */
 static const char *const fixed_names[] = {
-    "achInFile", "iStartStep", "dSoft",    "bPhysicalSoft", "dSoftMax",  "bSoftMaxMul",
-    "bPeriodic", "dPeriod",    "dxPeriod", "dyPeriod",      "dzPeriod",  "bComove",
-    "dHubble0",  "dOmega0",    "dLambda",  "dOmegaRad",     "dQuintess",
+    "achInFile", "iStartStep", "dSoft",     "bPhysicalSoft", "dSoftMax",  "bSoftMaxMul", "bPeriodic",
+    "dPeriod",   "dxPeriod",   "dyPeriod",  "dzPeriod",      "bComove",   "dHubble0",    "dOmega0",
+    "dLambda",   "dOmegaRad",  "dQuintess", "dKpcUnit",      "dMsolUnit",
 };
 
 static const char *const rung_names[] = {"dEta", "bEpsAccStep", "bGravStep"};
@@ -76,7 +77,7 @@ static bool resolve(Run *run, const Path *directory, const Params *stored, Failu
     params_inherit(params, stored);
     Timeline timeline = settings->timeline;
     double old_step = timeline.big_step;
-    if (!check_fixed(params, stored, failure) ||
+    if (!check_fixed(params, stored, failure) || !follow_parameters(&run->input.header, params, failure) ||
         !timeline_resume(&timeline, params, stored, run->progress.step, run->leapfrog.epoch, failure) ||
         !settings_resolve(settings, params, run->command->param_path, whim_rank_count(), failure))
         return false;

@@ -2,6 +2,7 @@
 #ifndef GRAVITY_SIM_RUN_H
 #define GRAVITY_SIM_RUN_H
 
+#include "io/finisher.h"
 #include "sim/leapfrog.h"
 #include "sim/progress.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     Leapfrog leapfrog;
     EnergyLog log;
     Progress progress;
+    Finisher *finisher; /* of the latest snapshot, until it has been waited for */
 
     /* Wall seconds. The last two are 0 until this job has written a checkpoint. */
     double began, last_reached, load_seconds;

@@ -1,6 +1,7 @@
 #include "sim/settings.h"
 
 #include "domain/piece.h"
+#include "sim/agreement.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 
 #define DEFAULT_TOLERANCE 1e-3
 
-enum { PIECES_PER_PROCESS = 8, NCHILADA_FORMAT = 6, LONGEST_SUFFIX = 64 };
+enum { PIECES_PER_PROCESS = 8, LONGEST_SUFFIX = 64 };
 
 /* A relative name is looked for in the working directory, as ChaNGa does, then beside the file that gave it.
  */
@@ -32,19 +33,9 @@ static bool resolve_input(Settings *settings, const Params *params, const char *
 
 static bool resolve_box(Settings *settings, const Params *params, Failure *failure)
 {
-    if (!params_flag(params, "bPeriodic"))
-        return true;
-    static const char *const axes[] = {"dxPeriod", "dyPeriod", "dzPeriod"};
-    double sides[3];
-    for (int axis = 0; axis < 3; axis++)
-        sides[axis] = params_number(params, params_given(params, axes[axis]) ? axes[axis] : "dPeriod");
-    if (sides[0] == 0 || sides[1] != sides[0] || sides[2] != sides[0])
-        return FAIL(failure,
-                    "a periodic box must be a cube, but dPeriod, dxPeriod, dyPeriod and dzPeriod make it "
-                    "%g x %g x %g",
-                    sides[0], sides[1], sides[2]);
-    settings->period = sides[0];
-    return params_flag(params, "bEwald") ||
+    if (!params_period(params, &settings->period, failure))
+        return false;
+    return settings->period == 0 || params_flag(params, "bEwald") ||
            FAIL(failure,
                 "bEwald = 0 is not supported: periodic forces always include every image of the box");
 }
@@ -63,10 +54,6 @@ static bool resolve_rungs(Settings *settings, const Params *params, Failure *fai
 
 static bool resolve_softening(Settings *settings, const Params *params, Failure *failure)
 {
-    settings->replaces_softening = params_given(params, "dSoft");
-    settings->softening = (float)params_number(params, "dSoft");
-    if (isinf(settings->softening))
-        return FAIL(failure, "dSoft is too large for single precision");
     if (!params_flag(params, "bPhysicalSoft") || !params_flag(params, "bComove"))
         return true;
     double cap = params_number(params, "dSoftMax");
@@ -133,10 +120,18 @@ static bool resolve_outputs(Settings *settings, const Params *params, Failure *f
                 "bDoubleVel needs bDoublePos: readers would take the file for one of double positions");
         settings->output.precision = PRECISION_DOUBLE;
     }
-    if (params_count(params, "iBinaryOutput") == NCHILADA_FORMAT)
-        return FAIL(failure, "not implemented yet: iBinaryOutput = %d (NChilada files)", NCHILADA_FORMAT);
     return strlen(settings->output_prefix) < PATH_MAX - LONGEST_SUFFIX ||
            FAIL(failure, "achOutName is too long");
+}
+
+static bool resolve_format(OutputStyle *output, const Params *params, Failure *failure)
+{
+    output->arrays |= (params_flag(params, "bDoIOrderOutput") ? FIELD_BIT(FIELD_LABEL) : 0) |
+                      (params_flag(params, "bDoSoftOutput") ? FIELD_BIT(FIELD_SOFTENING) : 0);
+    output->format =
+        params_count(params, "iBinaryOutput") == NCHILADA_FORMAT ? FORMAT_NCHILADA : FORMAT_TIPSY;
+    return !params_given(params, "achOutFormat") ||
+           format_named(params_get(params, "achOutFormat")->text, "achOutFormat", &output->format, failure);
 }
 
 static bool resolve_densities(Settings *settings, const Params *params, Failure *failure)
@@ -163,7 +158,8 @@ bool settings_resolve(Settings *settings, const Params *params, const char *para
            resolve_box(settings, params, failure) && resolve_rungs(settings, params, failure) &&
            resolve_softening(settings, params, failure) && resolve_tolerance(settings, params, failure) &&
            resolve_pieces(settings, params, rank_count, failure) &&
-           resolve_outputs(settings, params, failure) && resolve_densities(settings, params, failure);
+           resolve_outputs(settings, params, failure) && resolve_format(&settings->output, params, failure) &&
+           resolve_densities(settings, params, failure);
 }
 
 bool settings_list_outputs(Settings *settings, Failure *failure)

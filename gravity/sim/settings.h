@@ -14,8 +14,6 @@ typedef struct {
     double acceleration_eta, encounter_eta;
     double tolerance;
     double late_tolerance, late_expansion; /* takes over from that a on */
-    bool replaces_softening;
-    float softening;
     /* Physical softening, if either is above 0: the most that a comoving length may be, in base lengths or
      * outright. */
     double softening_factor_cap, softening_cap;

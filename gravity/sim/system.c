@@ -199,10 +199,15 @@ static bool fill_draft(System *system, const SnapshotTarget *target, Failure *fa
     return !failure_is_set(failure);
 }
 
-bool system_write(System *system, const char *path, const SnapshotHeader *header, const OutputStyle *style,
-                  Failure *failure)
+bool system_write(System *system, SnapshotDraft *draft, const char *path, SnapshotHeader header,
+                  const OutputStyle *style, Failure *failure)
 {
-    SnapshotTarget target = {.units = units_of_files(system)};
-    return snapshot_begin(&target.draft, path, header, style, failure) &&
-           snapshot_finish(&target.draft, fill_draft(system, &target, failure), failure);
+    const Cube *cube = &system->cube;
+    for (int axis = 0; axis < 3; axis++) {
+        double farthest = fmax(-cube->corner[axis], cube->corner[axis] + 1 / cube->per_side);
+        header.reach = fmax(header.reach, farthest * system->units.length);
+    }
+    return snapshot_begin(draft, path, &header, style, failure) &&
+           (fill_draft(system, &(SnapshotTarget){*draft, units_of_files(system)}, failure) ||
+            snapshot_finish(draft, false, failure));
 }

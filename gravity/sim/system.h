@@ -57,9 +57,9 @@ Tally system_drift(System *system, EngineDrift drift);
 void system_decompose(System *system, const Tally *bounds, bool is_sync_point);
 Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance);
 
-/* Writes a snapshot and the style's arrays. */
-bool system_write(System *system, const char *path, const SnapshotHeader *header, const OutputStyle *style,
-                  Failure *failure);
+/* Fills in a snapshot and the style's arrays. snapshot_finish must follow a success. */
+bool system_write(System *system, SnapshotDraft *draft, const char *path, SnapshotHeader header,
+                  const OutputStyle *style, Failure *failure);
 
 /* For stowage.c: parts of system_start and system_load, and a decomposition in the present cube, which
  * follows the ledgers unless they are null. */

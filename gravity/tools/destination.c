@@ -29,6 +29,12 @@ bool destination_resolve(Destination *destination, const SnapshotSource *input, 
 {
     OutputStyle *style = &destination->style;
     style->precision = input ? input->header.precision : PRECISION_SINGLE;
+    const char *ending = strrchr(destination->path, '.');
+    if (ending && (strcasecmp(ending, ".hdf5") == 0 || strcasecmp(ending, ".h5") == 0))
+        style->format = FORMAT_GADGET;
+    if (*destination->path == '\0' || destination->path[strlen(destination->path) - 1] == '/')
+        return FAIL(failure, "the output's name, '%s', must not be empty or end in a slash",
+                    destination->path);
     if ((destination->format && !format_named(destination->format, "--format", &style->format, failure)) ||
         (destination->precision && !resolve_precision(destination, failure)))
         return false;
@@ -44,7 +50,7 @@ bool destination_resolve(Destination *destination, const SnapshotSource *input, 
         if (!check_output(path, input ? input->path : nullptr, destination->overwrites, failure))
             return false;
     }
-    return true;
+    return draft_probe(destination->path, failure);
 }
 
 bool destination_describe(const Destination *destination, const Frame *frame, Failure *failure)

@@ -16,7 +16,8 @@ typedef struct {
 
 /* Rows for a table of options. */
 #define DESTINATION_OPTIONS(destination)                                                              \
-    {"--format", "NAME", "tipsy (default) or native", .text = &(destination)->format},                \
+    {"--format", "NAME", "tipsy (default), native, nchilada, gadget (default for *.hdf5) or swift",   \
+     .text = &(destination)->format},                                                                 \
         {"--precision", "NAME", "single, positions (only those double) or double",                    \
          .text = &(destination)->precision},                                                          \
     {                                                                                                 \

@@ -9,12 +9,23 @@
 static void print_header(const SnapshotSource *source)
 {
     const SnapshotHeader *header = &source->header;
-    printf("File:       %s\n", source->path);
-    printf("Format:     %s, %s\n", format_title(header->format), precision_name(header->precision));
-    printf("Time:       %.10g\n", header->time);
-    printf("Particles:  %" PRIu64 " (%" PRIu64 " gas, %" PRIu64 " dark, %" PRIu64 " star)\n",
+    const Frame *frame = &header->frame;
+    printf("File:      %s\n", source->path);
+    printf("Format:    %s, %s", format_title(header->format), precision_name(header->precision));
+    printf(source->hdf5.file_count > 1 ? ", in %" PRIu32 " files\n" : "\n", source->hdf5.file_count);
+    if (format_holds_frame(header->format))
+        print_frame(source);
+    if (frame->periodic)
+        printf("Box:       periodic, with side %.10g\n", frame->box);
+    if (frame->comoving)
+        printf("Time:      a = %.10g, z = %.7g\n", header->time, 1 / header->time - 1);
+    else
+        printf("Time:      %.10g\n", header->time);
+    printf("Particles: %" PRIu64 " (%" PRIu64 " gas, %" PRIu64 " dark, %" PRIu64 " star)\n",
            snapshot_count(header), header->counts[FAMILY_GAS], header->counts[FAMILY_DARK],
            header->counts[FAMILY_STAR]);
+    if (source->lacks_softening)
+        printf("Note:      some softening lengths are missing, so a run needs dSoft\n");
 }
 
 static void print_interval(const char *title, Interval interval)

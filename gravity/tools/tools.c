@@ -7,6 +7,8 @@ const Tool tools[] = {
     {"ic", "writes initial conditions", ic_main},
     {"halos", "finds friends-of-friends halos and their mass function", halos_main},
     {"info", "describes a snapshot, and checks every particle", info_main},
+    {"convert", "rewrites a snapshot in another format", convert_main},
+    {"image", "draws the projected density as a PNG", image_main},
     {NULL, NULL, NULL},
 };
 

@@ -18,7 +18,7 @@ extern const Tool tools[];
 const Tool *tool_named(const Tool *table, const char *name);
 void print_tools(const Tool *table);
 
-ToolMain ic_main, info_main;
+ToolMain ic_main, info_main, convert_main, image_main;
 ToolMain halos_main;
 
 #endif

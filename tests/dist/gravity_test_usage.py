@@ -50,8 +50,8 @@ class Usage(WhimgravCase):
         self.assertIn("\n# dDelta: 0.01\n", (self.folder / "pargrav.log").read_text())
 
     def test_unimplemented_physics_and_outputs_are_refused_by_name(self) -> None:
-        names = "bDoIOrderOutput bStarForm bDoExternalGravity"
-        for name, value in [*((name, 1) for name in names.split()), ("iBinaryOutput", 6), ("bDoGravity", 0)]:
+        names = "bCollision bStarForm bDoExternalGravity"
+        for name, value in [*((name, 1) for name in names.split()), ("bDoGravity", 0)]:
             with self.subTest(name):
                 self.refuse(f"-I input -dt 0.1 {name}={value}", f"{name} = {value}", "not implemented")
         self.assertEqual(self.files(), ["input"])

@@ -43,7 +43,6 @@ static const struct {
     {"dForceTolerance = 0", "dForceTolerance = 0"},
     {"dDelta = 0", "dDelta"},
     {"dEta = 0", "dEta"},
-    {"dSoft = 1e39", "dSoft"},
     {"nSteps = 5\niStartStep = 5", "iStartStep = 5"},
     {"nTreePieces = 0", "nTreePieces = 0"},
     {"nTreePieces = 1e6", "nTreePieces = 1000000"},

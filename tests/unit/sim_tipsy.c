@@ -46,13 +46,13 @@ static bool write_records(uint64_t first_id, size_t count)
 {
     SnapshotDraft draft;
     ck_assert(snapshot_begin(&draft, path, &header, &(OutputStyle){.precision = header.precision}, &failure));
-    Writer *writer = writer_open(&draft, &failure);
+    Writer *writer = writer_begin(&draft, &failure);
     ck_assert_ptr_nonnull(writer);
     size_t split = count / 2;
-    bool ok = writer_put(writer, first_id + split, count - split, records + split, &failure) &&
-              writer_put(writer, first_id, split, records, &failure);
+    bool ok = writer_put_records(writer, first_id + split, count - split, records + split, &failure) &&
+              writer_put_records(writer, first_id, split, records, &failure);
     ck_assert_int_ne(access(path, F_OK), 0);
-    return snapshot_finish(&draft, writer_close(writer, ok, &failure), &failure);
+    return snapshot_finish(&draft, writer_end(writer, ok, &failure), &failure);
 }
 
 /* The records come in order, since there are no workers. */
