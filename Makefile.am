@@ -69,3 +69,4 @@ include tests/races.inc
 include tests/solver.inc
 include tests/analysis.inc
 include tests/gravity.inc
+include tests/files.inc

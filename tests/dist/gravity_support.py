@@ -33,7 +33,7 @@ WHIMGRAV, WHIMRUN = program("whimgrav"), program("whimrun")
 DEVICE = os.environ.get("TEST_DEVICE", "cpu")
 DEADLINE_SECONDS = 550
 SKIPPED = 77
-TOOLS = ("ic", "info", "halos")
+TOOLS = ("ic", "info", "convert", "image", "halos")
 PAIRS_IN_A_CHECK = 15000**2
 
 FAMILY_FIELDS = {
