@@ -23,9 +23,9 @@ void completions_destroy(Completions *completions);
 /* The number queued so far, or 0 if all of those have been announced. Any thread. */
 uint64_t completions_awaited(Completions *completions);
 
-/* Announces those of the device's streams that have drained. CUDA's thread for host functions can take 80 us
+/* Announces those streams of a WhimDevice that have drained. CUDA's thread for host functions can take 80 us
  * to wake. */
-void completions_collect(void *device);
+void completions_collect(void *context);
 
 /* Calls run(context) on this worker, between methods, once all that the stream holds now has completed.
  * The stream may be gone by then. */

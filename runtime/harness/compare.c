@@ -36,7 +36,7 @@ static Lines split(const Captured *output, bool any_order)
     for (size_t i = 0; i < output->size; i++)
         most += output->bytes[i] == '\n';
     Lines all = {require(calloc(most, sizeof(Line))), 0};
-    for (const char *next = output->bytes, *end = next + output->size; next < end;) {
+    for (const char *next = output->bytes, *end = next + output->size; next < end && all.count < most;) {
         const char *newline = memchr(next, '\n', (size_t)(end - next));
         size_t size = (size_t)((newline ? newline + 1 : end) - next);
         all.lines[all.count++] = (Line){next, newline && any_order ? size - 1 : size};

@@ -115,7 +115,7 @@ Blob *bootstrap_allgather(Bootstrap *bootstrap, const void *bytes, size_t size, 
 void bootstrap_free_blobs(const Bootstrap *bootstrap, Blob *blobs)
 {
     for (int rank = 0; rank < bootstrap->rank_count; rank++)
-        free(blobs[rank].bytes);
+        free(blobs[rank].bytes); /* NOLINT(clang-analyzer-security.ArrayBound): a gather keeps the count */
     free(blobs);
 }
 

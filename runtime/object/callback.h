@@ -4,10 +4,10 @@
 #include <whimbrel/callback.h>
 
 typedef enum {
-    CALLBACK_DISCARD,
+    CALLBACK_DISCARD = 0,
     CALLBACK_CHARE = WHIM_CALLBACK_TO_CHARE,
-    CALLBACK_COLLECTION,
-    CALLBACK_FUTURE
+    CALLBACK_COLLECTION = 2,
+    CALLBACK_FUTURE = 3
 } CallbackKind;
 
 /* The worker of this process from which a message has the shortest way. Only a worker can tell. */

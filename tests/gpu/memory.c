@@ -121,7 +121,8 @@ SCENARIO(cache_yields_to_a_larger_block)
     EXPECT(statistics.bytes_cached == 0);
 
     /* The allocation that failed on the way must not be blamed on this launch. */
-    int64_t *far_end = larger + 6 * tenth / sizeof *larger - COUNT;
+    size_t length = 6 * tenth / sizeof *larger;
+    int64_t *far_end = larger + length - COUNT;
     fill(results, 7);
     whim_stream_copy(stream, far_end, results, SIZE);
     launch_square(stream, far_end, COUNT);

@@ -18,6 +18,7 @@ WHIM_REDUCER(fingerprint, uint64_t)
 /* The documented result if each of these ascending indices gives mix(index, salt). */
 static inline uint64_t fingerprint_of(const int64_t *indices, int64_t count, uint64_t salt)
 {
+    EXPECT(count > 0);
     if (count == 1)
         return mix((uint64_t)indices[0], salt);
     int bit = 63 - __builtin_clzll((uint64_t)(indices[0] ^ indices[count - 1]));

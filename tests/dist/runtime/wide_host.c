@@ -10,6 +10,7 @@ static const int allowed[ALLOWED] = {0, CPU_SETSIZE, 2 * CPU_SETSIZE, HOST_CPUS 
 /* A bit for each of the allowed CPUs. */
 static thread_local int64_t thread_cpus = (1 << ALLOWED) - 1;
 
+/* NOLINTBEGIN(clang-analyzer-security.ArrayBound): these sets are longer than their type */
 int sched_getaffinity(pid_t, size_t cpusetsize, cpu_set_t *cpuset)
 {
     if (cpusetsize < CPU_ALLOC_SIZE(HOST_CPUS)) {
@@ -29,6 +30,7 @@ int sched_setaffinity(pid_t, size_t cpusetsize, const cpu_set_t *cpuset)
         thread_cpus |= CPU_ISSET_S(allowed[index], cpusetsize, cpuset) << index;
     return 0;
 }
+/* NOLINTEND(clang-analyzer-security.ArrayBound) */
 
 static void each_allowed_core_gets_a_worker(void)
 {

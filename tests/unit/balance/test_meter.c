@@ -2,7 +2,8 @@
 #include "../suite.h"
 #include "object/meter.h"
 
-enum { QUICK, HEAVY, ELEMENTS = 4, CALLS = 1000000 };
+enum { QUICK, HEAVY };
+enum { ELEMENTS = 4, CALLS = 1000000 };
 
 static Meter meter;
 static Nanoseconds now;

@@ -67,6 +67,7 @@ static void expect_plans(int row, typeof(plan_cores) *planner, const char *expec
         end = stpcpy(end, planned ? "" : "free|");
         hwloc_topology_destroy(topology);
     }
+    ck_assert(end > text);
     end[-1] = '\0';
     ck_assert_str_eq(text, expected);
     machine_free(&machine);
