@@ -42,7 +42,7 @@ static void load(Trial *trial)
     unsigned short seed[3] = {4, 5, 6};
     for (uint64_t id = 0; id < COUNT; id++)
         trial->before[id] = (Particle){{{erand48(seed), erand48(seed), erand48(seed)}, 1.0F / COUNT, 0.002F},
-                                       {{0, 0, 0}, id, id % 3},
+                                       {.id = id, .rung = id % 3},
                                        {{0.5F, 0, 0}, -1}};
     WhimFuture *done = whim_future();
     whim_send(whim_at(trial->engines, 0), engine_add, &(EngineAdd){whim_fulfil(done)}, .data = trial->before,
