@@ -88,8 +88,10 @@ static void find_box(Finder *finder, Frame *frame)
     const Part *part = finder->part;
     frame->box = find_or(finder, "Header/BoxSize", 0);
     bool looks_periodic = frame->comoving && frame->box > 0;
-    if (part->hdf5->has(part->handle, "Config", "PERIODIC"))
-        looks_periodic = true;
+    /* Gadget-4 has no parameter for it. */
+    bool is_gadget4 = part->hdf5->has(part->handle, "Parameters", "SofteningClassOfPartType0");
+    if (is_gadget4 || !looks_periodic)
+        looks_periodic = part->hdf5->has(part->handle, "Config", "PERIODIC");
     frame->periodic = find_or(finder,
                               "Parameters/InitialConditions:periodic|Parameters/PeriodicBoundariesOn|"
                               "RuntimePars/PeriodicBoundariesOn",

@@ -7,8 +7,7 @@
 typedef struct {
     const Hdf5 *hdf5;
     Hdf5Handle file;
-    const char *object;  /* that gets the attributes */
-    size_t scalar_count; /* SWIFT writes each number as an array of one */
+    const char *object; /* that gets the attributes */
     bool ok;
 } Scribe;
 
@@ -26,12 +25,12 @@ static void put_numbers(Scribe *scribe, const char *name, NumberType type, const
 
 static void put_real(Scribe *scribe, const char *name, double value)
 {
-    put_numbers(scribe, name, NUMBER_F64, &value, scribe->scalar_count);
+    put_numbers(scribe, name, NUMBER_F64, &value, 0);
 }
 
 static void put_whole(Scribe *scribe, const char *name, int value)
 {
-    put_numbers(scribe, name, NUMBER_I32, &(double){value}, scribe->scalar_count);
+    put_numbers(scribe, name, NUMBER_I32, &(double){value}, 0);
 }
 
 static void put_text(Scribe *scribe, const char *name, const char *text)
@@ -62,7 +61,7 @@ static void put_counts(Scribe *scribe, const SnapshotHeader *header)
     put_numbers(scribe, "NumPart_Total_HighWord", NUMBER_U32, high_words, types);
     put_numbers(scribe, "MassTable", NUMBER_F64, (double[TYPE_COUNT]){}, types);
     put_numbers(scribe, "Flag_Entropy_ICs", NUMBER_U32, (double[TYPE_COUNT]){},
-                scribe->scalar_count ? types : 0);
+                header->format == FORMAT_SWIFT ? types : 0);
     put_whole(scribe, "NumFilesPerSnapshot", 1);
     put_real(scribe, "Redshift", header->frame.comoving ? 1 / header->time - 1 : 0);
 }
@@ -107,6 +106,8 @@ static void put_gadget_groups(Scribe *scribe, const SnapshotDraft *draft)
     put_gadget_universe(scribe, draft);
     put_whole(scribe, "ComovingIntegrationOn", header->frame.comoving);
     put_whole(scribe, "PeriodicBoundariesOn", header->frame.periodic);
+    /* Without this, yt would take the file for one of GIZMO. */
+    begin_group(scribe, "Config");
 }
 
 static void put_swift_universe(Scribe *scribe, const SnapshotHeader *header)
@@ -215,7 +216,7 @@ bool gadget_lay_out(const Hdf5 *hdf5, Hdf5Handle file, SnapshotDraft *draft)
 {
     const SnapshotHeader *header = &draft->header;
     bool is_swift = header->format == FORMAT_SWIFT;
-    Scribe scribe = {hdf5, file, nullptr, is_swift, true};
+    Scribe scribe = {hdf5, file, nullptr, true};
     begin_group(&scribe, "Header");
     put_counts(&scribe, header);
     (is_swift ? put_swift_groups : put_gadget_groups)(&scribe, draft);

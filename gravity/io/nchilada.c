@@ -281,7 +281,10 @@ typedef struct {
 
 static bool is_less(Field field, Value one, Value other)
 {
-    return field == FIELD_LABEL ? (int64_t)one.whole < (int64_t)other.whole : one.real < other.real;
+    /* Equal reals go by their bits, so that the sign of a zero does not depend on the order of writing. */
+    if (field == FIELD_LABEL || one.real == other.real)
+        return (int64_t)one.whole < (int64_t)other.whole;
+    return one.real < other.real;
 }
 
 static inline void range_widen(Range *range, Field field, size_t components, const Value *low,

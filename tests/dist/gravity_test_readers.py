@@ -83,10 +83,9 @@ class Pynbody(ReaderCase):
                 np.testing.assert_allclose(
                     loaded["den"], np.loadtxt(self.folder / "text.000000.den")[1:], 1e-7
                 )
-                if name == "text":
-                    np.testing.assert_allclose(
-                        loaded["acc2"], read_vectors(self.folder / "text.000000.acc2"), 1e-7
-                    )
+        # It takes an array that it does not know for one of scalars, as it does with ChaNGa's.
+        along_x = read_vectors(self.folder / "text.000000.acc2")[:, 0]
+        np.testing.assert_allclose(pynbody.load(str(self.folder / "text.000000"))["acc2"], along_x, 1e-7)
 
     def test_we_read_its_snapshots(self) -> None:
         import pynbody
@@ -122,6 +121,8 @@ class Yt(ReaderCase):
             with self.subTest(name, comoving=comoving):
                 path = self.write(name, comoving)
                 data = yt.load(path).all_data()
+                # yt puts a comoving length in SWIFT's unit of velocity, though SWIFT writes peculiar ones.
+                self.speed *= EXPANSION if comoving and name == "swift" else 1
                 is_hdf5 = path.endswith(".hdf5")
                 kinds = ("PartType0", "PartType1", "PartType4") if is_hdf5 else ("Gas", "DarkMatter", "Stars")
                 for family, kind in zip(self.expected.families, kinds, strict=True):
