@@ -116,7 +116,11 @@ SHARED void add_moved_local(Real *local, int highest, Real ratio, const Real ste
     Real scale = real_from(1);
     UNROLL
     for (int n = 1; n <= highest; n++) {
-        apply(shift[0], shift, 1, old, n, sums);
+        /* In a periodic box the pull dwarfs what will be left of it, so it is rounded only once. */
+        apply(n == 1 ? real_from(0) : shift[0], shift, 1, old, n, sums);
+        UNROLL
+        for (int axis = 0; axis < (n == 1 ? 3 : 0); axis++)
+            sums[axis] += old[1 + axis];
         add_order(local, n, scale, sums);
         scale *= ratio;
     }

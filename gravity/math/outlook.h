@@ -46,10 +46,8 @@ SHARED float allowance_in_outlook(const Force *last, const Outlook *outlook, dou
 /* Would the standard grade's rounding exceed the tolerance? */
 SHARED bool is_faint(const Force *force, const Outlook *outlook, float tolerance)
 {
-    const float potential_rounding = 3e-5F; /* of least_potential */
     return outlook->rounding > 0 && tolerance > 0 &&
-           (tolerance < potential_rounding ||
-            tolerance * size_above_floor(force, outlook) < outlook->rounding);
+           tolerance * size_above_floor(force, outlook) < outlook->rounding;
 }
 
 #endif
