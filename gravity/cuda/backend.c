@@ -6,7 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_MARKS = 16 };
+enum { MOST_MARKS = 64 };
+constexpr size_t ITEMS_PER_STAGE = (size_t)1 << 31;
 
 typedef struct {
     SceneLaunch *summarise;
@@ -125,12 +126,20 @@ static size_t likely_items(const Scene *scene)
 {
     const size_t items_per_cell = scene->grade == GRADE_PRECISE ? 400 : 64;
     size_t regions = (size_t)walkers_for(scene) * 3 * LISTS;
-    size_t items = (items_per_cell * CELL_ROOM(scene) + regions * REGION_ITEMS)
-                   << scene->list_doublings[scene->grade];
-    if (items / 2 > UINT32_MAX)
+    return (items_per_cell * CELL_ROOM(scene) + regions * REGION_ITEMS)
+           << scene->list_doublings[scene->grade];
+}
+
+/* Lists that would be too long are made and used in stages. A pass that adds to the forces cannot be, because
+ * it could not start again once a stage had found no room. */
+static uint32_t stages_for(const Scene *scene)
+{
+    size_t items = likely_items(scene);
+    size_t stages = scene->adds_forces ? 1 : (items + ITEMS_PER_STAGE - 1) / ITEMS_PER_STAGE;
+    if (items / stages / 2 > UINT32_MAX || stages > LEAF_ROOM(scene))
         whim_abort("the interaction lists outgrew the GPU: raise dForceTolerance, lower the softening or use "
                    "more processes");
-    return LESSER(items, UINT32_MAX);
+    return (uint32_t)stages;
 }
 
 /* Takes from the room what fits there, and the rest from the stream's scratch. */
@@ -148,10 +157,10 @@ static void find_memory(WhimStream *stream, Room *room, const size_t *sizes, voi
             blocks[part] = room_take(&scratch, sizes[part]);
 }
 
-static Pass prepare_pass(WhimStream *stream, const Scene *scene)
+static Pass prepare_pass(WhimStream *stream, const Scene *scene, size_t items)
 {
     enum { QUEUED, LISTED, LOCALS, ITEMS, PARTS };
-    size_t cells = CELL_ROOM(scene), queue_length = LEAF_ROOM(scene), items = likely_items(scene);
+    size_t cells = CELL_ROOM(scene), queue_length = LEAF_ROOM(scene);
     size_t zeroed = sizeof(Counters) + (queue_length + MOST_WALKERS) * sizeof(uint32_t);
     size_t sizes[PARTS] = {[QUEUED] = zeroed + (QUEUES - 1) * queue_length * sizeof(uint32_t),
                            [LISTED] = cells * sizeof(Lists),
@@ -175,12 +184,12 @@ static Pass prepare_pass(WhimStream *stream, const Scene *scene)
     return pass;
 }
 
-static void gravity(Backend *self, const Scene *scene)
+static void run_stage(Backend *self, const Scene *scene, size_t items)
 {
     WhimStream *stream = stream_of(self);
     const Launches *launches = &launches_of[scene->grade];
     begin_phase(self, PHASE_WALK);
-    Pass pass = prepare_pass(stream, scene);
+    Pass pass = prepare_pass(stream, scene, items);
     cuda_launch_walk(stream, scene, &pass);
     begin_phase(self, PHASE_FAR);
     launches->far(stream, scene, &pass);
@@ -188,6 +197,16 @@ static void gravity(Backend *self, const Scene *scene)
     launches->near(stream, scene, &pass);
     begin_phase(self, PHASE_FAR);
     launches->wide(stream, scene, &pass);
+}
+
+static void gravity(Backend *self, const Scene *scene)
+{
+    uint32_t stages = stages_for(scene), length = (scene->count - 1) / stages + 1;
+    Scene staged = *scene;
+    for (uint32_t begin = 0; begin < scene->count; begin += length) {
+        staged.stage = (IndexRange){begin, begin + length};
+        run_stage(self, &staged, LESSER(likely_items(scene) / stages, UINT32_MAX));
+    }
 }
 
 static void destroy(Backend *base)

@@ -46,6 +46,14 @@ static bool confirm_tree(Engine *self)
     return false;
 }
 
+/* A pass that runs out of room may have counted some of its work, and where it does so depends on timing. */
+static void copy_accounts(Engine *self, StoreName to, StoreName from)
+{
+    const size_t size = ACCOUNTS * sizeof(Account);
+    if (self->scene.accounts)
+        engine_copy(self, engine_store(self, to, size), engine_store(self, from, size), size);
+}
+
 static void end_pass(Engine *self)
 {
     const Status *status = self->backend->status;
@@ -56,6 +64,7 @@ static void end_pass(Engine *self)
     if (status->flags & FLAG_LISTS_FULL) {
         self->scene.list_doublings[self->scene.grade]++;
         CLEAR_STATUS(self, flags);
+        copy_accounts(self, STORE_ACCOUNTS, STORE_ACCOUNTS_BEFORE_PASS);
         run_pass(self);
         return;
     }
@@ -77,6 +86,7 @@ static void run_pass(Engine *self)
 {
     const Scene *scene = &self->scene;
     CLEAR_STATUS(self, interactions);
+    copy_accounts(self, STORE_ACCOUNTS_BEFORE_PASS, STORE_ACCOUNTS);
     if (scene->count > 0 && scene->range_count > 0 && scene->sources.root_count > 0) {
         self->backend->gravity(self->backend, scene);
         if (scene->period > 0) {

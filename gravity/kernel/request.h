@@ -23,8 +23,11 @@ SHARED bool is_requested(const Scene *scene, uint32_t first, uint32_t last)
 SHARED bool cell_wants_forces(const Scene *scene, uint32_t cell)
 {
     const Node *node = &scene->nodes[cell];
-    return node->allowance != NOTHING_ACTIVE &&
-           is_requested(scene, node->first, node->first + scene->tree.cells[cell].count - 1);
+    const uint32_t count = scene->tree.cells[cell].count, last = node->first + count - 1;
+    bool in_stage =
+        scene->stage.end == 0 || (node->first < scene->stage.end &&
+                                  (count > LEAF_CAPACITY ? last : node->first) >= scene->stage.begin);
+    return node->allowance != NOTHING_ACTIVE && in_stage && is_requested(scene, node->first, last);
 }
 
 SHARED float allowance_of_particle(const Scene *scene, const Motion *motion, const Force *force)

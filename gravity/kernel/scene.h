@@ -78,7 +78,7 @@ typedef struct {
 
 typedef enum {
     FLAG_LONG_TIES = 1,  /* too many equal keys in a row to order them on the spot */
-    FLAG_LISTS_FULL = 2, /* the walk is incomplete, and no particle was changed */
+    FLAG_LISTS_FULL = 2, /* the walk is incomplete, and the pass must be repeated */
     FLAG_WRONGLY_PRUNED = 4,
     FLAG_OUT_OF_RANGE = 8, /* a note does not fit a float */
     FLAG_TOO_MANY_COPIES = 16,
@@ -174,6 +174,7 @@ typedef struct {
     Force *remainders; /* in the precise grade: what rounding took from each force so far */
     bool adds_forces;  /* to those of an earlier pass */
     uint32_t list_doublings[GRADE_COUNT]; /* how often the walk has run out of room */
+    IndexRange stage;                     /* unless empty, only the leaves that start in it are walked */
 
     Search search;
 } Scene;
