@@ -23,4 +23,5 @@ TESTS += $(WHIMGRAV_TESTS)
 
 ## Periodic boxes.
 TESTS += tests/dist/gravity_test_periodic.py
-EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py
+EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py \
+    tests/bench/gravity_periodic.py
