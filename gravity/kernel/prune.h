@@ -24,11 +24,14 @@ SHARED uint32_t first_image(uint32_t images)
     return (uint32_t)count_bits(~images & (images - 1));
 }
 
+/* Opposite images follow each other, so that sums of their pulls stay small and lose less to rounding. */
 SHARED void shift_to_image(const Scene *scene, uint32_t image, double position[3])
 {
+    const uint32_t middle = 13;
+    uint32_t digits = image % 2 ? middle + (image + 1) / 2 : middle - image / 2;
     UNROLL
-    for (int axis = 0; axis < 3; axis++, image /= 3)
-        position[axis] += image % 3 == 2 ? -scene->period : image % 3 * scene->period;
+    for (int axis = 0; axis < 3; axis++, digits /= 3)
+        position[axis] += ((int)(digits % 3) - 1) * scene->period;
 }
 
 SHARED uint32_t refusals(const Scene *scene, const Cell *cell, uint32_t images)
