@@ -29,7 +29,7 @@ static double complex draw_wave(const DisplacementField *field, const int cycles
     double phase = 2 * M_PI * sign * next_uniform(&random);
     phase += M_PI * (cycles[0] + cycles[1] + cycles[2]) / field->side;
     double strength = field->fixes_amplitudes ? 1 : sqrt(-log(next_uniform(&random)));
-    return field->rms_contrasts[cycles2] * strength * CMPLX(cos(phase), sin(phase));
+    return field->rms_contrasts[cycles2] * strength * (cos(phase) + I * sin(phase));
 }
 
 static int cycles_at(int index, int side)

@@ -9,11 +9,11 @@
 
 static void append_row(Spectrum *spectrum, SpectrumRow row)
 {
-    /* The room doubles at each power of two. */
-    if ((spectrum->count & (spectrum->count - 1)) == 0) {
-        SpectrumRow *rows = allocate(2 * spectrum->count, sizeof *rows);
-        for (size_t i = 0; i < spectrum->count; i++)
-            rows[i] = spectrum->rows[i];
+    if (spectrum->count == spectrum->room) {
+        spectrum->room = 2 * spectrum->count + 64;
+        SpectrumRow *rows = allocate(spectrum->room, sizeof *rows);
+        if (spectrum->count)
+            memcpy(rows, spectrum->rows, spectrum->count * sizeof *rows);
         free(spectrum->rows);
         spectrum->rows = rows;
     }

@@ -14,7 +14,7 @@ typedef struct {
 /* The caller frees the rows, even after a failure. */
 typedef struct {
     SpectrumRow *rows; /* two or more, by ascending wavenumber */
-    size_t count;
+    size_t count, room;
 } Spectrum;
 
 bool spectrum_read(Spectrum *spectrum, const char *path, Failure *failure);

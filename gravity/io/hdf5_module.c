@@ -36,7 +36,7 @@ static void release(const hid_t *id)
 }
 
 /* Both last until the end of the block. A call that gets a failed id fails in turn. */
-#define HOLD_LIBRARY [[gnu::cleanup(leave), maybe_unused]] pthread_mutex_t *held = enter()
+#define HOLD_LIBRARY pthread_mutex_t *held __attribute__((cleanup(leave), unused)) = enter()
 #define SCOPED [[gnu::cleanup(release)]] hid_t
 
 /* Parallel file systems often have no locks, and our drafts need none. */

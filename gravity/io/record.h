@@ -36,13 +36,14 @@ typedef enum {
     FIELD_FORMATION_TIME,
     FIELD_POTENTIAL,
     FIELD_LABEL,
-    RECORD_FIELD_COUNT,
     /* Results that a run may write beside the records. */
-    FIELD_ACCELERATION = RECORD_FIELD_COUNT,
+    FIELD_ACCELERATION,
     FIELD_DENSITY,
     FIELD_SMOOTHING,
     FIELD_COUNT
 } Field;
+
+constexpr Field RECORD_FIELD_COUNT = FIELD_ACCELERATION;
 
 typedef uint32_t FieldSet;
 #define FIELD_BIT(field) ((FieldSet)1 << (field))

@@ -19,10 +19,9 @@ const char *const tipsy_array_suffixes[FIELD_COUNT] = {
     [FIELD_SMOOTHING] = ".smoothlength",
 };
 
-/* A record is: mass, position, velocity, some other fields, softening, more other fields, potential. */
-static const struct {
-    int others_before, others;
-} families[FAMILY_COUNT] = {[FAMILY_GAS] = {2, 3}, [FAMILY_DARK] = {0, 0}, [FAMILY_STAR] = {2, 2}};
+/* A record is: mass, position, velocity, the first two of the family's other fields, softening, any third,
+ * potential. */
+static const int other_counts[FAMILY_COUNT] = {[FAMILY_GAS] = 3, [FAMILY_DARK] = 0, [FAMILY_STAR] = 2};
 
 /* The size of the records before this one. */
 static uint64_t offset_of(const SnapshotHeader *header, uint64_t id)
@@ -30,7 +29,7 @@ static uint64_t offset_of(const SnapshotHeader *header, uint64_t id)
     uint64_t offset = 0;
     for (int family = 0; family < FAMILY_COUNT; family++) {
         uint64_t before = id < header->counts[family] ? id : header->counts[family];
-        uint64_t words = 9 + (uint64_t)families[family].others + 3 * (uint64_t)header->precision;
+        uint64_t words = 9 + (uint64_t)other_counts[family] + 3 * (uint64_t)header->precision;
         offset += before * words * sizeof(float);
         id -= before;
     }
@@ -142,11 +141,11 @@ static void take_record(ByteReader *reader, Family family, Precision precision, 
     record->traits.mass = take_f32(reader);
     take_vector(reader, precision >= PRECISION_DOUBLE_POSITIONS, record->position);
     take_vector(reader, precision == PRECISION_DOUBLE, record->velocity);
-    for (int other = 0; other < families[family].others_before; other++)
+    for (int other = 0; other < 2 && other < other_counts[family]; other++)
         record->traits.others[other] = take_f32(reader);
     record->traits.softening = take_f32(reader);
-    for (int other = families[family].others_before; other < families[family].others; other++)
-        record->traits.others[other] = take_f32(reader);
+    if (other_counts[family] > 2)
+        record->traits.others[2] = take_f32(reader);
     record->potential = take_f32(reader);
 }
 
@@ -282,11 +281,11 @@ static const char *put_record(ByteWriter *writer, Family family, Precision preci
         return "position (see bDoublePos)";
     if (!put_vector(writer, precision == PRECISION_DOUBLE, record->velocity))
         return "velocity (see bDoubleVel)";
-    for (int other = 0; other < families[family].others_before; other++)
+    for (int other = 0; other < 2 && other < other_counts[family]; other++)
         put_f32(writer, record->traits.others[other]);
     put_f32(writer, record->traits.softening);
-    for (int other = families[family].others_before; other < families[family].others; other++)
-        put_f32(writer, record->traits.others[other]);
+    if (other_counts[family] > 2)
+        put_f32(writer, record->traits.others[2]);
     put_f32(writer, record->potential);
     return isfinite(record->potential) ? NULL : "potential";
 }

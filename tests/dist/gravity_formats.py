@@ -1,12 +1,21 @@
 """NChilada and HDF5 snapshots as other programs make and read them, written apart from whimgrav's code."""
 
 import struct
+import subprocess
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from gravity_support import FAMILY_FIELDS, Snapshot, WhimgravCase, cluster, read_snapshot
-from scipy.integrate import quad
+from gravity_support import (
+    DEADLINE_SECONDS,
+    FAMILY_FIELDS,
+    TOOLS,
+    WHIMGRAV,
+    Snapshot,
+    WhimgravCase,
+    cluster,
+    read_snapshot,
+)
 
 KPC, MSUN, NEWTON, KM = 3.085677581491367e21, 1.98841e33, 6.6743e-8, 1e5
 K_OVER_MH = 1.380649e-16 / 1.67353e-24
@@ -24,7 +33,7 @@ NCHILADA_TYPES = {5: ">i4", 7: ">i8", 9: ">f4", 10: ">f8"}
 
 
 def age(expansion: float) -> float:
-    return quad(lambda a: (OMEGA / a + (1 - OMEGA) * a * a) ** -0.5, 0, expansion, epsrel=1e-11)[0] / HUBBLE
+    return 2 / (3 * HUBBLE * np.sqrt(1 - OMEGA)) * np.arcsinh(np.sqrt((1 / OMEGA - 1) * expansion**3))
 
 
 def universe(count: int = 60, gas: int = 15, stars: int = 12) -> tuple[Snapshot, np.ndarray]:
@@ -76,6 +85,15 @@ def write_hdf5(path: Path, groups: dict[str, dict[str, Any]], **storage: Any) ->
 
 
 class FormatCase(WhimgravCase):
+    def launch(self, arguments: str, *layout: Any, **options: Any) -> subprocess.CompletedProcess:
+        """A tool needs no launcher, which would double the cost of these tests."""
+        if layout or options or not arguments.startswith(TOOLS):
+            return super().launch(arguments, *layout, **options)
+        command = [WHIMGRAV, *arguments.split()]
+        return subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, timeout=DEADLINE_SECONDS, check=False
+        )
+
     def converted(self, name: str, arguments: str = "") -> Snapshot:
         """As tipsy in double precision."""
         self.succeed(f"convert {name} converted --precision double --overwrite {arguments}")

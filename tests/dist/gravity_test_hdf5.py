@@ -1,9 +1,9 @@
 """Gadget's and SWIFT's snapshots: their units and conventions, in and out."""
 
 import resource
+import sys
 from typing import Any
 
-import h5py
 import numpy as np
 from gravity_formats import (
     BOX,
@@ -25,7 +25,12 @@ from gravity_formats import (
     universe,
     write_hdf5,
 )
-from gravity_support import Snapshot, cluster, main, read_log, read_snapshot
+from gravity_support import SKIPPED, Snapshot, cluster, main, read_log, read_snapshot
+
+try:
+    import h5py
+except ImportError:
+    sys.exit(SKIPPED)
 
 Groups = dict[str, dict[str, Any]]
 TYPES = {"gas": "PartType0", "dark": "PartType1", "star": "PartType4"}

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 from gravity_exact import direct_sum
-from gravity_support import WhimgravCase, cluster, main, make_snapshot, read_snapshot
+from gravity_formats import FormatCase
+from gravity_support import cluster, main, make_snapshot, read_snapshot
 from scipy.integrate import quad, solve_ivp
 
 
@@ -24,7 +25,7 @@ def read_png(path: Path) -> np.ndarray:
     return rows[:, 1:]
 
 
-class Systems(WhimgravCase):
+class Systems(FormatCase):
     def test_uniform_spheres_and_cubes(self) -> None:
         self.succeed("ic uniform -n 1e4 -o sphere")
         self.succeed("ic uniform -n 1e4 -o cube --shape cube --dispersion 0.3")
@@ -60,7 +61,7 @@ class Systems(WhimgravCase):
         self.assertIn("Done: 1 step", self.succeed("pair.param -n 1 -epsacc"))
 
 
-class Zeldovich(WhimgravCase):
+class Zeldovich(FormatCase):
     GRID, BOX = 16, 200
     COMMAND = "ic zeldovich --grid 16 --box 200 --precision double --overwrite -o box"
 
@@ -148,7 +149,7 @@ class Zeldovich(WhimgravCase):
             self.refuse(f"{self.COMMAND} --power other", *words)
 
 
-class Descriptions(WhimgravCase):
+class Descriptions(FormatCase):
     def test_info_sums_up_each_family(self) -> None:
         snapshot = cluster(20000, gas=9000, stars=100)
         self.save(snapshot, order="<")
@@ -176,7 +177,7 @@ class Descriptions(WhimgravCase):
             self.assertIn(f"Usage: whimgrav {tool} ", self.succeed(f"{tool} --help"))
 
 
-class Pictures(WhimgravCase):
+class Pictures(FormatCase):
     def densities(self, arguments: str, **layout: int) -> np.ndarray:
         output = self.succeed(f"image {arguments} -o picture.png --overwrite", **layout)
         low, high = map(float, re.findall(r"density (\S+) to (\S+)", output)[0])

@@ -1,5 +1,6 @@
 /* Seeded mutations of every kind of input. Each must be read in full, or refused with its name. The
- * sanitizers check the rest. HDF5's bytes belong to its library, so there it is the contents that change. */
+ * sanitizers check the rest. HDF5's bytes belong to its library, so there it is the contents that change.
+ * FUZZ_SEED chooses other mutations. */
 #include "suite.h"
 
 #include "ic/random.h"
@@ -31,7 +32,8 @@ static void set_up(void)
 {
     snprintf(folder, sizeof folder, "files-test-XXXXXX");
     ck_assert(mkdtemp(folder) && chdir(folder) == 0);
-    draws = random_for(getenv("FUZZ_SEED") ? strtoull(getenv("FUZZ_SEED"), nullptr, 10) : 1, 0);
+    const char *seed = getenv("FUZZ_SEED");
+    draws = random_for(seed ? strtoull(seed, nullptr, 10) : 1, 0);
     accepted = refused = 0;
 }
 
