@@ -36,6 +36,7 @@ from gravity_ewald import ewald_sum
 from gravity_exact import relative_errors
 from gravity_support import Snapshot, make_snapshot, read_snapshot, read_vectors
 
+COUNTS = {"pairs": "pairs", "cell_cell": "m2l", "evaluations": "evals"}
 INSTANT = 1e-9
 
 
@@ -70,7 +71,7 @@ def tiled(source: Path, tiles: int, path: Path) -> Box:
     pos = ((tile["pos"] + 0.5 + corners) / tiles - 0.5).reshape(-1, 3)
     mass, soft = np.tile(tile["mass"] / tiles**3, tiles**3), np.tile(tile["soft"] / tiles, tiles**3)
     path.write_bytes(make_snapshot(pos, 0, mass, soft, "positions").to_bytes())
-    return Box(f"{source.name} x{tiles}", len(pos), path, tile=tile, tiles=tiles)
+    return Box(f"{source.name}*{tiles}^3", len(pos), path, tile=tile, tiles=tiles)
 
 
 def boxes(options: argparse.Namespace, folder: Path) -> Iterator[Box]:
@@ -100,7 +101,7 @@ def measure(options: argparse.Namespace, box: Box, build: Build, folder: Path, t
     row: dict[str, object] = {"set": box.name, "N": box.count, "layout": layout_of(output)}
     row |= {kind: milliseconds(median_of(output, kind=kind)) for kind in ("step", "first")}
     row |= {phase[:7]: milliseconds(median_of(output, phase)) for phase in PHASES}
-    row |= {name[:9]: f"{median_of(output, name):.1f}" for name in ("pairs", "cell_cell", "evaluations")}
+    row |= {short: f"{median_of(output, name):.1f}" for name, short in COUNTS.items()}
     if options.sample:
         errors = errors_in(box, folder / f"run.{options.steps:06}", options.sample)
         row |= {"p99": f"{np.percentile(errors, 99):.1e}", "max": f"{errors.max():.1e}"}

@@ -7,7 +7,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from gravity_support import DEADLINE_SECONDS, DEVICE, WHIMGRAV, WHIMRUN, WhimgravCase, main
+from gravity_boxes import zeldovich
+from gravity_support import DEADLINE_SECONDS, DEVICE, WHIMGRAV, WHIMRUN, WhimgravCase, main, make_snapshot
 
 BENCH = Path(__file__).resolve().parents[1] / "bench"
 TOOLS = Path(os.environ.get("SHARED_DIR", "/nonexistent")).resolve() / "tools"
@@ -35,6 +36,14 @@ class Benchmarks(WhimgravCase):
         for row in rows:
             self.assertEqual(row["evals"], "8")
             self.assertAlmostEqual(float(row["active"].rstrip("%")), 1, delta=0.1)
+
+    def test_a_tiled_box_has_the_forces_of_its_tile(self) -> None:
+        self.save(make_snapshot(zeldovich(6, 0.3)["pos"], 0, 1 / 216, 0.01))
+        (row,) = self.table(
+            "gravity_periodic.py", f"--device {DEVICE} --snapshots input --tiles 2 --sample 200"
+        )
+        self.assertEqual((row["set"], row["N"]), ("input*2^3", "1728"))
+        self.assertTrue(0 < float(row["p99"]) < 1e-3, row)
 
     def test_scaling_compares_the_right_layouts(self) -> None:
         rows = self.table("gravity_scaling.py", "--sets disc --sizes 2k")

@@ -44,6 +44,18 @@ class Accuracy(PeriodicCase):
     def test_a_plane_wave_whose_cells_all_err_alike(self) -> None:
         self.check(plane_wave(16, 0.3))
 
+    def test_all_mass_in_a_corner(self) -> None:
+        # This is where the far images' series converges most slowly.
+        pos = np.random.default_rng(4).random((400, 3)) - 0.5
+        pos[0] = 0.499
+        snapshot = make_snapshot(pos, 0, np.r_[1, np.full(399, 1e-9)], 0, "positions")
+        exact, _ = ewald_sum(snapshot, np.arange(400), 1)
+        for tolerance in (1e-3, 1e-4, 1e-7):
+            with self.subTest(tolerance=tolerance):
+                acc, _ = self.forces(snapshot, f"{BOX} dForceTolerance={tolerance}")
+                self.assert_small(relative_errors(acc[1:], exact[1:]), tolerance)
+                self.assertLess(np.linalg.norm(acc[0] - exact[0]), 0.1 * tolerance, "its pull on itself")
+
     def test_any_box_size_and_units(self) -> None:
         unit = clumps(500)
         for box, mass, corner in ((1.99, 1.99, -0.5), (300, 1e-3, 0), (3e-5, 7e4, -0.5), (3.1e24, 2e38, 0)):
