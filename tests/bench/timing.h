@@ -22,8 +22,8 @@ static inline int ascending(const void *left, const void *right)
 /* `sample` returns the seconds that so many repetitions took. */
 static inline Timing time_repetitions(double (*sample)(void *context, int64_t repetitions), void *context)
 {
-    enum { SAMPLES = 7 };
-    const double shortest_seconds = 0.02;
+    enum { SAMPLES = 15 };
+    constexpr double shortest_seconds = 0.002; /* most samples then escape being preempted */
     int64_t repetitions = 1;
     /* One slow sample may be a cold start or a descheduled thread, so it takes two to settle the length. */
     for (int long_samples = 0; long_samples < 2;) {
