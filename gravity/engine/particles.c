@@ -40,7 +40,7 @@ void engine_find_encounter_rates(Engine *self)
     if (scene->rungs.encounter_eta == 0)
         return;
     scene->encounter_rates = engine_store(self, STORE_ENCOUNTER_RATES, scene->count * sizeof(float));
-    engine_run(self, KERNEL_find_encounter_rate, scene->count);
+    engine_run(self, KERNEL_find_encounter_rate, CELL_ROOM(scene));
 }
 
 /* Leaves the range at the front of arrays for `count` particles. */
