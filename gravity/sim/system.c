@@ -32,13 +32,13 @@ void system_deliver(System *system, Units units)
 bool system_start_engines(System *system, DeviceChoice device, double tolerance, Failure *failure)
 {
     size_t rank_count = (size_t)whim_rank_count();
-    system->greetings = allocate(rank_count, sizeof *system->greetings);
     system->shares = allocate(rank_count, sizeof *system->shares);
     system->piece_ranges = allocate((size_t)system->pieces.size, sizeof *system->piece_ranges);
     count_pieces_at_home(system->pieces, system->shares);
     WhimFuture *started = whim_future();
     whim_broadcast(system->engines, engine_start, &(EngineStart){device, tolerance, whim_fulfil(started)});
-    take_result(started, system->greetings, rank_count * sizeof *system->greetings);
+    system->greetings = duplicate(whim_wait(started), rank_count, sizeof *system->greetings);
+    whim_future_free(started);
     for (size_t rank = 0; rank < rank_count; rank++)
         if (system->greetings[rank].failed)
             return FAIL(failure, "process %zu cannot use the device: %s", rank, system->greetings[rank].text);

@@ -1,5 +1,7 @@
 """Comoving runs, against solutions that share no formula with whimgrav's."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +22,10 @@ from scipy.integrate import quad, solve_ivp
 STATES = {"dOmegaRad": 1 / 3, "dQuintess": -1 / 2, "dLambda": -1}
 
 
+def integrate_up_to(end: float, function: Callable[[float], float]) -> float:
+    return float(quad(function, 0, end, epsabs=0, epsrel=1e-12)[0])
+
+
 @dataclass
 class Universe:
     densities: dict[str, float]
@@ -30,14 +36,14 @@ class Universe:
         return f"+cm dHubble0={self.hubble0!r} {values}"
 
     def density(self, name: str, a: float) -> float:
-        return self.densities.get(name, 0) * a ** (-3 * (1 + STATES.get(name, 0)))
+        return self.densities.get(name, 0) * math.pow(a, -3 * (1 + STATES.get(name, 0)))
 
     def hubble(self, a: float) -> float:
         curvature = (1 - sum(self.densities.values())) / a**2
-        return self.hubble0 * (sum(self.density(name, a) for name in self.densities) + curvature) ** 0.5
+        return self.hubble0 * math.sqrt(sum(self.density(name, a) for name in self.densities) + curvature)
 
     def age(self, a: float) -> float:
-        return quad(lambda b: 1 / (b * self.hubble(b)), 0, a, epsabs=0, epsrel=1e-12)[0]
+        return integrate_up_to(a, lambda b: 1 / (b * self.hubble(b)))
 
 
 FLAT = Universe({"dOmega0": 0.3, "dLambda": 0.7})
@@ -64,7 +70,7 @@ def follow_in_physical_space(universe: Universe, start: Snapshot) -> tuple[np.nd
         smooth = sum((1 + 3 * state) * universe.density(name, a) for name, state in STATES.items())
         pull = (offsets * (start["mass"] / cubes)[..., None]).sum(axis=1)
         pull -= universe.hubble0**2 / 2 * smooth * place
-        return np.ravel([velocity, pull]) / (a * universe.hubble(a))
+        return np.ravel(np.array([velocity, pull]) / (a * universe.hubble(a)))
 
     a = start.time
     state = np.ravel([a * start["pos"], a * (start["vel"] + universe.hubble(a) * start["pos"])])
@@ -148,11 +154,8 @@ class OpenBoundaries(WhimgravCase):
 def zeldovich_wave(a: float) -> Snapshot:
     """Eight sheets in the unit box. Until they cross, each moves exactly with the linear growth factor."""
 
-    def integrand(b: float) -> float:
-        return (b * FLAT.hubble(b)) ** -3
-
     def growth(b: float) -> float:
-        return FLAT.hubble(b) * quad(integrand, 0, b, epsabs=0, epsrel=1e-12)[0]
+        return FLAT.hubble(b) * integrate_up_to(b, lambda c: (c * FLAT.hubble(c)) ** -3)
 
     along, across = (np.arange(8) + 0.8) / 8 - 0.5, (np.arange(16) + 0.5) / 16 - 0.5
     places = np.stack(np.meshgrid(along, across, across), axis=-1).reshape(-1, 3)

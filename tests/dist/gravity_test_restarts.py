@@ -28,7 +28,7 @@ COMOVING = "+cm dHubble0=1 dOmega0=0.3 dLambda=0.7 +PhysSoft -eMax 1.9"
 class RestartCase(WhimgravCase):
     def setUp(self) -> None:
         super().setUp()
-        start = cluster(900, gas=100, stars=200, soft=np.resize([0.01, 0.02, 0.013], 900))
+        start = cluster(500, gas=50, stars=100, soft=np.resize([0.01, 0.02, 0.013], 500))
         start.time = 0.5
         self.save(start)
 
@@ -80,7 +80,7 @@ class Continuation(RestartCase):
         (self.folder / "input").unlink()
         self.assertIn("24 tree pieces", self.succeed("+restart run.chk0 -n 2", processes=3, threads=1))
         self.succeed("+restart run.chk1 -n 3 -p 1", processes=3, threads=1)
-        self.succeed("--restart -o run -n 4 -p 1000", threads=3)
+        self.succeed("--restart -o run -n 4 -p 600", threads=3)
         self.assert_close_runs("whole", "run", 4)
         self.assertEqual(len(self.rows("run")), 5)
 
@@ -152,7 +152,7 @@ class Rules(RestartCase):
         self.assertEqual(self.files(), ["file.chk", "input", "link.chk"])
 
     def test_a_damaged_checkpoint_gives_way_to_the_one_before(self) -> None:
-        self.save(make_snapshot(cluster(900)["pos"], 0, 1e-3, 0.01))  # alike particles are packed another way
+        self.save(make_snapshot(cluster(500)["pos"], 0, 1e-3, 0.01))  # alike particles are packed another way
         self.succeed(f"{RUN} -o whole -n 3")
         self.succeed(f"{RUN} -o run -n 2 -oc 1")
         max(self.folder.glob("run.chk/*/part-0.whim")).write_text("")
@@ -161,7 +161,7 @@ class Rules(RestartCase):
 
     def test_a_failed_checkpoint_ends_only_a_run_that_was_to_stop(self) -> None:
         def limit_files() -> None:
-            resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
 
         result = self.launch(f"{RUN} -n 2 -oc 1", threads=1, preexec_fn=limit_files)
         self.assertEqual(result.returncode, 0, result.stderr)

@@ -44,7 +44,8 @@ static char *mutate(const char *original, unsigned *seed, size_t *size)
         const char *scrap = below(seed, 4) ? scraps[below(seed, LENGTH(scraps))] : &byte;
         size_t length = scrap == &byte ? 1 : strlen(scrap);
         memmove(text + place + length, text + place + cut, *size - place - cut + 1);
-        memmove(text + place, scrap, length);
+        for (size_t i = 0; i < length; i++)
+            text[place + i] = scrap[i];
         *size += length - cut;
     }
     return duplicate(text, *size + 1, 1);
