@@ -3,12 +3,18 @@
 
 #include <inttypes.h>
 
-/* The three arrays share a block, so that it can also hold as many Particles in transit. */
+static size_t capacity_of(const Engine *self, StoreName name)
+{
+    return self->stores[name].size / sizeof(Particle);
+}
+
+/* The three arrays share a block, so that it can also hold as many Particles in transit. They stay in place
+ * while the count is within its capacity. */
 static Particles arrays_in(Engine *self, StoreName name, size_t count)
 {
     Body *bodies = engine_store(self, name, GREATER(count, 1) * sizeof(Particle));
-    Motion *motions = (Motion *)(bodies + count);
-    return (Particles){bodies, motions, (Force *)(motions + count)};
+    Motion *motions = (Motion *)(bodies + capacity_of(self, name));
+    return (Particles){bodies, motions, (Force *)(motions + capacity_of(self, name))};
 }
 
 static void point_at_stores(Engine *self)
@@ -43,18 +49,24 @@ void engine_find_encounter_rates(Engine *self)
     engine_run(self, KERNEL_find_encounter_rate, CELL_ROOM(scene));
 }
 
-/* Leaves the range at the front of arrays for `count` particles. */
+/* Leaves the range's particles at the front of arrays for `count`, in any order. If the present arrays will
+ * do, its last ones fill the gap before it. */
 static void keep_range(Engine *self, IndexRange kept, size_t count)
 {
-    Particles from = self->scene.now, to = arrays_in(self, STORE_SPARE_PARTICLES, count);
+    Particles from = self->scene.now, to = from;
     size_t length = kept.end - kept.begin;
+    if (count <= capacity_of(self, STORE_PARTICLES)) {
+        length = LESSER(length, kept.begin);
+    } else {
+        to = arrays_in(self, STORE_SPARE_PARTICLES, count);
+        engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
+    }
     self->backend->begin_phase(self->backend, PHASE_REMOTE);
     if (length > 0) {
-        engine_copy(self, to.bodies, from.bodies + kept.begin, length * sizeof(Body));
-        engine_copy(self, to.motions, from.motions + kept.begin, length * sizeof(Motion));
-        engine_copy(self, to.forces, from.forces + kept.begin, length * sizeof(Force));
+        engine_copy(self, to.bodies, from.bodies + kept.end - length, length * sizeof(Body));
+        engine_copy(self, to.motions, from.motions + kept.end - length, length * sizeof(Motion));
+        engine_copy(self, to.forces, from.forces + kept.end - length, length * sizeof(Force));
     }
-    engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
     self->scene.count = (uint32_t)count;
     point_at_stores(self);
 }
