@@ -20,15 +20,20 @@ static void append_row(Spectrum *spectrum, SpectrumRow row)
     spectrum->rows[spectrum->count++] = row;
 }
 
+/* In a row with other separators or quotes, a comma between digits marks decimals or thousands. */
+static bool has_comma_in_number(const char *line)
+{
+    for (const char *comma = strchr(line, ','); comma; comma = strchr(comma + 1, ','))
+        if (comma > line && isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1]))
+            return strpbrk(line, " \t;\"") != nullptr;
+    return false;
+}
+
 static bool parse_row(void *context, char *line, Failure *failure)
 {
     Spectrum *spectrum = context;
     cut_text(line, line + strcspn(line, "#"));
-    /* A comma before a digit, in a row with other separators, may be a decimal one: that is no number here.
-     */
-    const char *comma = strchr(line, ',');
-    bool is_decimal = comma && isdigit((unsigned char)comma[1]) && strpbrk(line, " \t;");
-    const char *separators = is_decimal ? " \t;\"" : " \t;\",";
+    const char *separators = has_comma_in_number(line) ? " \t;\"" : " \t;\",";
     char *rest;
     const char *first = strtok_r(line, separators, &rest);
     const char *second = first ? strtok_r(nullptr, separators, &rest) : nullptr;

@@ -144,6 +144,7 @@ class Zeldovich(FormatCase):
             (self.rows[20:], ["covers k"]),
             (self.rows[::-1], ["other:2", "above"]),
             ([row.replace(".", ",") for row in self.rows], ["other:1", "1,0"]),
+            (['0.001,"1,234.5"', *self.rows[1:]], ["other:1", "two numbers"]),
         ):
             (self.folder / "other").write_text("\n".join(rows))
             self.refuse(f"{self.COMMAND} --power other", *words)
