@@ -63,11 +63,13 @@ static void insertion_sort(Run to, Run from, uint32_t count)
 static void radix_sort(Run run, Run scratch, uint32_t count)
 {
     uint64_t least = UINT64_MAX, most = 0;
+    bool is_in_order = true; /* as most buckets are, after an exchange between processes */
     for (uint32_t index = 0; index < count; index++) {
+        is_in_order &= run.keys[index] >= most;
         least = LESSER(least, run.keys[index]);
         most = GREATER(most, run.keys[index]);
     }
-    if (least >= most)
+    if (is_in_order)
         return;
     int bits = LESSER(64 - leading_zeros(count), MOST_DIGIT_BITS);
     int shift = GREATER(64 - leading_zeros(most - least) - bits, 0);

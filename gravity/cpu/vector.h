@@ -110,7 +110,7 @@ SHARED void trade_blocks(Real *first, Real *second, int size)
 
 /* In each block of four lanes: the even or odd ones of one vector, then those of the other. */
 #define UNZIPPED(odd, lane) \
-    (((lane) & 2 ? LANES : 0) + ((lane) & ~3) + 2 * ((lane) & 1) + (odd)) % (2 * LANES)
+    ((((lane) & 2 ? LANES : 0) + ((lane) & ~3) + 2 * ((lane) & 1) + (odd)) % (2 * LANES))
 
 /* Takes four rows. Twice over, it transposes each block of four lanes. */
 SHARED void unzip(Real *rows)
