@@ -9,7 +9,7 @@
 
 static void append_row(Spectrum *spectrum, SpectrumRow row)
 {
-    if (spectrum->count == spectrum->room) {
+    if (spectrum->count >= spectrum->room) {
         spectrum->room = 2 * spectrum->count + 64;
         SpectrumRow *rows = allocate(spectrum->room, sizeof *rows);
         if (spectrum->count)
@@ -17,6 +17,7 @@ static void append_row(Spectrum *spectrum, SpectrumRow row)
         free(spectrum->rows);
         spectrum->rows = rows;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the room is above the count */
     spectrum->rows[spectrum->count++] = row;
 }
 

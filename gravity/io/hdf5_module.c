@@ -36,6 +36,7 @@ static void release(const hid_t *id)
 }
 
 /* Both last until the end of the block. A call that gets a failed id fails in turn. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
 #define HOLD_LIBRARY pthread_mutex_t *held __attribute__((cleanup(leave), unused)) = enter()
 #define SCOPED [[gnu::cleanup(release)]] hid_t
 

@@ -83,7 +83,8 @@ static bool convert(Conversion *conversion, Failure *failure)
     printf("Wrote %s: %" PRIu64 " particles as %s\n", destination->path, snapshot_count(&header),
            format_title(destination->style.format));
     if (format_holds_frame(destination->style.format) && header.frame.kiloparsecs == 0)
-        printf("Note: without dKpcUnit, dMsolUnit and bComove, the units are taken as 1 kpc and 1e10 solar masses\n");
+        printf("Note: without dKpcUnit, dMsolUnit and bComove, the units are taken as 1 kpc and 1e10 solar "
+               "masses\n");
     return destination_describe(destination, &header.frame, failure);
 }
 
