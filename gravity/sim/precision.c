@@ -9,9 +9,9 @@ Outlook outlook_for(double period, double total_mass, uint64_t count)
     double neighbour_pull = box_pull / cbrt((double)GREATER(count, 1));
     return (Outlook){.least_acceleration = (float)(0.01 * neighbour_pull),
                      .least_potential = (float)(total_mass / period),
-                     .rounding = (float)(1.25e-6 * box_pull),
+                     .rounding = (float)fmax(1.25e-6 * box_pull, 1e-4 * neighbour_pull),
                      .uniform_acceleration = (float)(4 * neighbour_pull),
-                     .leniency = 2};
+                     .leniency = 1.25F};
 }
 
 /* The margin keeps a run from swinging between the grades, which would repeat evaluations. */

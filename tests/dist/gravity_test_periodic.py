@@ -36,10 +36,10 @@ class Accuracy(PeriodicCase):
                 self.check(clumps(3000), tolerance, processes=processes, threads=1)
 
     def test_initial_conditions(self) -> None:
-        # The last leaves forces that single precision cannot resolve.
-        for displacement, tolerance, processes in ((0.15, 1e-3, 1), (0.02, 1e-3, 2), (0.006, 1e-4, 1)):
+        # The first is just within reach of single precision.
+        for displacement, tolerance, processes in ((0.07, 1e-3, 1), (0.02, 1e-3, 2), (0.006, 1e-4, 1)):
             with self.subTest(displacement=displacement):
-                self.check(zeldovich(16, displacement), tolerance, processes=processes, threads=1)
+                self.check(zeldovich(18, displacement), tolerance, processes=processes, threads=1)
 
     def test_a_plane_wave_whose_cells_all_err_alike(self) -> None:
         self.check(plane_wave(16, 0.3))
@@ -110,7 +110,7 @@ class Steps(PeriodicCase):
 
     def test_precision_falls_again_as_forces_grow(self) -> None:
         # The precise grade would take half as many pairs for the same particles.
-        quiet, arguments = zeldovich(10, 0.005)["pos"], f"{BOX} dForceTolerance=1e-4 bEpsAccStep=0"
+        quiet, arguments = zeldovich(10, 0.005)["pos"], f"{BOX} bEpsAccStep=0"
         start = make_snapshot(quiet, 40 * (quiet - lattice(10)["pos"]), 1e-3, 0.002, "positions")
         end, _, (*_, grown) = self.forces_after(start, 2, f"{arguments} -dt 1")
         *_, (fresh,) = self.forces_after(in_box(end["pos"], 0.002), 1, f"{arguments} -dt 1e-6")
