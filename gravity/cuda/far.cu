@@ -37,8 +37,7 @@ SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List lis
              ahead = member + team < list.count ? items[member + team] : next;
     for (uint32_t item = member; item < list.count; item += team) {
         const Cell source = load_whole(&scene.sources.cells[next]);
-        /* A copy makes ptxas 13.0 loop for ever in the precise grade. */
-        const Moments &moments = *moments_in(&scene.sources, next);
+        const Moments moments = *moments_in(&scene.sources, next);
         next = ahead;
         if (item + 2 * team < list.count)
             ahead = items[item + 2 * team];

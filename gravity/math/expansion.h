@@ -77,19 +77,25 @@ SHARED void add_order(Real *local, int order, Real scale, const Real sums[2 * OR
         local[order * order + place] += scale * sums[place];
 }
 
+/* Stands for an unrolled loop over the orders. In the precise grade nvcc gives up on such a loop, and leaves
+ * thousands of branches that ptxas may never finish with. */
+#define EACH_ORDER(STEP) \
+    STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9) STEP(10)
+static_assert(PRECISE_ORDER == 10, "EACH_ORDER must list them all");
+
 /* Adds a multipole's field to the orders up to `highest` of a local expansion. The multipole's unit of length
  * is its distance, 1 / `inverse`, and the derivatives are those of 1 / r in the target's direction. */
 SHARED void add_field_to_local(Real *local, int highest, Real target_radius, Real inverse,
                                const Real derivatives[TERMS], const Real multipole[TERMS])
 {
-    Real scale = inverse;
-    UNROLL
-    for (int n = 0; n <= highest; n++) {
-        Real sums[2 * ORDER + 1];
-        apply(multipole[0], multipole, 2, derivatives, n, sums);
-        add_order(local, n, scale, sums);
-        scale *= n == 0 ? inverse : target_radius * inverse;
+    Real scale = inverse, sums[2 * ORDER + 1];
+#define ADD_FIELD(n)                                             \
+    if ((n) <= ORDER && (n) <= highest) {                        \
+        apply(multipole[0], multipole, 2, derivatives, n, sums); \
+        add_order(local, n, scale, sums);                        \
+        scale *= (n) == 0 ? inverse : target_radius * inverse;   \
     }
+    EACH_ORDER(ADD_FIELD)
 }
 
 /* The same for stored moments. `offset` leads from the source to the target. */
@@ -113,17 +119,19 @@ SHARED void add_moved_local(Real *local, int highest, Real ratio, const Real ste
     translation(step, real_from(1), shift);
     apply(real_from(0), shift, 1, old, 0, sums);
     local[0] += old[0] + old_radius * sums[0];
-    Real scale = real_from(1);
+    /* In a periodic box the pull dwarfs what will be left of it, so it is rounded only once. */
+    apply(real_from(0), shift, 1, old, 1, sums);
     UNROLL
-    for (int n = 1; n <= highest; n++) {
-        /* In a periodic box the pull dwarfs what will be left of it, so it is rounded only once. */
-        apply(n == 1 ? real_from(0) : shift[0], shift, 1, old, n, sums);
-        UNROLL
-        for (int axis = 0; axis < (n == 1 ? 3 : 0); axis++)
-            sums[axis] += old[1 + axis];
-        add_order(local, n, scale, sums);
-        scale *= ratio;
+    for (int axis = 0; axis < 3; axis++)
+        local[1 + axis] += sums[axis] + old[1 + axis];
+    Real scale = ratio;
+#define ADD_MOVED(n)                                 \
+    if ((n) > 1 && (n) <= ORDER && (n) <= highest) { \
+        apply(shift[0], shift, 1, old, n, sums);     \
+        add_order(local, n, scale, sums);            \
+        scale *= ratio;                              \
     }
+    EACH_ORDER(ADD_MOVED)
 }
 
 /* Any ancestor will do, because moving a polynomial loses nothing. `offset` leads from its centre. */
