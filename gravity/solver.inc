@@ -39,7 +39,7 @@ GRADED_FILES = gravity/cpu/far.c gravity/cpu/lattice.c gravity/cpu/near.c gravit
 VECTOR_FILES = $(GRADED_FILES) gravity/cpu/lanes.c gravity/cpu/walk.c
 ## The files are vectorised by hand. Searching thousands of unrolled terms for more, or tracking their variables
 ## for a debugger, would take most of the compile time.
-VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking
+VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking $(MORE_VECTOR_CFLAGS)
 ## The wide vectors only pass between inlined functions, so their ABI does not matter.
 PRECISE_CFLAGS = -Wno-psabi
 libsolver_portable_la_SOURCES = $(VECTOR_FILES) gravity/cpu/loops.c

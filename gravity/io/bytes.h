@@ -3,7 +3,6 @@
 #define GRAVITY_IO_BYTES_H
 
 #include <endian.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -4,7 +4,6 @@
 #define GRAVITY_IO_FAILURE_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct {
     char text[PATH_MAX + 512]; /* room for a path and a cause; empty when all is well */
