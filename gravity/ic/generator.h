@@ -27,11 +27,11 @@ constexpr double MOST_GENERATED = 0x1p40 - 1;
     {"-n", "N", "the number of particles", .count = (place), .most = MOST_GENERATED, .required = true}
 
 /* Adds the shared options to the kind's, and checks the output's name. The generator starts as zeros, but for
- * its destination's `has_frame`. */
+ * its destination's two switches. */
 bool generator_parse(Generator *generator, const Usage *usage, int argc, char **argv, Failure *failure);
 /* Uses `softening` unless the user gave another. `title` is like "a Plummer sphere". */
 bool generator_write(Generator *generator, const char *title, double softening, Failure *failure);
 
-ToolMain plummer_main, uniform_main, merger_main, zeldovich_main;
+ToolMain plummer_main, uniform_main, merger_main, zeldovich_main, collapse_main, tube_main, blast_main;
 
 #endif

@@ -9,6 +9,9 @@ static const Tool kinds[] = {
     {"uniform", "random points in a sphere or a cube", uniform_main},
     {"merger", "two disc galaxies about to collide", merger_main},
     {"zeldovich", "a periodic box of the early universe", zeldovich_main},
+    {"collapse", "a cold sphere of gas about to fall in", collapse_main},
+    {"tube", "a shock tube", tube_main},
+    {"blast", "a point explosion in cold gas", blast_main},
     {},
 };
 

@@ -68,7 +68,7 @@ static Frame frame_of(const Universe *universe)
     double density = pow(universe->little_h * HUBBLE_UNIT / hubble, 2) / NEWTON_CONSTANT;
     return (Frame){.kiloparsecs = side,
                    .solar_masses = density * pow(side * KILOPARSEC, 3) / SOLAR_MASS,
-                   .box = 1,
+                   .box = {1, 1, 1},
                    .periodic = true,
                    .comoving = true,
                    .hubble = hubble,

@@ -59,8 +59,9 @@ static bool project_records(void *context, uint64_t, size_t count, Record *recor
         double offset[3];
         for (int i = 0; i < 3; i++) {
             offset[i] = record->position[view->axes[i]] - view->centre[view->axes[i]];
+            double period = frame->box[view->axes[i]];
             if (frame->periodic)
-                offset[i] -= frame->box * floor(offset[i] / frame->box + 0.5);
+                offset[i] -= period * floor(offset[i] / period + 0.5);
         }
         /* The outermost particles may have set the width, and must not be lost to rounding. */
         double limit = view->width * (0.5 + 1e-12);

@@ -86,7 +86,7 @@ bool view_complete(View *view, Failure *failure)
     if (frame->periodic && isnan(view->centre[0]))
         memset(view->centre, 0, sizeof view->centre);
     if (frame->periodic && view->width == 0)
-        view->width = frame->box;
+        view->width = fmax(frame->box[view->axes[0]], frame->box[view->axes[1]]);
     Sampling *sampling = allocate(1, sizeof *sampling);
     sampling->ids = view->ids;
     sampling->stride = view->ids.count / MOST_SAMPLES + 1;

@@ -1,7 +1,7 @@
 #include "io/frame.h"
 
 #include <math.h>
-#include <stddef.h>
+#include <stdio.h>
 
 double frame_speed(const Frame *frame)
 {
@@ -33,9 +33,28 @@ Cosmology frame_cosmology(const Frame *frame)
                        .lambda = frame->lambda};
 }
 
+bool box_is_cube(const double sides[3])
+{
+    return sides[1] == sides[0] && sides[2] == sides[0];
+}
+
+double longest_side(const double sides[3])
+{
+    return fmax(sides[0], fmax(sides[1], sides[2]));
+}
+
+void print_box(const double sides[3])
+{
+    if (box_is_cube(sides))
+        printf("Box:       periodic, with side %.10g\n", sides[0]);
+    else
+        printf("Box:       periodic, %.10g x %.10g x %.10g\n", sides[0], sides[1], sides[2]);
+}
+
 int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PARAMETERS])
 {
     bool has_cosmology = frame->comoving && frame->hubble > 0;
+    bool is_cube = box_is_cube(frame->box);
     const struct {
         bool is_known;
         FrameParameter parameter;
@@ -43,7 +62,10 @@ int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PA
         {frame->kiloparsecs > 0, {"dKpcUnit", frame->kiloparsecs}},
         {frame->kiloparsecs > 0, {"dMsolUnit", frame->solar_masses}},
         {true, {"bPeriodic", frame->periodic}},
-        {frame->box > 0, {"dPeriod", frame->box}},
+        {is_cube && frame->box[0] > 0, {"dPeriod", frame->box[0]}},
+        {!is_cube, {"dxPeriod", frame->box[0]}},
+        {!is_cube, {"dyPeriod", frame->box[1]}},
+        {!is_cube, {"dzPeriod", frame->box[2]}},
         {true, {"bComove", frame->comoving}},
         {has_cosmology, {"dHubble0", frame->hubble}},
         {has_cosmology, {"dOmega0", frame->matter}},

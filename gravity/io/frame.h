@@ -15,7 +15,7 @@ constexpr double BOLTZMANN_PER_HYDROGEN_MASS = 1.380649e-16 / 1.67353e-24;
 typedef struct {
     double kiloparsecs, solar_masses; /* the units; 0 if unknown. The unit of time makes G = 1 */
     double energy_per_degree;         /* the internal energy of gas over its temperature; 0 if unknown */
-    double box;                       /* the side, or 0 */
+    double box[3];                    /* the sides, or 0 */
     bool periodic, comoving;
     double hubble; /* today's rate of expansion; 0 if unknown */
     double matter, lambda, radiation, quintessence, baryons;
@@ -30,13 +30,18 @@ double frame_little_h(const Frame *frame);
 double frame_gas_constant(const Frame *frame);
 Cosmology frame_cosmology(const Frame *frame);
 
+bool box_is_cube(const double sides[3]);
+double longest_side(const double sides[3]);
+/* The banner's line for a periodic box. */
+void print_box(const double sides[3]);
+
 /* One of the run's parameters. */
 typedef struct {
     const char *name;
     double value;
 } FrameParameter;
 
-constexpr int MOST_FRAME_PARAMETERS = 12;
+constexpr int MOST_FRAME_PARAMETERS = 14;
 /* Lists those that the frame knows, and returns how many. */
 int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PARAMETERS]);
 

@@ -82,12 +82,12 @@ static void find_expansion(Finder *finder, SnapshotHeader *header)
         refuse(finder, "its dark energy is not a cosmological constant");
 }
 
-/* Sets the side, in the file's units. */
+/* Sets the sides, in the file's units. */
 static void find_box(Finder *finder, Frame *frame)
 {
     const Part *part = finder->part;
-    frame->box = find_or(finder, "Header/BoxSize", 0);
-    bool looks_periodic = frame->comoving && frame->box > 0;
+    double side = find_or(finder, "Header/BoxSize", 0);
+    bool looks_periodic = frame->comoving && side > 0;
     /* Gadget-4 has no parameter for it. */
     bool is_gadget4 = part->hdf5->has(part->handle, "Parameters", "SofteningClassOfPartType0");
     if (is_gadget4 || !looks_periodic)
@@ -96,14 +96,12 @@ static void find_box(Finder *finder, Frame *frame)
                               "Parameters/InitialConditions:periodic|Parameters/PeriodicBoundariesOn|"
                               "RuntimePars/PeriodicBoundariesOn",
                               looks_periodic) != 0;
-    double sides[3] = {};
-    int count = part->hdf5->get_numbers(part->handle, "Header", "BoxSize", sides, 3);
-    for (int axis = 1; axis < count; axis++) {
-        if (frame->periodic && sides[axis] != sides[0])
-            refuse(finder, "a periodic box must be a cube");
-        frame->box = fmax(frame->box, sides[axis]);
-    }
-    if (frame->box < 0 || (frame->periodic && frame->box == 0))
+    double sides[3] = {side, side, side};
+    part->hdf5->get_numbers(part->handle, "Header", "BoxSize", sides, 3);
+    for (int axis = 0; axis < 3; axis++)
+        frame->box[axis] = frame->periodic ? sides[axis] : longest_side(sides);
+    double shortest = fmin(frame->box[0], fmin(frame->box[1], frame->box[2]));
+    if (shortest < 0 || (frame->periodic && shortest == 0))
         refuse(finder, "Header/BoxSize must be above 0");
 }
 
@@ -112,8 +110,8 @@ static void find_box(Finder *finder, Frame *frame)
 static double guess_length(const Frame *frame, double total_mass)
 {
     constexpr double critical_density = 2.775e-8; /* in 1e10 solar masses / h over (kpc / h)^3 */
-    bool is_dense =
-        frame->comoving && frame->box > 0 && total_mass > 1e5 * critical_density * pow(frame->box, 3);
+    double volume = frame->box[0] * frame->box[1] * frame->box[2];
+    bool is_dense = frame->comoving && volume > 0 && total_mass > 1e5 * critical_density * volume;
     return (is_dense ? 1000 : 1) * KILOPARSEC;
 }
 

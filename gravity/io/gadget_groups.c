@@ -78,7 +78,7 @@ static void put_gadget_universe(Scribe *scribe, const SnapshotDraft *draft)
 {
     const Frame *frame = &draft->header.frame;
     double h = frame->comoving ? frame_little_h(frame) : 1;
-    put_real(scribe, "BoxSize", draft->hdf5.box);
+    put_numbers(scribe, "BoxSize", NUMBER_F64, draft->hdf5.box, box_is_cube(draft->hdf5.box) ? 0 : 3);
     put_real(scribe, "HubbleParam", h);
     put_real(scribe, "Omega0", frame->matter);
     put_real(scribe, "OmegaLambda", frame->lambda);
@@ -143,11 +143,10 @@ static void put_swift_groups(Scribe *scribe, const SnapshotDraft *draft)
 {
     const SnapshotHeader *header = &draft->header;
     const FileUnits *units = &draft->hdf5.units;
-    double box = draft->hdf5.box;
     /* Readers go by this name. */
     put_text(scribe, "Code", "SWIFT");
     put_whole(scribe, "Dimension", 3);
-    put_numbers(scribe, "BoxSize", NUMBER_F64, (double[]){box, box, box}, 3);
+    put_numbers(scribe, "BoxSize", NUMBER_F64, draft->hdf5.box, 3);
     put_real(scribe, "Time", seconds_passed(header) * units->speed / units->length);
     put_real(scribe, "Scale-factor", header->frame.comoving ? header->time : 1);
     static const char *const unit_groups[] = {"Units", "InternalCodeUnits"};

@@ -307,10 +307,13 @@ static void convert(const Group *group, Field field, Value *values, size_t lengt
                        ? energy_scale(group)
                        : slot_scale((int)field, &source->header, &source->hdf5.units);
     bool is_shifted = field == FIELD_POSITION && (frame->periodic || source->header.format == FORMAT_SWIFT);
-    double shift = is_shifted ? frame->box * scale / 2 : 0;
     double inverse = 1 / scale;
-    for (size_t i = 0; i < length; i++)
-        values[i].real = (values[i].real - shift) * inverse;
+    size_t components = field_components(field);
+    for (size_t axis = 0; axis < components; axis++) {
+        double shift = is_shifted ? frame->box[axis] * scale / 2 : 0;
+        for (size_t i = axis; i < length; i += components)
+            values[i].real = (values[i].real - shift) * inverse;
+    }
     for (size_t i = 0; field == FIELD_FORMATION_TIME && group->ages && i < length; i++)
         values[i].real = age_at(group->ages, values[i].real);
 }

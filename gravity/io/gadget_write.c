@@ -32,13 +32,14 @@ static void choose_conventions(SnapshotDraft *draft)
     double h = frame->comoving && !is_swift ? frame_little_h(frame) : 1;
     draft->hdf5.units = (FileUnits){(is_swift ? 1000 : 1) * KILOPARSEC / h, 1e10 * SOLAR_MASS / h, KILOMETRE};
     double scale = slot_scale(FIELD_POSITION, header, &draft->hdf5.units);
-    draft->hdf5.box = frame->periodic || is_swift ? frame->box * scale : 0;
+    for (int axis = 0; axis < 3; axis++)
+        draft->hdf5.box[axis] = frame->periodic || is_swift ? frame->box[axis] * scale : 0;
     if (!is_swift)
         return;
     /* SWIFT needs a box even for an open system, whose middle single precision would blur. */
     header->precision = precision_holding(header->precision, true, false);
-    if (!frame->periodic && !(2 * header->reach < frame->box))
-        draft->hdf5.box = header->reach > 0 ? exp2(floor(log2(header->reach * scale * 1.01)) + 2) : 1;
+    for (int axis = 0; axis < 3 && !frame->periodic && !(2 * header->reach < frame->box[0]); axis++)
+        draft->hdf5.box[axis] = header->reach > 0 ? exp2(floor(log2(header->reach * scale * 1.01)) + 2) : 1;
 }
 
 static bool begin_gadget(SnapshotDraft *draft, const char *path, Failure *failure)
@@ -72,9 +73,9 @@ static bool detach_gadget(Writer *writer, bool ok, Failure *)
 }
 
 /* The box begins at the origin. Returns whether the position is in it, or need not be. */
-static bool move_into_box(const SnapshotDraft *draft, double *position)
+static bool move_into_box(const SnapshotDraft *draft, size_t axis, double *position)
 {
-    double box = draft->hdf5.box;
+    double box = draft->hdf5.box[axis];
     *position += box / 2;
     if (!draft->header.frame.periodic)
         return box == 0 || (*position >= 0 && *position <= box);
@@ -97,7 +98,7 @@ static bool convert(const Writer *writer, int slot, Span ids, Value *values, siz
     for (size_t i = 0; slot == FIELD_FORMATION_TIME && writer->kept && i < length; i++)
         values[i].real = expansion_at(writer->kept, values[i].real);
     for (size_t i = 0; slot == FIELD_POSITION && i < length; i++)
-        if (!move_into_box(draft, &values[i].real))
+        if (!move_into_box(draft, i % 3, &values[i].real))
             return FAIL(failure, "%s: particle %" PRIu64 " is outside the box", draft->draft.path,
                         ids.first + i / 3);
     return true;
@@ -131,7 +132,7 @@ static bool put_field(Writer *writer, Field field, Span ids, Value *values, Fail
  * and for SWIFT that over the ratio that goes with a cubic spline. */
 static double kernel_length(const Traits *traits, Format format)
 {
-    double density = traits->others[0];
+    double density = traits->others[GAS_DENSITY];
     double radius =
         density > 0 ? cbrt(32 * traits->mass / (4 * M_PI / 3 * density)) : 2.0 * traits->softening;
     return format == FORMAT_SWIFT ? radius / 1.825742 : radius;

@@ -49,7 +49,8 @@ void header_change_units(SnapshotHeader *header, double kiloparsecs, double sola
     double speed_scale = frame_speed(&old) / frame_speed(frame);
     header->time *= frame->comoving ? 1 : time_scale;
     frame->hubble /= time_scale;
-    frame->box *= old.kiloparsecs / kiloparsecs;
+    for (int axis = 0; axis < 3; axis++)
+        frame->box[axis] *= old.kiloparsecs / kiloparsecs;
     frame->energy_per_degree *= speed_scale * speed_scale;
 }
 
@@ -58,7 +59,10 @@ static void pack_frame(WhimPacker *packer, Frame *frame)
     whim_pack(packer, frame->kiloparsecs);
     whim_pack(packer, frame->solar_masses);
     whim_pack(packer, frame->energy_per_degree);
-    whim_pack(packer, frame->box);
+    /* A restart takes a periodic box from the parameters, and any other is a cube. */
+    whim_pack(packer, frame->box[0]);
+    if (whim_unpacking(packer))
+        frame->box[1] = frame->box[2] = frame->box[0];
     whim_pack(packer, frame->periodic);
     whim_pack(packer, frame->comoving);
     whim_pack(packer, frame->hubble);

@@ -17,6 +17,8 @@ typedef struct {
     float others[3]; /* gas: density, temperature, metals; stars: metals, formation time */
 } Traits;
 
+enum { GAS_DENSITY, GAS_TEMPERATURE }; /* among the others */
+
 typedef struct {
     double position[3], velocity[3];
     float potential;

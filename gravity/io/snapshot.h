@@ -76,7 +76,7 @@ enum { SLOT_COUNT = FIELD_COUNT + 2 };
 
 typedef struct {
     FileUnits units;
-    double box; /* in those */
+    double box[3]; /* in those */
     Column columns[TYPE_COUNT][SLOT_COUNT];
 } Hdf5Layout;
 

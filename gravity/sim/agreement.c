@@ -4,22 +4,20 @@
 #include <stdio.h>
 #include <string.h>
 
-bool params_period(const Params *params, double *period, Failure *failure)
+static const char *const axes[] = {"dxPeriod", "dyPeriod", "dzPeriod"};
+
+bool params_box(const Params *params, double sides[3], Failure *failure)
 {
-    *period = 0;
-    if (!params_flag(params, "bPeriodic"))
-        return true;
-    static const char *const axes[] = {"dxPeriod", "dyPeriod", "dzPeriod"};
-    double sides[3];
+    bool is_periodic = params_flag(params, "bPeriodic");
     for (int axis = 0; axis < 3; axis++)
-        sides[axis] = params_number(params, params_given(params, axes[axis]) ? axes[axis] : "dPeriod");
-    if (sides[0] == 0 || sides[1] != sides[0] || sides[2] != sides[0])
-        return FAIL(failure,
-                    "a periodic box must be a cube, but dPeriod, dxPeriod, dyPeriod and dzPeriod make it "
-                    "%g x %g x %g",
-                    sides[0], sides[1], sides[2]);
-    *period = sides[0];
-    return true;
+        sides[axis] = is_periodic
+                          ? params_number(params, params_given(params, axes[axis]) ? axes[axis] : "dPeriod")
+                          : 0;
+    return !is_periodic || (sides[0] > 0 && sides[1] > 0 && sides[2] > 0) ||
+           FAIL(failure,
+                "a periodic box needs three sides above 0, but dPeriod, dxPeriod, dyPeriod and dzPeriod make "
+                "it %g x %g x %g",
+                sides[0], sides[1], sides[2]);
 }
 
 static double given_or(const Params *params, const char *name, double fallback)
@@ -37,8 +35,9 @@ static bool check_same(const SnapshotSource *input, const Params *params, FrameP
                        Failure *failure)
 {
     double given = params_number(params, found.name);
-    bool must_agree = strcmp(found.name, "bComove") == 0 || strcmp(found.name, "dHubble0") == 0 ||
-                      (strcmp(found.name, "dPeriod") == 0 && params_flag(params, "bPeriodic"));
+    bool must_agree =
+        strcmp(found.name, "bComove") == 0 || strcmp(found.name, "dHubble0") == 0 ||
+        (strstr(found.name, "Period") && found.name[0] == 'd' && params_flag(params, "bPeriodic"));
     if (!must_agree || fabs(given - found.value) <= 1e-3 * found.value)
         return true;
     failure_set(failure, "%s: has %s = %.7g, but the parameters say %.7g; leave that out", input->path,
@@ -57,6 +56,10 @@ static bool adopt_frame(SnapshotSource *input, Params *params, Failure *failure)
         return FAIL(failure,
                     "%s: has units of its own; to change them, set both dKpcUnit and dMsolUnit above 0",
                     input->path);
+    for (int axis = 0; axis < 3 && input->header.frame.periodic; axis++)
+        if (params_given(params, axes[axis]) &&
+            !check_same(input, params, (FrameParameter){axes[axis], input->header.frame.box[axis]}, failure))
+            return false;
     FrameParameter found[MOST_FRAME_PARAMETERS];
     int count = frame_parameters(&input->header.frame, found);
     for (int i = 0; i < count; i++) {
@@ -103,17 +106,16 @@ static bool resolve_gas(Frame *frame, const Params *params, Failure *failure)
 bool follow_parameters(SnapshotHeader *header, const Params *params, Failure *failure)
 {
     Frame *frame = &header->frame;
-    double period;
-    if (!params_period(params, &period, failure))
-        return false;
     *frame = (Frame){
         .kiloparsecs = has_units(params) ? params_number(params, "dKpcUnit") : 0,
         .solar_masses = has_units(params) ? params_number(params, "dMsolUnit") : 0,
         .energy_per_degree = frame->energy_per_degree,
-        .box = period > 0 ? period : frame->box,
-        .periodic = period > 0,
+        .box = {frame->box[0], frame->box[1], frame->box[2]},
+        .periodic = params_flag(params, "bPeriodic"),
         .comoving = params_flag(params, "bComove"),
     };
+    if (frame->periodic && !params_box(params, frame->box, failure))
+        return false;
     if (frame->comoving) {
         frame->hubble = params_number(params, "dHubble0");
         frame->matter = params_number(params, "dOmega0");

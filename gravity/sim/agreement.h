@@ -7,8 +7,8 @@
 
 constexpr uint64_t NCHILADA_FORMAT = 6; /* as iBinaryOutput */
 
-/* The side of the box, or 0 for open boundaries. */
-bool params_period(const Params *params, double *period, Failure *failure);
+/* The sides are 0 for open boundaries. */
+bool params_box(const Params *params, double sides[3], Failure *failure);
 
 /* Sets the frame from the parameters, leaving the other numbers as they are. */
 bool follow_parameters(SnapshotHeader *header, const Params *params, Failure *failure);

@@ -30,7 +30,7 @@ static void print_space(const Settings *settings)
 {
     const Timeline *timeline = &settings->timeline;
     if (settings->period > 0)
-        printf("Box:       periodic, with side %g\n", settings->period);
+        print_box((double[]){settings->period, settings->period, settings->period});
     if (!timeline->cosmology.comoving || timeline->last_step == 0)
         return;
     double duration = (double)(timeline->last_step - timeline->first_step) * timeline->big_step;

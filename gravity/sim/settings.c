@@ -33,8 +33,16 @@ static bool resolve_input(Settings *settings, const Params *params, const char *
 
 static bool resolve_box(Settings *settings, const Params *params, Failure *failure)
 {
-    if (!params_period(params, &settings->period, failure))
+    double sides[3];
+    if (!params_box(params, sides, failure))
         return false;
+    if (!box_is_cube(sides))
+        return FAIL(
+            failure,
+            "with gravity a periodic box must be a cube, but dPeriod, dxPeriod, dyPeriod and dzPeriod "
+            "make it %g x %g x %g",
+            sides[0], sides[1], sides[2]);
+    settings->period = sides[0];
     return settings->period == 0 || params_flag(params, "bEwald") ||
            FAIL(failure,
                 "bEwald = 0 is not supported: periodic forces always include every image of the box");

@@ -22,7 +22,8 @@ static const char parameters_suffix[] = ".param";
 
 static bool needs_parameters(const Destination *destination)
 {
-    return destination->has_frame && !format_holds_frame(destination->style.format);
+    return destination->needs_suggestions ||
+           (destination->has_frame && !format_holds_frame(destination->style.format));
 }
 
 bool destination_resolve(Destination *destination, const SnapshotSource *input, Failure *failure)

@@ -12,6 +12,7 @@ typedef struct {
     /* The snapshot has units or a box. Unless its format holds those, they go into PATH.param. */
     bool has_frame;
     const char *suggestions; /* more lines for that file, or NULL */
+    bool needs_suggestions;  /* so the file is written with any format */
 } Destination;
 
 /* Rows for a table of options. */

@@ -49,7 +49,9 @@ static bool name_outputs(Job *job, Failure *failure)
 static bool load(Job *job, System *system, Provenance *provenance, Failure *failure)
 {
     const SnapshotHeader *header = &job->input.header;
-    double box = !isnan(job->box) ? job->box : header->frame.periodic ? header->frame.box : 0;
+    double box = !isnan(job->box) ? job->box : header->frame.periodic ? header->frame.box[0] : 0;
+    if (isnan(job->box) && !box_is_cube(header->frame.box))
+        return FAIL(failure, "%s: its periodic box is no cube; --box 0 takes it as open", job->input.path);
     system->period = box;
     job->input.replaces_softening = true; /* with 0: it has no bearing here, but would on the units */
     if (!system_load(system, &job->input, failure))

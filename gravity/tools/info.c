@@ -16,7 +16,7 @@ static void print_header(const SnapshotSource *source)
     if (format_holds_frame(header->format))
         print_frame(source);
     if (frame->periodic)
-        printf("Box:       periodic, with side %.10g\n", frame->box);
+        print_box(frame->box);
     if (frame->comoving)
         printf("Time:      a = %.10g, z = %.7g\n", header->time, 1 / header->time - 1);
     else

@@ -192,7 +192,7 @@ class Inputs(FormatCase):
             ("PartType1", "Coordinates", np.zeros((33, 2)), ["33 x 2", "33 x 3"]),
             ("PartType4", "Masses", np.full(12, np.nan), ["mass of particle 48", "NaN"]),
             ("Header", "NumPart_Total", [15, 40, 0, 0, 12, 0], ["inconsistent"]),
-            ("Header", "BoxSize", [1.0, 2.0, 1.0], ["cube"]),
+            ("Header", "BoxSize", [1.0, -2.0, 1.0], ["BoxSize"]),
             ("Header", "Omega0", "much", ["Header/Omega0"]),
             ("Header", "Flag_Entropy_ICs", 1, ["entropies"]),
             ("Header", "NumFilesPerSnapshot", 2, [".0.hdf5"]),
