@@ -33,6 +33,9 @@ libsolver_la_SOURCES += \
     gravity/kernel/boxes.h gravity/kernel/density.h gravity/kernel/nearest.h gravity/kernel/search.h \
     gravity/kernel/seek.h gravity/math/lanes.h
 
+## Gas.
+libsolver_la_SOURCES += gravity/sph/gas.h
+
 ## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
 GRADED_FILES = gravity/cpu/far.c gravity/cpu/lattice.c gravity/cpu/near.c gravity/cpu/physics.c \
     gravity/cpu/summarise.c

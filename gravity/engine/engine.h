@@ -10,6 +10,7 @@
 
 #include "engine/report.h"
 #include "kernel/scene.h"
+#include "sph/gas.h"
 
 #include <whimbrel.h>
 
@@ -37,7 +38,8 @@ typedef struct {
 } EngineStart;
 WHIM_DECLARE_METHOD(Engine, engine_start, EngineStart);
 
-/* Sent by a piece to its own engine, with Particles as data. They join at the next engine_drift. */
+/* Sent by a piece to its own engine, with Particles as data. They join at the next engine_drift. In a run
+ * with gas, here and wherever else they travel, n Particles are followed by their n Gas records. */
 typedef struct {
     WhimCallback done;
 } EngineAdd;
@@ -47,12 +49,14 @@ WHIM_DECLARE_METHOD(Engine, engine_add, EngineAdd);
 typedef struct {
     double period, background;
     SofteningRule softening;
+    GasRule gas;
 } Conditions;
 
 /* Gives the opening kick, then drifts every particle. `done` gets a Report with the bounds. */
 typedef struct {
     Kick kick;
     double duration;
+    double kick_duration; /* of the same time, for a kick; only gas needs it */
     Conditions conditions;
     bool wraps_all; /* otherwise particles may stay PERIODIC_SLACK outside the box */
     WhimCallback done;

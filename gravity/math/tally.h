@@ -7,6 +7,7 @@
 typedef struct {
     double low[3], high[3];            /* bounds; low > high when there are no particles */
     double kinetic, potential, virial; /* sum of m v^2 / 2, m phi / 2 and m a.x */
+    double thermal;                    /* sum of m u */
     double angular_momentum[3];
     uint64_t active;
     uint64_t misjudged;    /* active particles whose force has turned out too small for the accuracy in use */
@@ -18,7 +19,7 @@ typedef struct {
 SHARED Tally tally_empty(void)
 {
     Tally tally = {
-        {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 0, 0, 0, {0, 0, 0}, 0, 0, 0, 0, 0};
+        {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 0, 0, 0, 0, {0, 0, 0}, 0, 0, 0, 0, 0};
     return tally;
 }
 
@@ -32,6 +33,7 @@ SHARED void tally_merge(Tally *into, const Tally *from)
     into->kinetic += from->kinetic;
     into->potential += from->potential;
     into->virial += from->virial;
+    into->thermal += from->thermal;
     into->active += from->active;
     into->misjudged += from->misjudged;
     into->faint += from->faint;
