@@ -63,6 +63,7 @@ include tests/migration.inc
 include tests/network.inc
 include tests/spawning.inc
 include tests/gpu.inc
+include tests/payloads.inc
 include tests/launcher.inc
 include tests/harness.inc
 include tests/races.inc

@@ -22,6 +22,9 @@ typedef struct {
     size_t capacity; /* as asked for */
 } BufferHeader;
 
+/* Too large to be kept, so that only the rare way of freeing has to tell proxies apart. */
+constexpr size_t PROXY_CAPACITY = SIZE_MAX;
+
 static_assert(alignof(max_align_t) >= WHIM_ALIGNMENT, "malloc aligns buffers and messages");
 
 /* Freed blocks are kept for reuse. malloc gives a large one back to the kernel, and faulting its pages in
@@ -103,6 +106,9 @@ static void keep_or_free(BufferHeader *header)
         put_on(&large_shelf, header, room);
         pthread_mutex_unlock(&large_lock);
     } else {
+        Proxy *proxy = (Proxy *)(header + 1);
+        if (buffer_is_proxy(proxy))
+            proxy->release(proxy);
         free(header);
     }
 }
@@ -159,6 +165,19 @@ void *buffer_copy_of(const void *bytes, size_t size)
 size_t buffer_capacity(const void *buffer)
 {
     return ((const BufferHeader *)buffer - 1)->capacity;
+}
+
+void *buffer_create_proxy(size_t size)
+{
+    BufferHeader *header = memory_alloc(sizeof *header + size);
+    atomic_init(&header->references, 1);
+    header->capacity = PROXY_CAPACITY;
+    return header + 1;
+}
+
+bool buffer_is_proxy(const void *buffer)
+{
+    return buffer_capacity(buffer) == PROXY_CAPACITY;
 }
 
 void buffers_open_thread(void)

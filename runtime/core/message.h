@@ -3,6 +3,7 @@
 #ifndef WHIM_CORE_MESSAGE_H
 #define WHIM_CORE_MESSAGE_H
 
+#include "core/buffer.h"
 #include "core/memory.h"
 
 #include <whimbrel/message.h>
@@ -157,6 +158,20 @@ static inline const void *message_args(const Message *message)
 static inline const void *message_data(const Message *message)
 {
     return message->buffer ? message->buffer : message->body + envelope_data_offset(&message->envelope);
+}
+
+/* NULL unless the data is on a device. The envelope then counts none. */
+static inline Proxy *message_proxy(const Message *message)
+{
+    bool may_be = message->buffer && message->envelope.data_size == 0;
+    return may_be && buffer_is_proxy(message->buffer) ? message->buffer : NULL;
+}
+
+/* Of the data, wherever it is. */
+static inline size_t message_full_size(const Message *message)
+{
+    const Proxy *proxy = message_proxy(message);
+    return proxy ? proxy->size : message->envelope.data_size;
 }
 
 #endif

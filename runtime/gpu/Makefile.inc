@@ -13,6 +13,14 @@ libruntime_la_SOURCES += \
     runtime/gpu/stream.c runtime/gpu/stream.h \
     runtime/gpu/watchdog.c runtime/gpu/watchdog.h
 
+## Device data in messages.
+pkginclude_HEADERS += runtime/include/whimbrel/payload.h
+libruntime_la_SOURCES += \
+    runtime/gpu/courier.c runtime/gpu/courier.h \
+    runtime/gpu/packing.c \
+    runtime/gpu/parcel.c runtime/gpu/parcel.h \
+    runtime/gpu/payload.c
+
 if WITH_CUDA
 libruntime_la_SOURCES += runtime/gpu/cuda_driver.c
 libruntime_la_CPPFLAGS += $(CUDA_CPPFLAGS)

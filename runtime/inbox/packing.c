@@ -26,10 +26,14 @@ static void write_join(WhimPacker *packer, const Join *join)
     whim_pack_bytes(packer, (void *)inbox->name, header.name_size);
     for (size_t i = 0; i < join->messages.count; i++) {
         const Message *message = join->messages.items[i].value;
-        MessageHeader label = {join->messages.items[i].key, message->envelope.data_size};
+        MessageHeader label = {join->messages.items[i].key, message_full_size(message)};
         whim_pack(packer, label);
         whim_pack_bytes(packer, (void *)message_args(message), inbox->size);
-        whim_pack_bytes(packer, (void *)message_data(message), label.data_size);
+        const Proxy *proxy = message_proxy(message);
+        if (proxy) /* it is read back as ordinary data */
+            proxy->pack(packer, proxy);
+        else
+            whim_pack_bytes(packer, (void *)message_data(message), label.data_size);
     }
 }
 

@@ -15,6 +15,7 @@
 #include <whimbrel/message.h>
 #include <whimbrel/migration.h>
 #include <whimbrel/pack.h>
+#include <whimbrel/payload.h>
 #include <whimbrel/reduction.h>
 #include <whimbrel/section.h>
 #include <whimbrel/spawn.h>

@@ -19,5 +19,6 @@ libruntime_la_SOURCES += \
     runtime/net/loan.c runtime/net/loan.h \
     runtime/net/packet.c runtime/net/packet.h \
     runtime/net/peer.h \
+    runtime/net/piece.c runtime/net/piece.h \
     runtime/net/port.c runtime/net/port.h runtime/net/port_receive.c runtime/net/port_send.c \
     runtime/net/ucx.h

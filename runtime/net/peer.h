@@ -10,7 +10,14 @@
 
 /* A chained batch takes its first envelope's `previous` from the chained batch before it, so these must
  * arrive in order. Any other starts from zeroes. */
-typedef enum { HANDLER_BATCH, HANDLER_CHAINED_BATCH, HANDLER_LARGE, HANDLER_CREDIT, HANDLER_COUNT } Handler;
+typedef enum {
+    HANDLER_BATCH,
+    HANDLER_CHAINED_BATCH,
+    HANDLER_LARGE,
+    HANDLER_CREDIT,
+    HANDLER_PIECE,
+    HANDLER_COUNT
+} Handler;
 
 enum { WINDOW = 1 << 20, REPAYMENT = WINDOW / 4 };
 

@@ -1,6 +1,7 @@
 /* What a port does with the packets that come. Anyone who can reach UCX's sockets can send one, so nothing in
  * a packet is read, and nothing allocated for it, until it has shown the job's key. */
 #include "net/peer.h"
+#include "net/piece.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -122,6 +123,17 @@ HANDLER(receive_large)
     return UCS_OK;
 }
 
+HANDLER(receive_piece)
+{
+    Peer *peer = sender_of(context, header, header_size);
+    if (!peer)
+        return UCS_OK;
+    if (!is_rendezvous(attributes))
+        whim_abort("UCX has sent %zu bytes without the rendezvous that was asked for", size);
+    piece_receive(peer, header, data);
+    return UCS_INPROGRESS;
+}
+
 static ucs_status_t drop(void *, const void *, size_t, void *, size_t, const ucp_am_recv_param_t *)
 {
     return UCS_OK;
@@ -149,6 +161,7 @@ void port_set_handlers(Port *port)
     set_handler(port, HANDLER_CHAINED_BATCH, receive_chained_batch);
     set_handler(port, HANDLER_LARGE, receive_large);
     set_handler(port, HANDLER_CREDIT, receive_credit);
+    set_handler(port, HANDLER_PIECE, receive_piece);
 }
 
 bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals)

@@ -61,6 +61,11 @@ bool whim_unpacking(const WhimPacker *packer)
     return packer->source || (packer->stream && packer->stream->is_read);
 }
 
+bool pack_is_sizing(const WhimPacker *packer)
+{
+    return !packer->source && !packer->target && !(packer->stream && packer->stream->transfer);
+}
+
 bool whim_packing_checkpoint(const WhimPacker *packer)
 {
     return packer->stream != NULL;

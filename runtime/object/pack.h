@@ -12,6 +12,7 @@ typedef struct {
     int version;         /* of the bytes in the stream */
 } PackStream;
 
+bool pack_is_sizing(const WhimPacker *packer);
 size_t pack_size_in_stream(WhimPackFunction *pack, void *object);
 /* Ends the job unless `pack` transfers exactly `size` bytes. */
 void pack_through(const PackStream *stream, WhimPackFunction *pack, void *object, size_t size);

@@ -57,7 +57,7 @@ void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, co
     broadcast_start(worker, call_to_message(worker, &envelope, call));
 }
 
-static Message *message_of(const void *args, const char *call)
+static ALWAYS_INLINE Message *message_of(const void *args, const char *call)
 {
     const Worker *worker = worker_calling(call);
     Message *message = (Message *)((const char *)args - offsetof(Message, body));
@@ -67,18 +67,31 @@ static Message *message_of(const void *args, const char *call)
     return message;
 }
 
+Message *running_message(const void *args, const char *call)
+{
+    return message_of(args, call);
+}
+
+static Message *message_on_host(const void *args, const char *call)
+{
+    Message *message = message_of(args, call);
+    if (message_proxy(message))
+        whim_abort("%s cannot reach device data: use whim_take_device_data", call);
+    return message;
+}
+
 const void *whim_data(const void *args)
 {
-    return message_data(message_of(args, "whim_data"));
+    return message_data(message_on_host(args, "whim_data"));
 }
 
 size_t whim_data_size(const void *args)
 {
-    return message_of(args, "whim_data_size")->envelope.data_size;
+    return message_on_host(args, "whim_data_size")->envelope.data_size;
 }
 
 void *whim_take_data(const void *args)
 {
     worker_sending("whim_take_data");
-    return message_take_data(message_of(args, "whim_take_data"));
+    return message_take_data(message_on_host(args, "whim_take_data"));
 }

@@ -7,6 +7,8 @@
 
 /* Checks a call's options, and builds its message. Fills in the envelope's data size and priority. */
 Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *call);
+/* The message that `args` came in. Ends the job, naming `call`, unless its method is running. */
+Message *running_message(const void *args, const char *call);
 
 static inline Envelope method_envelope(MessageKind kind, uint64_t collection, int64_t index,
                                        const WhimMethod *method)
@@ -49,13 +51,18 @@ static ALWAYS_INLINE Message *call_message(Worker *worker, Envelope envelope, co
     return message;
 }
 
+static ALWAYS_INLINE Place likely_place(Worker *worker, const WhimChare *chare)
+{
+    uint64_t id = chare->collection.id;
+    Place place = spawned_is(id) ? spawned_place(id) : placement_find(*chare);
+    return placement_is_movable(id) ? migration_best_guess(worker, *chare, place) : place;
+}
+
 static ALWAYS_INLINE void send_call(Worker *worker, const WhimChare *chare, const WhimMethod *method,
                                     const WhimCall *call)
 {
     uint64_t id = chare->collection.id;
-    Place to = spawned_is(id) ? spawned_place(id) : placement_find(*chare);
-    if (placement_is_movable(id))
-        to = migration_best_guess(worker, *chare, to);
+    Place to = likely_place(worker, chare);
     if (to.rank == layout.rank)
         worker_send(worker, to,
                     call_message(worker, invocation_envelope(id, chare->index, method), method, call));

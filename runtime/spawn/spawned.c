@@ -129,6 +129,11 @@ void *spawned_find(const Worker *worker, WhimChare chare)
     return is_here && is_alive(&worker->spawned, slot, chare.index) ? worker->spawned.slots[slot].self : NULL;
 }
 
+const WhimType *spawned_type(const Worker *worker, WhimChare chare)
+{
+    return worker->spawned.slots[slot_of(chare.collection.id)].type;
+}
+
 void spawned_handle_invoke(Worker *worker, Message *message)
 {
     const Envelope *envelope = &message->envelope;

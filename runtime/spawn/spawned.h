@@ -33,6 +33,8 @@ static inline size_t spawned_count(const Worker *worker)
 
 /* NULL unless the chare lives on this worker. */
 void *spawned_find(const Worker *worker, WhimChare chare);
+/* The chare must live on this worker. */
+const WhimType *spawned_type(const Worker *worker, WhimChare chare);
 
 /* These take over the message. The first makes a chare for a seed, and runs its first method. */
 void spawned_start(Worker *worker, Message *seed);

@@ -1,0 +1,14 @@
+# Device data in messages, on the test device.
+# shellcheck source=payload_checks.sh
+source "$SOURCE_DIR/tests/gpu/payload_checks.sh"
+program=$BUILD_DIR/tests/gpu/on_test_device
+
+for layout in "-n 1 -t 2" "-n 2 -t 1 --transport tcp" "-n 3 -t 2 --chaos 1"; do
+    run "$layout" "${payloads[@]}"
+done
+run "-n 2 -t 1" long_payload_needs_little_pinned_memory
+TEST_DIRECT=1 run "-n 2 -t 2 --chaos 2" "${payloads[@]}"
+
+fails "-n 1 -t 1" payload_taken_twice "the device data of depot_misuse was taken twice"
+fails "-n 1 -t 1" payload_read_on_the_host "whim_data cannot reach device data: use whim_take_device_data"
+fails "-n 1 -t 1" payload_to_another_type "depot_misuse is a method of Depot but .* of type Bystander"
