@@ -6,6 +6,7 @@ libruntime_la_LIBADD = $(UCX_LIBS) $(LIBEVENT_LIBS) $(JANSSON_LIBS) -lm
 libruntime_la_SOURCES = \
     runtime/core/abort.c \
     runtime/core/buffer.c runtime/core/buffer.h \
+    runtime/core/byte_size.c runtime/core/byte_size.h \
     runtime/core/chaos.c runtime/core/chaos.h \
     runtime/core/clock.c runtime/core/clock.h \
     runtime/core/congestion.c runtime/core/congestion.h \
@@ -23,6 +24,7 @@ libruntime_la_SOURCES = \
     runtime/core/mailbox.c runtime/core/mailbox.h \
     runtime/core/memory.c runtime/core/memory.h \
     runtime/core/message.c runtime/core/message.h \
+    runtime/core/nap.c runtime/core/nap.h \
     runtime/core/options.c runtime/core/options.h \
     runtime/core/parallel.c runtime/core/parallel.h \
     runtime/core/queue.c runtime/core/queue.h \

@@ -129,7 +129,8 @@ void print_help(void)
            "       whimgrav TOOL ...    (listed below)\n"
            "       whimgrav --help | --parameters | --version\n\n"
            "Evolves a snapshot under its own gravity. Start it with whimrun for several processes.\n"
-           "The command line overrides the file. +flag turns a switch on, and -flag turns it off.\n\n"
+           "The command line overrides the file. +flag turns a switch on, and -flag turns it off.\n"
+           "--gpu-memory SIZE, such as 10G, limits each process's GPU memory; --unified makes it managed.\n\n"
            "  %-16s %-13s %-8s %s\n",
            "name", "option", "default", "meaning");
     for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++)

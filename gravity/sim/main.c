@@ -52,5 +52,6 @@ int main(int argc, char **argv)
 {
     /* Past a limit on file size, a write should fail with a message, not kill the process. */
     signal(SIGXFSZ, SIG_IGN);
+    whim_take_gpu_options(&argc, argv);
     return whim_run(argc, argv, drive);
 }

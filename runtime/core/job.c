@@ -8,6 +8,7 @@
 #include "core/lookout.h"
 #include "core/registry.h"
 #include "core/scheduler.h"
+#include "gpu/device.h"
 #include "net/fabric.h"
 #include "net/handshake.h"
 #include "net/pinning.h"
@@ -119,7 +120,7 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     layout.worker_count = agreement.worker_count;
     layout.crowded = agreement.crowded;
     pinning_open(&options, &agreement.machine);
-    machine_free(&agreement.machine);
+    device_configure(&options, &agreement.machine);
 
     workers_open(&options);
     Fabric *fabric = layout.rank_count > 1 ? connect_workers(bootstrap, options.transport, &agreement) : NULL;
@@ -135,7 +136,9 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
         fabric_close(fabric, bootstrap);
 
     buffers_close();
+    device_configure(NULL, NULL);
     pinning_close();
+    machine_free(&agreement.machine);
     registry_close();
     bootstrap_close(bootstrap);
     layout = (Layout)LAYOUT_OUTSIDE_JOB;

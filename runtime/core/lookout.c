@@ -5,12 +5,12 @@
 
 #include "core/hooks.h"
 #include "core/lost.h"
+#include "core/nap.h"
 #include "core/stall.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 
 enum { WATCHES_PER_LIMIT = 10 };
 /* UCX tells nothing about a transfer until it is complete, so one gets the time that a very slow link needs.
@@ -32,25 +32,9 @@ static struct {
     Fabric *fabric;
     double limit;
     pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    bool closing; /* under the lock */
+    Nap nap; /* over once the job is closing */
     atomic_bool stood_down;
-} lookout = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-
-/* Returns at once, with false, if the job is closing. */
-static bool sleep_for(double seconds)
-{
-    Nanoseconds end = clock_now() + (Nanoseconds)(seconds * SECOND);
-    struct timespec alarm = {end / SECOND, end % SECOND};
-    pthread_mutex_lock(&lookout.lock);
-    while (!lookout.closing &&
-           pthread_cond_clockwait(&lookout.changed, &lookout.lock, CLOCK_MONOTONIC, &alarm) == 0)
-        continue;
-    bool closing = lookout.closing;
-    pthread_mutex_unlock(&lookout.lock);
-    return !closing;
-}
+} lookout;
 
 static void add_links(PeerCounts *sum, PeerCounts links)
 {
@@ -80,7 +64,7 @@ static Sighting look(void)
 /* `own` is the latest sighting, before and after. */
 static void await_rest(Sighting *own)
 {
-    while (sleep_for(lookout.limit / WATCHES_PER_LIMIT)) {
+    while (nap_take(&lookout.nap, lookout.limit / WATCHES_PER_LIMIT)) {
         uint64_t events = own->events;
         *own = look();
         if (own->idle && own->events == events)
@@ -93,7 +77,7 @@ static void await_rest(Sighting *own)
  * before it can close, and by then no worker sends them. */
 static bool pass_time(void *)
 {
-    return !sleep_for(NAP_IN_A_ROUND) && fabric_progress(lookout.fabric);
+    return !nap_take(&lookout.nap, NAP_IN_A_ROUND) && fabric_progress(lookout.fabric);
 }
 
 /* The job's counts. It is idle if all processes are, and closing if all are. */
@@ -135,7 +119,7 @@ void lookout_open(Bootstrap *bootstrap, Fabric *fabric, uint64_t limit_seconds)
     lookout.bootstrap = bootstrap;
     lookout.fabric = fabric;
     lookout.limit = limit_seconds ? (double)limit_seconds : LIMIT_WHEN_OFF;
-    lookout.closing = false;
+    lookout.nap = (Nap)NAP_INITIALIZER;
     atomic_store_explicit(&lookout.stood_down, limit_seconds == 0, memory_order_relaxed);
     int error = pthread_create(&lookout.thread, NULL, keep_watch, NULL);
     if (error)
@@ -149,9 +133,6 @@ void lookout_stand_down(void)
 
 void lookout_close(void)
 {
-    pthread_mutex_lock(&lookout.lock);
-    lookout.closing = true;
-    pthread_cond_signal(&lookout.changed);
-    pthread_mutex_unlock(&lookout.lock);
+    nap_end(&lookout.nap);
     pthread_join(lookout.thread, NULL);
 }

@@ -1,5 +1,6 @@
 #include "core/options.h"
 
+#include "core/byte_size.h"
 #include "core/layout.h"
 #include "net/cpus.h"
 
@@ -37,6 +38,15 @@ static bool read_switch(const char *name)
     return read_number(name, 0, 1, &value) && value;
 }
 
+static size_t read_size(const char *name)
+{
+    const char *text = given(name);
+    size_t size = SIZE_MAX;
+    if (text && !byte_size_read(text, &size))
+        whim_abort("%s is '%s', not " BYTE_SIZE_CHOICES, name, text);
+    return size;
+}
+
 static const char *read_pin(void)
 {
     const char *text = given("WHIM_PIN");
@@ -69,5 +79,9 @@ Options options_from_environment(void)
     options.show_pinning = read_switch("WHIM_SHOW_PINNING");
     options.trace_path = given("WHIM_TRACE");
     read_number("WHIM_STALL_SECONDS", 0, LONGEST_STALL_SECONDS, &options.stall_seconds);
+    options.gpu_memory = read_size("WHIM_GPU_MEMORY");
+    options.pinned_memory = read_size("WHIM_PINNED_MEMORY");
+    options.shared_memory = read_size("WHIM_GPU_SHARED_MEMORY");
+    options.unified = read_switch("WHIM_UNIFIED");
     return options;
 }

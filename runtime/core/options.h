@@ -2,6 +2,7 @@
 #ifndef WHIM_CORE_OPTIONS_H
 #define WHIM_CORE_OPTIONS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum { TRANSPORT_AUTO, TRANSPORT_SHM, TRANSPORT_TCP } Transport;
@@ -16,6 +17,9 @@ typedef struct {
     const char *pin;        /* auto, none, cores or a list of CPUs */
     bool show_pinning;
     uint64_t stall_seconds; /* 0 for never */
+    /* In bytes, or SIZE_MAX if not given. */
+    size_t gpu_memory, pinned_memory, shared_memory;
+    bool unified;
 } Options;
 
 /* A bad value ends the job. An empty one counts as not given. */

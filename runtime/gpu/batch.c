@@ -119,8 +119,7 @@ static void deliver_results(void *context)
     BlockPool *pool = batch->pinned_pool;
     void *results = batch->results;
     whim_batch_complete(batch, results, batch->result_size);
-    if (results)
-        block_pool_give(pool, NULL, results);
+    block_pool_give(pool, NULL, results, USED_BY_NONE);
 }
 
 void whim_batch_complete_after(WhimBatch *batch, WhimStream *stream, const void *results, size_t result_size)

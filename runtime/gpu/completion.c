@@ -5,7 +5,6 @@
 #include "gpu/device.h"
 #include "gpu/fault.h"
 #include "gpu/stream.h"
-#include "gpu/watchdog.h"
 #include "object/callback.h"
 
 #include <stdlib.h>
@@ -86,7 +85,7 @@ static void queue_completion(WhimStream *stream, const Completion *outcome)
     Completions *completions = &stream->completions;
     Completion *completion = memory_alloc(sizeof *completion);
     *completion = *outcome;
-    completion->position = stream->journal.launched;
+    completion->position = atomic_load_explicit(&stream->journal.launched, memory_order_relaxed);
 
     whim_external_hold();
     whim_external_watch(completions_collect, device);
@@ -94,7 +93,6 @@ static void queue_completion(WhimStream *stream, const Completion *outcome)
     STAILQ_INSERT_TAIL(&completions->waiting, completion, link);
     completions->queued++;
     pthread_mutex_unlock(&completions->lock);
-    watchdog_start(device);
     stream_order(stream, stream->side, stream->native);
     device_check(device, device->driver->call_host(stream->side, announce_next, stream),
                  "queuing a notification");

@@ -1,7 +1,9 @@
 /* The driver table over the CUDA runtime. */
 #include "gpu/driver.h"
 
+#include <ctype.h>
 #include <cuda_runtime_api.h>
+#include <hwloc/linux.h>
 #include <stdio.h>
 
 /* CUDA keeps a call's status for the thread's next cudaGetLastError(). One that we handle ourselves must
@@ -31,7 +33,19 @@ static int make_current(int ordinal)
     return (int)cudaSetDevice(ordinal);
 }
 
-static int open_device(int ordinal, char *name, size_t name_size)
+/* A topology with its PCI devices would tell the same, but takes long to load. */
+static bool locate(int ordinal, hwloc_bitmap_t cpus)
+{
+    char address[32], path[96];
+    if (cudaDeviceGetPCIBusId(address, sizeof address, ordinal) != cudaSuccess)
+        return false;
+    for (char *digit = address; *digit; digit++)
+        *digit = (char)tolower((unsigned char)*digit);
+    (void)snprintf(path, sizeof path, "/sys/bus/pci/devices/%s/local_cpus", address);
+    return hwloc_linux_read_path_as_cpumask(path, cpus) == 0 && !hwloc_bitmap_iszero(cpus);
+}
+
+static int open_device(int ordinal, CardFacts *facts)
 {
     struct cudaDeviceProp properties;
     cudaError_t status = cudaSetDevice(ordinal);
@@ -40,9 +54,15 @@ static int open_device(int ordinal, char *name, size_t name_size)
         status = cudaFree(NULL);
     if (status == cudaSuccess)
         status = cudaGetDeviceProperties(&properties, ordinal);
-    if (status == cudaSuccess)
-        (void)snprintf(name, name_size, "%s", properties.name);
-    return (int)status;
+    if (status != cudaSuccess)
+        return (int)status;
+    *facts = (CardFacts){.memory = properties.totalGlobalMem,
+                         .shared_per_block = properties.sharedMemPerBlockOptin,
+                         .processors = properties.multiProcessorCount,
+                         .is_coherent = properties.pageableMemoryAccess &&
+                                        properties.pageableMemoryAccessUsesHostPageTables};
+    (void)snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+    return 0;
 }
 
 static void close_device(void)
@@ -106,11 +126,35 @@ static int event_synchronize(void *event)
     return (int)cudaEventSynchronize(event);
 }
 
+static int free_memory(size_t *bytes)
+{
+    size_t total;
+    return (int)cudaMemGetInfo(bytes, &total);
+}
+
 static int allocate(MemoryKind kind, size_t size, void **block)
 {
     cudaError_t status =
         kind == MEMORY_DEVICE ? cudaMalloc(block, size) : cudaHostAlloc(block, size, cudaHostAllocDefault);
     return forget_if(cudaErrorMemoryAllocation, status);
+}
+
+static struct cudaMemLocation card_at(int ordinal)
+{
+    return (struct cudaMemLocation){.type = cudaMemLocationTypeDevice, .id = ordinal};
+}
+
+static int allocate_managed(size_t size, int ordinal, void **block)
+{
+    cudaError_t status = cudaMallocManaged(block, size, cudaMemAttachGlobal);
+    if (status == cudaSuccess)
+        status = cudaMemAdvise(*block, size, cudaMemAdviseSetPreferredLocation, card_at(ordinal));
+    return forget_if(cudaErrorMemoryAllocation, status);
+}
+
+static int prefetch(void *stream, const void *block, size_t size, int ordinal)
+{
+    return (int)cudaMemPrefetchAsync(block, size, card_at(ordinal), 0, stream);
 }
 
 static int release(MemoryKind kind, void *block)
@@ -138,6 +182,7 @@ const GpuDriver gpu_built_in_driver = {
     .out_of_memory = cudaErrorMemoryAllocation,
     .describe = describe,
     .count_devices = count_devices,
+    .locate = locate,
     .open = open_device,
     .close = close_device,
     .make_current = make_current,
@@ -151,7 +196,10 @@ const GpuDriver gpu_built_in_driver = {
     .event_record = event_record,
     .event_query = event_query,
     .event_synchronize = event_synchronize,
+    .free_memory = free_memory,
     .allocate = allocate,
+    .allocate_managed = allocate_managed,
+    .prefetch = prefetch,
     .release = release,
     .copy = copy,
     .zero = zero,

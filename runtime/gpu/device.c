@@ -10,6 +10,8 @@
 static struct {
     pthread_mutex_t lock;
     const GpuDriver *driver;
+    const Options *options; /* both NULL outside a job */
+    const Machine *machine;
     enum { UNTRIED, OPEN, ABSENT } state;
     WhimDevice device;
     char why_not[256];
@@ -20,14 +22,22 @@ void gpu_use_driver(const GpuDriver *driver)
     gpu.driver = driver;
 }
 
+void device_configure(const Options *options, const Machine *machine)
+{
+    gpu.options = options;
+    gpu.machine = machine;
+}
+
 static void close_device(void *context)
 {
     WhimDevice *device = context;
-    whim_timer_free(device->watchdog);
+    watchdog_stop(device);
     while (!LIST_EMPTY(&device->streams))
         whim_stream_destroy(LIST_FIRST(&device->streams));
     for (MemoryKind kind = 0; kind < MEMORY_KINDS; kind++)
         block_pool_destroy(device->pools[kind]);
+    fences_destroy(device);
+    kernel_cache_destroy(&device->kernels);
     device->driver->close();
     pthread_mutex_destroy(&device->streams_lock);
     gpu.state = UNTRIED;
@@ -41,16 +51,30 @@ static bool open_device(WhimDevice *device, const GpuDriver *driver, char *why_n
         (void)snprintf(why_not, size, "%s", status != 0 ? driver->describe(status) : "no device is visible");
         return false;
     }
-    *device = (WhimDevice){
-        .driver = driver, .ordinal = whim_rank() % count, .streams_lock = PTHREAD_MUTEX_INITIALIZER};
-    status = driver->open(device->ordinal, device->name, sizeof device->name);
+    Options options = gpu.options ? *gpu.options : options_from_environment();
+    *device = (WhimDevice){.driver = driver,
+                           .card = card_choose(driver, count, &options, gpu.machine),
+                           .ranks_on_machine = gpu.machine ? gpu.machine->rank_count : 1,
+                           .is_unified = options.unified,
+                           .streams_lock = PTHREAD_MUTEX_INITIALIZER};
+    status = driver->open(device->card.ordinal, &device->facts);
     if (status != 0) {
-        (void)snprintf(why_not, size, "cannot open GPU %d: %s", device->ordinal, driver->describe(status));
+        (void)snprintf(why_not, size, "cannot open GPU %d: %s", device->card.ordinal,
+                       driver->describe(status));
         return false;
     }
     LIST_INIT(&device->streams);
-    for (MemoryKind kind = 0; kind < MEMORY_KINDS; kind++)
-        device->pools[kind] = block_pool_create(device, kind);
+    device->pools[MEMORY_DEVICE] =
+        block_pool_create(device, MEMORY_DEVICE, budget_of_device(device, &options));
+    device->pools[MEMORY_PINNED] =
+        block_pool_create(device, MEMORY_PINNED, budget_of_pinned(device, &options));
+    fences_init(&device->fences);
+    kernel_cache_init(&device->kernels, options.shared_memory);
+    watchdog_start(device);
+    if (options.show_pinning)
+        (void)fprintf(stderr, "whimbrel: rank %d: has GPU %d (%s), 1 share of %d, with a budget of %zu MiB\n",
+                      whim_rank(), device->card.ordinal, device->facts.name, device->card.sharers,
+                      whim_device_budget(device) >> 20);
     whim_at_shutdown(close_device, device);
     return true;
 }
@@ -80,11 +104,26 @@ WhimDevice *device_if_open(void)
 
 const char *whim_device_name(const WhimDevice *device)
 {
-    return device->name;
+    return device->facts.name;
+}
+
+int whim_device_ordinal(const WhimDevice *device)
+{
+    return device->card.ordinal;
+}
+
+int whim_device_sharers(const WhimDevice *device)
+{
+    return device->card.sharers;
+}
+
+bool whim_device_is_unified(const WhimDevice *device)
+{
+    return device->is_unified;
 }
 
 const GpuDriver *device_enter(WhimDevice *device)
 {
-    device_check(device, device->driver->make_current(device->ordinal), "selecting the device");
+    device_check(device, device->driver->make_current(device->card.ordinal), "selecting the device");
     return device->driver;
 }

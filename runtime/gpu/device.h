@@ -3,8 +3,12 @@
 #define WHIMBREL_GPU_DEVICE_H
 
 #include "core/external.h"
+#include "gpu/cards.h"
 #include "gpu/driver.h"
+#include "gpu/fence.h"
+#include "gpu/kernels.h"
 #include "gpu/pool.h"
+#include "gpu/watchdog.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -12,14 +16,21 @@
 
 struct WhimDevice {
     const GpuDriver *driver;
-    int ordinal;
-    char name[256];
+    Card card;
+    CardFacts facts;
+    int ranks_on_machine;
+    bool is_unified;
     BlockPool *pools[MEMORY_KINDS];
-    /* Guards the two fields below. Reporting a fault takes it, so no failure is reported while holding it. */
+    Fences fences;
+    KernelCache kernels;
+    Watchdog watchdog;
+    /* Guards the list. Reporting a fault takes it, so no failure is reported while holding it. */
     pthread_mutex_t streams_lock;
     LIST_HEAD(, WhimStream) streams;
-    WhimTimer *watchdog; /* NULL unless it is running */
 };
+
+/* What a device is opened by. Both must last until the next call, which passes NULL when the job is over. */
+void device_configure(const Options *options, const Machine *machine);
 
 /* NULL if the program has not opened one. */
 WhimDevice *device_if_open(void);

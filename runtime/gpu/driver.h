@@ -2,9 +2,17 @@
 #ifndef WHIMBREL_GPU_DRIVER_H
 #define WHIMBREL_GPU_DRIVER_H
 
+#include <hwloc.h>
 #include <stddef.h>
 
 typedef enum { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_KINDS } MemoryKind;
+
+typedef struct {
+    char name[256];
+    size_t memory, shared_per_block; /* bytes */
+    int processors;
+    bool is_coherent; /* it works on the host's memory in place, as a GH200 does */
+} CardFacts;
 
 /* Functions that return int give 0 for success, or else a status of the driver's own. */
 typedef struct {
@@ -14,7 +22,9 @@ typedef struct {
 
     /* Unless this finds a device, only `describe` is called after it. */
     int (*count_devices)(int *count);
-    int (*open)(int ordinal, char *name, size_t name_size);
+    /* Sets the CPUs beside a card, if they are known. Does not open it. */
+    bool (*locate)(int ordinal, hwloc_bitmap_t cpus);
+    int (*open)(int ordinal, CardFacts *facts);
     void (*close)(void);
     /* A thread calls this before any function below. */
     int (*make_current)(int ordinal);
@@ -32,7 +42,11 @@ typedef struct {
     int (*event_query)(void *event);
     int (*event_synchronize)(void *event);
 
+    int (*free_memory)(size_t *bytes);
     int (*allocate)(MemoryKind kind, size_t size, void **block);
+    /* It prefers the card, and is released as device memory. */
+    int (*allocate_managed)(size_t size, int ordinal, void **block);
+    int (*prefetch)(void *stream, const void *block, size_t size, int ordinal);
     int (*release)(MemoryKind kind, void *block);
     int (*copy)(void *stream, void *to, const void *from, size_t size);
     int (*zero)(void *stream, void *block, size_t size);

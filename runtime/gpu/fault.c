@@ -31,6 +31,6 @@ void device_fail(WhimDevice *device, int status, const char *format, ...)
 
     char unfinished[2048] = "unknown";
     list_unfinished(device, unfinished, sizeof unfinished);
-    whim_abort("GPU %d (%s): %s, while %s; launched since the last completion: %s", device->ordinal,
-               device->name, device->driver->describe(status), activity, unfinished);
+    whim_abort("GPU %d (%s): %s, while %s; launched since the last completion: %s", device->card.ordinal,
+               device->facts.name, device->driver->describe(status), activity, unfinished);
 }

@@ -26,7 +26,8 @@ void journal_add(Journal *journal, const char *operation)
             journal->entries[kept++] = entry;
     }
     journal->entries = memory_reserve(journal->entries, &journal->capacity, kept + 1, sizeof(JournalEntry));
-    journal->entries[kept] = (JournalEntry){operation, ++journal->launched};
+    journal->entries[kept] =
+        (JournalEntry){operation, 1 + atomic_fetch_add_explicit(&journal->launched, 1, memory_order_release)};
     journal->count = kept + 1;
     pthread_mutex_unlock(&journal->lock);
 }
@@ -34,7 +35,17 @@ void journal_add(Journal *journal, const char *operation)
 void journal_complete(Journal *journal, uint64_t position)
 {
     /* Relaxed: it guards no other data, and the message that announces the completion orders it. */
-    atomic_store_explicit(&journal->completed, position, memory_order_relaxed);
+    uint64_t known = atomic_load_explicit(&journal->completed, memory_order_relaxed);
+    while (known < position &&
+           !atomic_compare_exchange_weak_explicit(&journal->completed, &known, position, memory_order_relaxed,
+                                                  memory_order_relaxed))
+        continue;
+}
+
+uint64_t journal_unfinished(Journal *journal)
+{
+    uint64_t launched = atomic_load_explicit(&journal->launched, memory_order_acquire);
+    return atomic_load_explicit(&journal->completed, memory_order_relaxed) < launched ? launched : 0;
 }
 
 void journal_list(Journal *journal, FILE *out, size_t *listed)

@@ -17,8 +17,7 @@ typedef struct {
     pthread_mutex_t lock;  /* against a reader that has found a fault */
     JournalEntry *entries; /* `count` distinct names, in the order of their latest launches */
     size_t count, capacity;
-    uint64_t launched; /* operations so far; only the stream's owner uses it */
-    _Atomic uint64_t completed;
+    _Atomic uint64_t launched, completed; /* operations so far */
 } Journal;
 
 void journal_init(Journal *journal);
@@ -26,6 +25,8 @@ void journal_destroy(Journal *journal);
 void journal_add(Journal *journal, const char *operation);
 /* The first `position` operations have completed. Any thread; never blocks. */
 void journal_complete(Journal *journal, uint64_t position);
+/* The number launched, or 0 if all are known to have completed. Any thread. */
+uint64_t journal_unfinished(Journal *journal);
 /* Continues a comma-separated list that has `*listed` names. Any thread. */
 void journal_list(Journal *journal, FILE *out, size_t *listed);
 

@@ -19,6 +19,7 @@ WhimStream *whim_stream_create(WhimDevice *device)
     device_check(device, driver->stream_create(&stream->native), "creating a stream");
     device_check(device, driver->stream_create(&stream->side), "creating a stream");
     device_check(device, driver->event_create(&stream->event), "creating an event");
+    activity_begin(stream);
 
     pthread_mutex_lock(&device->streams_lock);
     LIST_INSERT_HEAD(&device->streams, stream, link);
@@ -32,9 +33,10 @@ void whim_stream_destroy(WhimStream *stream)
         return;
     WhimDevice *device = stream->device;
     const GpuDriver *driver = device_enter(device);
-    whim_device_free(stream, stream->scratch);
+    whim_stream_trim(stream);
     device_check(device, driver->stream_synchronize(stream->native), "waiting for a stream to finish");
     device_check(device, driver->stream_synchronize(stream->side), "waiting for a stream to finish");
+    activity_end(stream);
 
     pthread_mutex_lock(&device->streams_lock);
     LIST_REMOVE(stream, link);
@@ -51,14 +53,22 @@ void whim_stream_destroy(WhimStream *stream)
 void *whim_stream_native(WhimStream *stream)
 {
     device_enter(stream->device);
+    atomic_store_explicit(&stream->activity.may_be_queuing, true, memory_order_relaxed);
     return stream->native;
+}
+
+static void note_work(WhimStream *stream, const char *operation, int status)
+{
+    if (status != 0)
+        device_fail(stream->device, status, "launching %s", operation);
+    journal_add(&stream->journal, operation);
+    activity_note(stream);
 }
 
 void whim_stream_launched(WhimStream *stream, const char *operation, int cuda_status)
 {
-    if (cuda_status != 0)
-        device_fail(stream->device, cuda_status, "launching %s", operation);
-    journal_add(&stream->journal, operation);
+    note_work(stream, operation, cuda_status);
+    atomic_store_explicit(&stream->activity.may_be_queuing, false, memory_order_release);
 }
 
 void whim_stream_copy(WhimStream *stream, void *to, const void *from, size_t size)
@@ -66,7 +76,7 @@ void whim_stream_copy(WhimStream *stream, void *to, const void *from, size_t siz
     if (size == 0)
         return;
     const GpuDriver *driver = device_enter(stream->device);
-    whim_stream_launched(stream, "whim_stream_copy", driver->copy(stream->native, to, from, size));
+    note_work(stream, "whim_stream_copy", driver->copy(stream->native, to, from, size));
 }
 
 void whim_stream_zero(WhimStream *stream, void *block, size_t size)
@@ -74,7 +84,15 @@ void whim_stream_zero(WhimStream *stream, void *block, size_t size)
     if (size == 0)
         return;
     const GpuDriver *driver = device_enter(stream->device);
-    whim_stream_launched(stream, "whim_stream_zero", driver->zero(stream->native, block, size));
+    note_work(stream, "whim_stream_zero", driver->zero(stream->native, block, size));
+}
+
+void whim_stream_prefetch(WhimStream *stream, const void *block, size_t size)
+{
+    WhimDevice *device = stream->device;
+    if (device->is_unified && size > 0)
+        note_work(stream, "whim_stream_prefetch",
+                  device_enter(device)->prefetch(stream->native, block, size, device->card.ordinal));
 }
 
 void stream_order(WhimStream *stream, void *follower, void *leader)

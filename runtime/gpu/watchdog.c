@@ -4,48 +4,55 @@
 #include "gpu/fault.h"
 #include "gpu/stream.h"
 
-static const double period_seconds = 0.05;
+#include <string.h>
+#include <whimbrel/job.h>
 
-static int fault_of(const GpuDriver *driver, void *stream)
+constexpr double PERIOD_SECONDS = 0.1;
+
+static int fault_of(const GpuDriver *driver, WhimStream *stream)
 {
-    int status = driver->stream_query(stream);
+    uint64_t unfinished = journal_unfinished(&stream->journal);
+    bool is_awaited = completions_awaited(&stream->completions) > 0;
+    if (unfinished == 0 && !is_awaited)
+        return 0;
+    int status = driver->stream_query(stream->native);
+    if (status == 0)
+        journal_complete(&stream->journal, unfinished);
+    if (status == 0 && is_awaited)
+        status = driver->stream_query(stream->side);
     return status == driver->not_ready ? 0 : status;
 }
 
-static void look_for_faults(void *context)
+static void look_for_faults(WhimDevice *device)
 {
-    WhimDevice *device = context;
     const GpuDriver *driver = device_enter(device);
     int fault = 0;
-    bool waiting = false;
-
     pthread_mutex_lock(&device->streams_lock);
-    for (WhimStream *stream = LIST_FIRST(&device->streams); stream; stream = LIST_NEXT(stream, link)) {
-        if (completions_awaited(&stream->completions) == 0)
-            continue;
-        waiting = true;
-        if (fault == 0)
-            fault = fault_of(driver, stream->native);
-        if (fault == 0)
-            fault = fault_of(driver, stream->side);
-    }
-    if (waiting) {
-        whim_timer_start(device->watchdog, period_seconds);
-    } else {
-        /* A timer belongs to one worker, and the next notification may come from another. */
-        whim_timer_free(device->watchdog);
-        device->watchdog = NULL;
-    }
+    for (WhimStream *stream = LIST_FIRST(&device->streams); stream && !fault;
+         stream = LIST_NEXT(stream, link))
+        fault = fault_of(driver, stream);
     pthread_mutex_unlock(&device->streams_lock);
     device_check(device, fault, "waiting for work to complete");
 }
 
+static void *keep_watch(void *argument)
+{
+    WhimDevice *device = argument;
+    while (nap_take(&device->watchdog.nap, PERIOD_SECONDS))
+        look_for_faults(device);
+    return nullptr;
+}
+
 void watchdog_start(WhimDevice *device)
 {
-    pthread_mutex_lock(&device->streams_lock);
-    if (!device->watchdog) {
-        device->watchdog = whim_timer_create(look_for_faults, device);
-        whim_timer_start(device->watchdog, period_seconds);
-    }
-    pthread_mutex_unlock(&device->streams_lock);
+    device->watchdog = (Watchdog){.nap = NAP_INITIALIZER};
+    int error = pthread_create(&device->watchdog.thread, nullptr, keep_watch, device);
+    if (error)
+        whim_abort("cannot start the thread that watches the GPU: %s", strerror(error));
+}
+
+void watchdog_stop(WhimDevice *device)
+{
+    nap_end(&device->watchdog.nap);
+    pthread_join(device->watchdog.thread, nullptr);
 }

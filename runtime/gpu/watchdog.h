@@ -1,11 +1,18 @@
 /* After a fault no host function runs, so a job that only waited for them would hang. The watchdog queries
- * the streams that owe a notification, for as long as there are any. */
+ * the streams that have work. It is a thread, because every worker may be deep in a method. */
 #ifndef WHIMBREL_GPU_WATCHDOG_H
 #define WHIMBREL_GPU_WATCHDOG_H
 
+#include "core/nap.h"
+
 #include <whimbrel/gpu.h>
 
-/* From a worker, after counting a notification. Does nothing if it is running. */
+typedef struct {
+    pthread_t thread;
+    Nap nap;
+} Watchdog;
+
 void watchdog_start(WhimDevice *device);
+void watchdog_stop(WhimDevice *device);
 
 #endif

@@ -12,6 +12,7 @@
 #include <whimbrel/grid.h>
 #include <whimbrel/inbox.h>
 #include <whimbrel/job.h>
+#include <whimbrel/kernel.h>
 #include <whimbrel/message.h>
 #include <whimbrel/migration.h>
 #include <whimbrel/pack.h>

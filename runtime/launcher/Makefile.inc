@@ -1,8 +1,8 @@
-## whimrun shares only net/control.h and net/cpus.c with the library, so it loads neither UCX nor CUDA.
+## whimrun shares only net/control.h and two small files with the library, so it loads neither UCX nor CUDA.
 bin_PROGRAMS += whimrun
 whimrun_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 whimrun_LDADD = $(LIBEVENT_LIBS)
-whimrun_SOURCES = $(CPU_SOURCES) \
+whimrun_SOURCES = $(CPU_SOURCES) runtime/core/byte_size.c \
     runtime/launcher/agent.c runtime/launcher/agent.h \
     runtime/launcher/command.c runtime/launcher/command.h \
     runtime/launcher/descendants.c runtime/launcher/descendants.h \

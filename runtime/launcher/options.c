@@ -1,5 +1,6 @@
 #include "launcher/options.h"
 
+#include "core/byte_size.h"
 #include "launcher/require.h"
 #include "net/cpus.h"
 
@@ -24,6 +25,8 @@ static const char help[] =
     "      --trace FILE      write a timeline of the job, for Perfetto\n"
     "      --pin HOW         auto, none, cores or a list of CPUs (default auto)\n"
     "      --show-pinning    print where each worker may run\n"
+    "      --gpu-memory SIZE the most GPU memory for each process, such as 10G\n"
+    "      --unified         use managed memory on the GPU\n"
     "      --hostfile FILE   run on the hosts in FILE (default: this host)\n"
     "      --remote-shell C  reach them with the command C (default ssh)\n"
     "      --host-timeout S  give up on a host silent for S seconds (default 60)\n"
@@ -92,6 +95,14 @@ static const char *check_pin(const char *option, const char *text)
 {
     if (pin_mode(check_given(option, text)) == PIN_INVALID)
         refuse("%s needs " PIN_CHOICES ", not '%s'", option, text);
+    return text;
+}
+
+static const char *check_size(const char *option, const char *text)
+{
+    size_t size;
+    if (!byte_size_read(check_given(option, text), &size))
+        refuse("%s needs " BYTE_SIZE_CHOICES ", not '%s'", option, text);
     return text;
 }
 
@@ -188,6 +199,8 @@ static void read_own_options(int argc, char **argv, Options *options)
         GRACE,
         PIN,
         SHOW_PINNING,
+        GPU_MEMORY,
+        UNIFIED,
         SHOW_VERSION
     };
     static const struct option names[] = {
@@ -206,6 +219,8 @@ static void read_own_options(int argc, char **argv, Options *options)
         {"grace", required_argument, NULL, GRACE},
         {"pin", required_argument, NULL, PIN},
         {"show-pinning", no_argument, NULL, SHOW_PINNING},
+        {"gpu-memory", required_argument, NULL, GPU_MEMORY},
+        {"unified", no_argument, NULL, UNIFIED},
         {},
     };
     for (;;) {
@@ -259,6 +274,12 @@ static void read_own_options(int argc, char **argv, Options *options)
             break;
         case SHOW_PINNING:
             switch_on("WHIM_SHOW_PINNING");
+            break;
+        case GPU_MEMORY:
+            require_success(setenv("WHIM_GPU_MEMORY", check_size("--gpu-memory", optarg), true));
+            break;
+        case UNIFIED:
+            switch_on("WHIM_UNIFIED");
             break;
         case ':':
             refuse("%s needs a value", word);

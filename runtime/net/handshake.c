@@ -2,6 +2,7 @@
 
 #include "core/layout.h"
 #include "core/memory.h"
+#include "gpu/cards.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ typedef struct {
     Transport transport;
     bool statistics, trace;
     Host host;
+    uint64_t card_view;
     size_t mask_size;
     cpu_set_t mask[];
 } Greeting;
@@ -46,6 +48,7 @@ static Greeting *compose(const Options *options, uint64_t table_hash)
     if (layout.rank_count > 1) {
         greeting->key = random_key();
         host_identify(&greeting->host);
+        greeting->card_view = cards_view();
     }
     return greeting;
 }
@@ -72,7 +75,7 @@ static const Host *host_of(const Blob *blobs, int rank)
 static Machine machine_of(const Blob *blobs, int rank)
 {
     Machine machine = {};
-    size_t capacity = 0;
+    size_t capacity = 0, view_capacity = 0;
     for (int other = 0; other < layout.rank_count; other++) {
         if (!hosts_share_cores(host_of(blobs, rank), host_of(blobs, other)))
             continue;
@@ -81,6 +84,9 @@ static Machine machine_of(const Blob *blobs, int rank)
         const Greeting *greeting = blobs[other].bytes;
         machine.masks =
             memory_reserve(machine.masks, &capacity, machine.rank_count + 1, sizeof(hwloc_bitmap_t));
+        machine.card_views =
+            memory_reserve(machine.card_views, &view_capacity, machine.rank_count + 1, sizeof(uint64_t));
+        machine.card_views[machine.rank_count] = greeting->card_view;
         machine.masks[machine.rank_count++] = bitmap_of_cpus(greeting->mask, greeting->mask_size);
     }
     return machine;

@@ -40,6 +40,7 @@ void machine_free(Machine *machine)
     for (int rank = 0; rank < machine->rank_count; rank++)
         hwloc_bitmap_free(machine->masks[rank]);
     free(machine->masks);
+    free(machine->card_views);
 }
 
 static int machine_cpu_count(const Machine *machine)

@@ -11,7 +11,8 @@
 typedef struct Machine {
     hwloc_bitmap_t *masks; /* the CPUs that each may use, in rank order */
     int rank_count;
-    int own; /* this rank's position among them */
+    int own;              /* this rank's position among them */
+    uint64_t *card_views; /* equal for those that see the same GPUs */
 } Machine;
 
 hwloc_bitmap_t bitmap_of_cpu(int cpu);

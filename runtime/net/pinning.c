@@ -13,7 +13,8 @@
 
 static struct {
     CpuMask process;
-    CpuMask *workers; /* NULL if they are not pinned */
+    CpuMask *workers;          /* NULL if they are not pinned */
+    hwloc_topology_t topology; /* NULL until a plan needs it */
     pthread_attr_t usual_thread_attributes;
 } pinned;
 
@@ -57,15 +58,27 @@ static bool may_have_several_nodes(void)
     return several;
 }
 
-static bool plan_from_topology(PinMode mode, const Machine *machine, hwloc_bitmap_t *plan)
+static bool load_topology(void)
 {
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
         return false;
     /* This one would visit every CPU in turn, waiting for those that are busy. */
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-    bool planned = hwloc_topology_load(topology) == 0 && (mode == PIN_CORES ? plan_cores : plan_nodes)(
-                                                             topology, machine, layout.worker_count, plan);
+    if (hwloc_topology_load(topology) == 0)
+        pinned.topology = topology;
+    else
+        hwloc_topology_destroy(topology);
+    return pinned.topology != NULL;
+}
+
+static bool plan_from_topology(PinMode mode, const Machine *machine, hwloc_bitmap_t *plan)
+{
+    hwloc_topology_t topology;
+    if ((!pinned.topology && !load_topology()) || hwloc_topology_dup(&topology, pinned.topology) != 0)
+        return false;
+    bool planned =
+        (mode == PIN_CORES ? plan_cores : plan_nodes)(topology, machine, layout.worker_count, plan);
     hwloc_topology_destroy(topology);
     return planned;
 }
@@ -92,11 +105,23 @@ static bool make_plan(const char *pin, const Machine *machine, hwloc_bitmap_t *p
     }
     if (mode == PIN_NONE || (mode == PIN_AUTO && !may_have_several_nodes()))
         return false;
-    bool planned = plan_from_topology(mode, machine, plan);
-    if (!planned && mode == PIN_CORES)
-        fprintf(stderr, "whimbrel: rank %d: not pinning, because its workers cannot each have a CPU\n",
-                layout.rank);
-    return planned;
+    return plan_from_topology(mode, machine, plan);
+}
+
+hwloc_bitmap_t pinning_cpus_of(const Options *options, const Machine *machine, int position)
+{
+    Machine theirs = *machine;
+    theirs.own = position;
+    hwloc_bitmap_t *plan = memory_zeroed((size_t)layout.worker_count, sizeof(hwloc_bitmap_t));
+    bool planned = make_plan(options->pin, &theirs, plan);
+    hwloc_bitmap_t cpus = bitmap_of_cpu(0);
+    hwloc_bitmap_copy(cpus, planned ? plan[0] : machine->masks[position]);
+    for (int worker = 0; planned && worker < layout.worker_count; worker++) {
+        hwloc_bitmap_or(cpus, cpus, plan[worker]);
+        hwloc_bitmap_free(plan[worker]);
+    }
+    free(plan);
+    return cpus;
 }
 
 static CpuMask mask_of(hwloc_const_bitmap_t bitmap)
@@ -145,6 +170,9 @@ void pinning_open(const Options *options, const Machine *machine)
 {
     hwloc_bitmap_t *plan = memory_zeroed((size_t)layout.worker_count, sizeof(hwloc_bitmap_t));
     bool planned = make_plan(options->pin, machine, plan);
+    if (!planned && pin_mode(options->pin) == PIN_CORES)
+        fprintf(stderr, "whimbrel: rank %d: not pinning, because its workers cannot each have a CPU\n",
+                layout.rank);
     for (int worker = 0; worker < layout.worker_count && options->show_pinning; worker++)
         show(worker, planned ? plan[worker] : machine->masks[machine->own], planned);
     if (planned) {
@@ -161,6 +189,9 @@ void pinning_open(const Options *options, const Machine *machine)
 
 void pinning_close(void)
 {
+    if (pinned.topology)
+        hwloc_topology_destroy(pinned.topology);
+    pinned.topology = NULL;
     if (!pinned.workers)
         return;
     pinning_suspend();

@@ -4,11 +4,17 @@
 
 #include "core/options.h"
 
+#include <hwloc.h>
+
 struct Machine;
 
 /* Both run on the thread of whim_run while no other worker does. Closing gives it its mask back. */
 void pinning_open(const Options *options, const struct Machine *machine);
 void pinning_close(void);
+
+/* A new bitmap of the CPUs where the workers of the machine's rank at that position run. One thread at a
+ * time. */
+hwloc_bitmap_t pinning_cpus_of(const Options *options, const struct Machine *machine, int position);
 
 /* The calling thread becomes that worker. */
 void pinning_enter(int worker);

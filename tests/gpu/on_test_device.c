@@ -13,7 +13,7 @@ WHIM_CHARE(Prober);
 
 WHIM_METHOD(Prober, prober_check, WhimCallback)
 {
-    snprintf(self->name, sizeof self->name, "test device %d", whim_rank() % TEST_DEVICE_COUNT);
+    snprintf(self->name, sizeof self->name, "test device %d", whim_rank() % 2);
     EXPECT(strcmp(whim_device_name(whim_device(NULL)), self->name) == 0);
     whim_contribute(self, WHIM_BARRIER, NULL, 0, *args);
 }

@@ -142,7 +142,7 @@ SCENARIO(device_block_is_reused_in_stream_order)
     EXPECT(whim_device_alloc(other, SIZE) != block);
 
     test_gate_open(gate);
-    finish(idle);
+    finish(freer);
     EXPECT(whim_device_alloc(other, SIZE) == block);
 }
 

@@ -2,15 +2,17 @@
 #include "test_device.h"
 
 #include "gpu/driver.h"
+#include "gpu/stream.h"
 #include "timeline.h"
 
+#include <ctype.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SUCCESS, NOT_READY, OUT_OF_MEMORY, ILLEGAL_ACCESS, LAUNCH_REFUSED };
-enum { UNWRITTEN_BYTE = 0xA5 };
+enum { UNWRITTEN_BYTE = 0xA5, FIELD_SIZE = 64 };
 
 typedef struct {
     size_t size;
@@ -18,7 +20,7 @@ typedef struct {
     max_align_t bytes[];
 } Allocation;
 
-static atomic_size_t bytes_held[MEMORY_KINDS];
+static atomic_size_t bytes_held[MEMORY_KINDS], bytes_prefetched;
 static atomic_int open_handles;
 static atomic_bool is_open;
 static thread_local bool is_current;
@@ -57,10 +59,38 @@ static const char *describe(int status)
     }
 }
 
+/* Copies a field of a list, or returns false if the list is shorter. */
+static bool field_of(const char *list, const char *separator, int place, char field[static FIELD_SIZE])
+{
+    for (; list && place > 0; place--)
+        list = strpbrk(list, separator) ? strpbrk(list, separator) + 1 : nullptr;
+    if (list)
+        (void)snprintf(field, FIELD_SIZE, "%.*s", (int)strcspn(list, separator), list);
+    return list;
+}
+
+/* The number among all cards of a visible one, or -1. */
+static int find_card(int ordinal, char cpus[static FIELD_SIZE])
+{
+    const char *cards = getenv("TEST_CARDS"), *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible && !(field_of(visible, ",", ordinal, cpus) && isdigit((unsigned char)*cpus)))
+        return -1;
+    int number = visible ? (int)strtol(cpus, nullptr, 10) : ordinal;
+    return field_of(cards ? cards : "|", "|", number, cpus) ? number : -1;
+}
+
 static int count_devices(int *count)
 {
-    *count = TEST_DEVICE_COUNT;
+    char cpus[FIELD_SIZE];
+    for (*count = 0; find_card(*count, cpus) >= 0;)
+        ++*count;
     return SUCCESS;
+}
+
+static bool locate(int ordinal, hwloc_bitmap_t cpus)
+{
+    char list[FIELD_SIZE];
+    return find_card(ordinal, list) >= 0 && *list && hwloc_bitmap_list_sscanf(cpus, list) == 0;
 }
 
 static uint64_t choose_seed(void)
@@ -69,9 +99,14 @@ static uint64_t choose_seed(void)
     return (seed ? strtoull(seed, NULL, 10) : 0) + 1000 * (uint64_t)whim_rank();
 }
 
-static int open_device(int ordinal, char *name, size_t name_size)
+static int open_device(int ordinal, CardFacts *facts)
 {
-    (void)snprintf(name, name_size, "test device %d", ordinal);
+    char cpus[FIELD_SIZE];
+    *facts = (CardFacts){.memory = TEST_DEVICE_BYTES,
+                         .shared_per_block = TEST_DEVICE_SHARED_BYTES,
+                         .processors = TEST_DEVICE_PROCESSORS,
+                         .is_coherent = getenv("TEST_COHERENT")};
+    (void)snprintf(facts->name, sizeof facts->name, "test device %d", find_card(ordinal, cpus));
     timelines_start(choose_seed());
     atomic_store_explicit(&is_open, true, memory_order_relaxed);
     return SUCCESS;
@@ -159,11 +194,20 @@ static int event_synchronize(void *event)
     return synchronize(*(Mark *)event);
 }
 
-static int allocate(MemoryKind kind, size_t size, void **block)
+static size_t bytes_free(MemoryKind kind)
 {
-    /* A pool makes one allocation of its kind at a time. */
-    if (size > TEST_DEVICE_BYTES - atomic_load_explicit(&bytes_held[kind], memory_order_relaxed))
-        return OUT_OF_MEMORY;
+    size_t held = atomic_load_explicit(&bytes_held[kind], memory_order_relaxed);
+    return held < TEST_DEVICE_BYTES ? TEST_DEVICE_BYTES - held : 0;
+}
+
+static int free_memory(size_t *bytes)
+{
+    *bytes = bytes_free(MEMORY_DEVICE);
+    return device_status();
+}
+
+static int grant(MemoryKind kind, size_t size, void **block)
+{
     Allocation *allocation = malloc(sizeof *allocation + size);
     if (!allocation)
         return OUT_OF_MEMORY;
@@ -173,6 +217,25 @@ static int allocate(MemoryKind kind, size_t size, void **block)
     atomic_fetch_add_explicit(&bytes_held[kind], size, memory_order_relaxed);
     *block = allocation->bytes;
     return count_handle(+1);
+}
+
+/* A pool makes one allocation of its kind at a time. */
+static int allocate(MemoryKind kind, size_t size, void **block)
+{
+    return size > bytes_free(kind) ? OUT_OF_MEMORY : grant(kind, size, block);
+}
+
+static int allocate_managed(size_t size, int, void **block)
+{
+    require(size <= bytes_free(MEMORY_DEVICE) || getenv("TEST_COHERENT"),
+            "more managed memory than is free, which can hang a card");
+    return grant(MEMORY_DEVICE, size, block);
+}
+
+static int prefetch(void *, const void *, size_t size, int)
+{
+    atomic_fetch_add_explicit(&bytes_prefetched, size, memory_order_relaxed);
+    return device_status();
 }
 
 static int release(MemoryKind kind, void *block)
@@ -239,6 +302,7 @@ static const GpuDriver test_driver = {
     .out_of_memory = OUT_OF_MEMORY,
     .describe = describe,
     .count_devices = count_devices,
+    .locate = locate,
     .open = open_device,
     .close = close_device,
     .make_current = make_current,
@@ -252,7 +316,10 @@ static const GpuDriver test_driver = {
     .event_record = event_record,
     .event_query = event_query,
     .event_synchronize = event_synchronize,
+    .free_memory = free_memory,
     .allocate = allocate,
+    .allocate_managed = allocate_managed,
+    .prefetch = prefetch,
     .release = release,
     .copy = copy,
     .zero = zero,
@@ -261,7 +328,17 @@ static const GpuDriver test_driver = {
 
 size_t test_device_free_bytes(void)
 {
-    return TEST_DEVICE_BYTES - atomic_load_explicit(&bytes_held[MEMORY_DEVICE], memory_order_relaxed);
+    return bytes_free(MEMORY_DEVICE);
+}
+
+void test_device_occupy(size_t bytes)
+{
+    atomic_fetch_add_explicit(&bytes_held[MEMORY_DEVICE], bytes, memory_order_relaxed);
+}
+
+size_t test_device_prefetched(void)
+{
+    return atomic_load_explicit(&bytes_prefetched, memory_order_relaxed);
 }
 
 int test_device_run(int argc, char **argv, int (*driver)(int argc, char **argv))
@@ -292,7 +369,7 @@ void test_device_fault(void)
 TestGate *test_gate_close(WhimStream *stream)
 {
     Timeline *gate = timeline_create();
-    timeline_add(whim_stream_native(stream), (Mark){gate, 1}, NULL, NULL, 0);
+    timeline_add(stream->native, (Mark){gate, 1}, NULL, NULL, 0);
     return (TestGate *)gate;
 }
 

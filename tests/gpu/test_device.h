@@ -5,12 +5,22 @@
 
 #include <whimbrel.h>
 
-enum { TEST_DEVICE_COUNT = 2, TEST_DEVICE_BYTES = 64 << 20 /* of each kind of memory */ };
+enum {
+    TEST_DEVICE_BYTES = 64 << 20, /* of each kind of memory */
+    TEST_DEVICE_SHARED_BYTES = 96 << 10,
+    TEST_DEVICE_PROCESSORS = 3
+};
 
-/* whim_run with this device in CUDA's place. It takes its seed from WHIM_CHAOS. */
+/* whim_run with this device in CUDA's place. It takes its seed from WHIM_CHAOS. TEST_CARDS gives the CPUs
+ * beside each card, as in "0-3|4-7"; otherwise there are two, at no known place. CUDA_VISIBLE_DEVICES picks
+ * among them by number. With TEST_COHERENT set, managed memory may exceed a card's. */
 int test_device_run(int argc, char **argv, int (*driver)(int argc, char **argv));
 
 size_t test_device_free_bytes(void);
+/* Another job takes so many bytes of the card. */
+void test_device_occupy(size_t bytes);
+/* The bytes that prefetches have named so far. */
+size_t test_device_prefetched(void);
 
 /* Queues a call of `kernel` with a copy of the arguments, under the kernel's name. */
 #define test_launch(stream, kernel, ...) \

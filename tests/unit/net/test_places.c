@@ -40,7 +40,7 @@ static const struct {
 
 static Machine machine_with(const char *masks)
 {
-    Machine machine = {calloc(MOST, sizeof(hwloc_bitmap_t)), 0, 0};
+    Machine machine = {.masks = calloc(MOST, sizeof(hwloc_bitmap_t))};
     char *copy = strdup(masks), *rest = copy;
     for (const char *mask; (mask = strsep(&rest, "|"));)
         hwloc_bitmap_list_sscanf(machine.masks[machine.rank_count++] = hwloc_bitmap_alloc(), mask);
