@@ -51,6 +51,12 @@ void print_box(const double sides[3])
         printf("Box:       periodic, %.10g x %.10g x %.10g\n", sides[0], sides[1], sides[2]);
 }
 
+/* Some files have these in single precision. */
+static bool is_unusual(double value, double usual)
+{
+    return value > 0 && fabs(value / usual - 1) > 1e-7;
+}
+
 int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PARAMETERS])
 {
     bool has_cosmology = frame->comoving && frame->hubble > 0;
@@ -73,6 +79,9 @@ int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PA
         {has_cosmology && frame->radiation != 0, {"dOmegaRad", frame->radiation}},
         {has_cosmology && frame->quintessence != 0, {"dQuintess", frame->quintessence}},
         {has_cosmology && frame->baryons != 0, {"dOmegab", frame->baryons}},
+        {is_unusual(frame->adiabatic_index, 5.0 / 3), {"dConstGamma", frame->adiabatic_index}},
+        {is_unusual(frame->molecular_weight, 1), {"dMeanMolWeight", frame->molecular_weight}},
+        {is_unusual(frame->gas_constant, frame_gas_constant(frame)), {"dGasConst", frame->gas_constant}},
     };
     static_assert(sizeof all / sizeof *all <= MOST_FRAME_PARAMETERS);
     int count = 0;

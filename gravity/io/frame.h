@@ -15,7 +15,9 @@ constexpr double BOLTZMANN_PER_HYDROGEN_MASS = 1.380649e-16 / 1.67353e-24;
 typedef struct {
     double kiloparsecs, solar_masses; /* the units; 0 if unknown. The unit of time makes G = 1 */
     double energy_per_degree;         /* the internal energy of gas over its temperature; 0 if unknown */
-    double box[3];                    /* the sides, or 0 */
+    /* What that came from. Each is 0 if it is unknown, and so has its default. */
+    double adiabatic_index, molecular_weight, gas_constant;
+    double box[3]; /* the sides, or 0 */
     bool periodic, comoving;
     double hubble; /* today's rate of expansion; 0 if unknown */
     double matter, lambda, radiation, quintessence, baryons;
@@ -41,7 +43,7 @@ typedef struct {
     double value;
 } FrameParameter;
 
-constexpr int MOST_FRAME_PARAMETERS = 14;
+constexpr int MOST_FRAME_PARAMETERS = 17;
 /* Lists those that the frame knows, and returns how many. */
 int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PARAMETERS]);
 

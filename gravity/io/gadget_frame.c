@@ -179,6 +179,13 @@ static void find_units(Finder *finder, SnapshotSource *source, double total_mass
     frame->energy_per_degree = find_or(finder, "Whimgrav/EnergyPerDegree", 1.5 * frame_gas_constant(frame));
 }
 
+static void find_gas(Finder *finder, Frame *frame)
+{
+    frame->adiabatic_index = find_or(finder, "Whimgrav/dConstGamma|HydroScheme/Adiabatic index", 0);
+    frame->molecular_weight = find_or(finder, "Whimgrav/dMeanMolWeight", 0);
+    frame->gas_constant = find_or(finder, "Whimgrav/dGasConst", 0);
+}
+
 /* Gadget-4 and Arepo put each type in a class, and SWIFT has one length for dark matter and one for baryons.
  */
 static double find_softening(Finder *finder, const SnapshotHeader *header, int type)
@@ -224,6 +231,8 @@ bool gadget_read_frame(SnapshotSource *source, const Part *part, double total_ma
     find_expansion(&finder, header);
     find_box(&finder, &header->frame);
     find_units(&finder, source, total_mass);
+    if (header->counts[FAMILY_GAS])
+        find_gas(&finder, &header->frame);
     for (int type = 0; type < TYPE_COUNT; type++)
         source->hdf5.softenings[type] =
             header->type_counts[type] ? find_softening(&finder, header, type) : -1;

@@ -160,6 +160,8 @@ static void put_swift_groups(Scribe *scribe, const SnapshotDraft *draft)
     }
     put_swift_universe(scribe, header);
     begin_group(scribe, "HydroScheme");
+    if (header->frame.adiabatic_index > 0)
+        put_real(scribe, "Adiabatic index", header->frame.adiabatic_index);
     begin_group(scribe, "SubgridScheme");
 }
 
@@ -227,6 +229,9 @@ bool gadget_lay_out(const Hdf5 *hdf5, Hdf5Handle file, SnapshotDraft *draft)
     put_real(&scribe, "dOmegaRad", header->frame.radiation);
     put_real(&scribe, "dQuintess", header->frame.quintessence);
     put_real(&scribe, "EnergyPerDegree", header->frame.energy_per_degree);
+    put_real(&scribe, "dConstGamma", header->frame.adiabatic_index);
+    put_real(&scribe, "dMeanMolWeight", header->frame.molecular_weight);
+    put_real(&scribe, "dGasConst", header->frame.gas_constant);
     for (int type = 0; type < TYPE_COUNT; type++)
         if (type_span(header, type).count)
             add_type(&scribe, draft, type);

@@ -120,8 +120,12 @@ static bool open_field(Group *group, Field field, Failure *failure)
     const Part *part = group->part;
     ObjectName *name = &group->names[field];
     bool is_there = find_dataset(group, (int)field, name);
-    if (!is_there && field == FIELD_TEMPERATURE)
-        is_there = group->has_energy = find_dataset(group, SLOT_ENERGY, name);
+    ObjectName energy;
+    if (field == FIELD_TEMPERATURE && (!is_there || group->source->evolves_gas) &&
+        find_dataset(group, SLOT_ENERGY, &energy)) {
+        *name = energy;
+        is_there = group->has_energy = true;
+    }
     /* Gadget prefers the table of masses, and SWIFT the dataset. */
     if (field == FIELD_MASS && part->masses[group->type] > 0 &&
         !(is_there && group->source->header.format == FORMAT_SWIFT))
@@ -183,6 +187,7 @@ static bool probe_type(SnapshotSource *source, const Part *part, int type, doubl
         return false;
     SnapshotHeader *header = &source->header;
     source->hdf5.present[type] = group.present;
+    source->lacks_temperature |= type == 0 && !(group.present & FIELD_BIT(FIELD_TEMPERATURE));
     header->has_labels &= (group.present & FIELD_BIT(FIELD_LABEL)) != 0;
     header->precision = precision_holding(header->precision, group.datasets[FIELD_POSITION].is_double,
                                           group.datasets[FIELD_VELOCITY].is_double);

@@ -25,6 +25,8 @@ static void choose_conventions(SnapshotDraft *draft)
     if (frame->energy_per_degree == 0)
         frame->energy_per_degree = 1.5 * frame_gas_constant(frame);
     if (frame->kiloparsecs == 0) {
+        if (frame->gas_constant == 0)
+            frame->gas_constant = frame_gas_constant(frame);
         frame->kiloparsecs = 1;
         frame->solar_masses = 1e10;
     }
@@ -128,13 +130,15 @@ static bool put_field(Writer *writer, Field field, Span ids, Value *values, Fail
     return put_slot(writer, (int)field, ids, values, failure);
 }
 
-/* Tipsy has no smoothing length, and these codes want a first guess: the radius of 32 neighbours for Gadget,
- * and for SWIFT that over the ratio that goes with a cubic spline. */
-static double kernel_length(const Traits *traits, Format format)
+/* Gadget has the radius of the kernel, and SWIFT that over the ratio that goes with a cubic spline. Both want
+ * a first guess where it is unknown: the radius of 32 neighbours. */
+static double kernel_length(const Record *record, Format format)
 {
+    const Traits *traits = &record->traits;
     double density = traits->others[GAS_DENSITY];
-    double radius =
-        density > 0 ? cbrt(32 * traits->mass / (4 * M_PI / 3 * density)) : 2.0 * traits->softening;
+    double radius = record->smoothing_length > 0 ? 2.0 * record->smoothing_length
+                    : density > 0                ? cbrt(32 * traits->mass / (4 * M_PI / 3 * density))
+                                                 : 2.0 * traits->softening;
     return format == FORMAT_SWIFT ? radius / 1.825742 : radius;
 }
 
@@ -146,7 +150,7 @@ static bool put_records(Writer *writer, Span ids, const Record *records, Failure
     field_get(FIELD_TEMPERATURE, records, gas.count, values);
     bool ok = put_slot(writer, SLOT_ENERGY, gas, values, failure);
     for (size_t i = 0; i < gas.count; i++)
-        values[i].real = kernel_length(&records[i].traits, header->format);
+        values[i].real = kernel_length(&records[i], header->format);
     ok = ok && put_slot(writer, SLOT_KERNEL, gas, values, failure);
     free(values);
     return ok && writer_put_fields(writer, ids, records, failure);

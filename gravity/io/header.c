@@ -52,14 +52,15 @@ void header_change_units(SnapshotHeader *header, double kiloparsecs, double sola
     for (int axis = 0; axis < 3; axis++)
         frame->box[axis] *= old.kiloparsecs / kiloparsecs;
     frame->energy_per_degree *= speed_scale * speed_scale;
+    frame->gas_constant *= speed_scale * speed_scale;
 }
 
+/* A restart takes the rest from the parameters. */
 static void pack_frame(WhimPacker *packer, Frame *frame)
 {
     whim_pack(packer, frame->kiloparsecs);
     whim_pack(packer, frame->solar_masses);
     whim_pack(packer, frame->energy_per_degree);
-    /* A restart takes a periodic box from the parameters, and any other is a cube. */
     whim_pack(packer, frame->box[0]);
     if (whim_unpacking(packer))
         frame->box[1] = frame->box[2] = frame->box[0];

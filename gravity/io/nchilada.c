@@ -156,6 +156,7 @@ static bool open_nchilada(SnapshotSource *source, Failure *failure)
         header->counts[family] = fields[FIELD_POSITION].count;
         header->has_labels &= fields[FIELD_LABEL].file.path != nullptr;
         source->lacks_softening |= !fields[FIELD_SOFTENING].file.path;
+        source->lacks_temperature |= family == FAMILY_GAS && !fields[FIELD_TEMPERATURE].file.path;
         header->precision =
             precision_holding(header->precision, fields[FIELD_POSITION].column.type == NUMBER_F64,
                               fields[FIELD_VELOCITY].column.type == NUMBER_F64);

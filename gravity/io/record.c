@@ -105,3 +105,11 @@ bool record_check(const Record *record, Family family, uint64_t id, const char *
     }
     return true;
 }
+
+bool gas_check(const Record *record, uint64_t id, const char *path, Failure *failure)
+{
+    bool has_mass = record->traits.mass > 0;
+    return (has_mass && record->traits.others[GAS_TEMPERATURE] >= 0) ||
+           FAIL(failure, "%s: the %s of particle %" PRIu64 " (gas, counting from 0) is %s", path,
+                field_noun(has_mass ? FIELD_TEMPERATURE : FIELD_MASS), id, has_mass ? "negative" : "0");
+}

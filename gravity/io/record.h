@@ -22,6 +22,7 @@ enum { GAS_DENSITY, GAS_TEMPERATURE }; /* among the others */
 typedef struct {
     double position[3], velocity[3];
     float potential;
+    float smoothing_length; /* of gas that a run has evolved; otherwise 0 */
     Traits traits;
     uint64_t label; /* the number that the input gave the particle, or else its id */
 } Record;
@@ -66,5 +67,7 @@ void field_set(Field field, const Value *values, size_t count, Record *records);
 
 /* Refuses values that are not finite, and negative mass or softening. */
 bool record_check(const Record *record, Family family, uint64_t id, const char *path, Failure *failure);
+/* Refuses a negative temperature, and gas with no mass. */
+bool gas_check(const Record *record, uint64_t id, const char *path, Failure *failure);
 
 #endif

@@ -125,7 +125,9 @@ static bool decode_chunk(void *context, size_t offset, size_t count, Failure *fa
         records[i].label = first + i;
     bool ok = decoding->decode(decoding->state, first, count, records, failure);
     for (size_t i = 0; ok && i < count; i++) {
-        ok = record_check(&records[i], family, first + i, source->path, failure);
+        ok = record_check(&records[i], family, first + i, source->path, failure) &&
+             (family != FAMILY_GAS || !source->evolves_gas ||
+              gas_check(&records[i], first + i, source->path, failure));
         if (source->replaces_softening)
             records[i].traits.softening = source->softening;
         /* Makers of initial conditions leave anything here. */

@@ -33,9 +33,12 @@ typedef struct {
 typedef struct {
     char path[PATH_MAX];
     SnapshotHeader header;
-    bool lacks_softening;    /* some particles will have 0 */
-    bool assumes_units;      /* the file should have given them */
-    bool replaces_softening; /* the caller's choice */
+    bool lacks_softening;   /* some particles will have 0 */
+    bool lacks_temperature; /* the gas will have 0 */
+    bool assumes_units;     /* the file should have given them */
+    /* The caller's choices. Gas that is to evolve must pass gas_check, and its energy counts before a
+     * temperature that the file has too. */
+    bool evolves_gas, replaces_softening;
     float softening;
     uint64_t tipsy_header_size;
     Hdf5Source hdf5;

@@ -96,6 +96,9 @@ static bool resolve_gas(Frame *frame, const Params *params, Failure *failure)
                     params_given(params, "dMeanMolWeight");
     if (!is_given)
         return true;
+    frame->adiabatic_index = given_or(params, "dConstGamma", 0);
+    frame->molecular_weight = given_or(params, "dMeanMolWeight", 0);
+    frame->gas_constant = given_or(params, "dGasConst", 0);
     frame->energy_per_degree = given_or(params, "dGasConst", frame_gas_constant(frame)) /
                                (given_or(params, "dConstGamma", 5.0 / 3) - 1) /
                                given_or(params, "dMeanMolWeight", 1);

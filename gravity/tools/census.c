@@ -19,7 +19,11 @@ typedef struct {
 static Census census_empty(void)
 {
     Interval none = {INFINITY, -INFINITY};
-    return (Census){.masses = none, .softenings = none, .positions = {none, none, none}};
+    return (Census){.masses = none,
+                    .softenings = none,
+                    .positions = {none, none, none},
+                    .densities = none,
+                    .temperatures = none};
 }
 
 static void widen(Interval *interval, double low, double high)
@@ -34,6 +38,8 @@ static void census_merge(Census *into, const Census *from)
     into->kinetic_energy += from->kinetic_energy;
     widen(&into->masses, from->masses.low, from->masses.high);
     widen(&into->softenings, from->softenings.low, from->softenings.high);
+    widen(&into->densities, from->densities.low, from->densities.high);
+    widen(&into->temperatures, from->temperatures.low, from->temperatures.high);
     for (int axis = 0; axis < 3; axis++) {
         into->moment[axis] += from->moment[axis];
         into->momentum[axis] += from->momentum[axis];
@@ -50,6 +56,9 @@ static bool count_records(void *context, uint64_t first, size_t count, Record *r
         census.mass += mass;
         widen(&census.masses, mass, mass);
         widen(&census.softenings, record->traits.softening, record->traits.softening);
+        const float *others = record->traits.others;
+        widen(&census.densities, others[GAS_DENSITY], others[GAS_DENSITY]);
+        widen(&census.temperatures, others[GAS_TEMPERATURE], others[GAS_TEMPERATURE]);
         for (int axis = 0; axis < 3; axis++) {
             census.moment[axis] += mass * record->position[axis];
             census.momentum[axis] += mass * record->velocity[axis];

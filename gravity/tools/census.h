@@ -12,6 +12,7 @@ typedef struct {
     double mass, kinetic_energy;
     double moment[3], momentum[3]; /* the sums of m x and m v */
     Interval masses, softenings, positions[3];
+    Interval densities, temperatures; /* meaningless but for gas */
 } Census;
 
 /* One for each family, then one for all. */

@@ -26,6 +26,8 @@ static void print_header(const SnapshotSource *source)
            header->counts[FAMILY_STAR]);
     if (source->lacks_softening)
         printf("Note:      some softening lengths are missing, so a run needs dSoft\n");
+    if (source->lacks_temperature)
+        printf("Note:      the gas has no temperatures or energies, so a run needs bDoGas = 0\n");
 }
 
 static void print_interval(const char *title, Interval interval)
@@ -63,6 +65,10 @@ static bool print_particles(const SnapshotSource *source, Failure *failure)
     for (Family family = 0; family < FAMILY_COUNT; family++)
         if (source->header.counts[family]) {
             print_census(family_names[family], &censuses[family]);
+            if (family == FAMILY_GAS) {
+                print_interval("density", censuses[family].densities);
+                print_interval("temperature", censuses[family].temperatures);
+            }
             families++;
         }
     if (families > 1)
