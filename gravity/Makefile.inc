@@ -19,6 +19,8 @@ libsim_la_SOURCES = \
     gravity/sim/param_lookup.c gravity/sim/run.h gravity/sim/stop.c gravity/sim/stop.h \
     gravity/sim/progress.c gravity/sim/progress.h gravity/sim/schedule.c gravity/sim/schedule.h \
     gravity/sim/settings.c gravity/sim/settings.h gravity/sim/system.c gravity/sim/system.h
+libsim_la_SOURCES += \
+    gravity/domain/gas_output.c gravity/domain/gas_output.h gravity/sim/gas_settings.c gravity/sim/gas_settings.h
 include gravity/files.inc
 include gravity/analysis.inc
 

@@ -15,23 +15,28 @@ static void piece_pack(WhimPacker *packer, void *chare)
     whim_pack(packer, self->engines);
     whim_pack(packer, self->range);
     slice_pack(packer, &self->slice);
-    static_assert(sizeof(Particle) == 80, "checkpoints hold particles as they are");
+    static_assert(sizeof(Particle) == 80 && sizeof(Gas) == 48, "checkpoints hold particles as they are");
     whim_pack(packer, self->unsent_count);
     if (self->unsent_count == 0)
         return;
+    if (!whim_stored_before(packer, 1))
+        whim_pack(packer, self->has_gas);
+    size_t size = self->unsent_count * transit_size(self->has_gas);
     if (whim_unpacking(packer))
-        self->unsent = whim_buffer_alloc(self->unsent_count * sizeof(Particle));
-    whim_pack_bytes(packer, self->unsent, self->unsent_count * sizeof(Particle));
+        self->unsent = whim_buffer_alloc(size);
+    whim_pack_bytes(packer, self->unsent, size);
 }
 
-WHIM_CHARE(TreePiece, .pack = piece_pack, .destroy = piece_destroy, .changes_process_only_at_sync = true,
-           .declares_load = true);
+WHIM_CHARE(TreePiece, .pack = piece_pack, .version = 1, .destroy = piece_destroy,
+           .changes_process_only_at_sync = true, .declares_load = true);
 
 WHIM_REDUCER(merge_surveys, Survey)
 {
     tally_merge(&into->bounds, &from->bounds);
     into->total_mass += from->total_mass;
     into->largest_softening = fmax(into->largest_softening, from->largest_softening);
+    into->highest_temperature = fmax(into->highest_temperature, from->highest_temperature);
+    into->largest_speed2 = fmax(into->largest_speed2, from->largest_speed2);
     if (!failure_is_set(&into->failure))
         into->failure = from->failure;
 }
@@ -46,16 +51,28 @@ static void survey_body(Survey *survey, const Body *body)
     survey->largest_softening = GREATER(survey->largest_softening, body->softening);
 }
 
+static void survey_gas(Survey *survey, const Motion *motion, const Gas *gas)
+{
+    const double *v = motion->velocity;
+    survey->largest_speed2 = GREATER(survey->largest_speed2, v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
+    survey->highest_temperature = GREATER(survey->highest_temperature, gas->energy);
+}
+
 WHIM_METHOD(TreePiece, piece_read, PieceRead)
 {
     self->slice =
         slice_of(snapshot_count(&args->source.header), whim_index(self), whim_self(self).collection.size);
-    self->unsent = whim_buffer_alloc(self->slice.count * sizeof(Particle));
+    self->has_gas = args->source.evolves_gas;
+    self->unsent = whim_buffer_alloc(self->slice.count * transit_size(self->has_gas));
     self->unsent_count = self->slice.count;
     Survey survey = {.bounds = tally_empty()};
-    if (slice_read(&self->slice, &args->source, self->unsent, &survey.failure))
-        for (size_t i = 0; i < self->slice.count; i++)
-            survey_body(&survey, &self->unsent[i].body);
+    Gas *gas = self->has_gas && self->unsent_count ? gas_after(self->unsent, self->unsent_count) : nullptr;
+    bool ok = slice_read(&self->slice, &args->source, self->unsent, gas, &survey.failure);
+    for (size_t i = 0; ok && i < self->slice.count; i++) {
+        survey_body(&survey, &self->unsent[i].body);
+        if (gas)
+            survey_gas(&survey, &self->unsent[i].motion, &gas[i]);
+    }
     whim_contribute(self, &merge_surveys, &survey, 1, args->done);
 }
 
@@ -84,9 +101,13 @@ WHIM_METHOD(TreePiece, piece_deliver, PieceDeliver)
     self->engines = args->engines;
     self->done = args->done;
     convert_to_solver_units(self->unsent, self->unsent_count, &args->units);
+    for (size_t i = 0; self->has_gas && i < self->unsent_count; i++) {
+        Gas *gas = gas_after(self->unsent, self->unsent_count) + i;
+        gas->energy = (float)fmin(gas->energy * args->energy_factor, FLT_MAX);
+    }
     whim_send(whim_here(self->engines), engine_add,
               &(EngineAdd){whim_callback(whim_self(self), piece_delivered, 0)}, .buffer = self->unsent,
-              .size = self->unsent_count * sizeof(Particle));
+              .size = self->unsent_count * transit_size(self->has_gas));
     self->unsent = nullptr;
     self->unsent_count = 0;
 }

@@ -16,7 +16,8 @@ WHIM_DECLARE_CHARE(TreePiece);
 typedef struct {
     Tally bounds;
     double total_mass, largest_softening;
-    Failure failure; /* the one nearest the start of the file */
+    double highest_temperature, largest_speed2; /* only if gas is to evolve */
+    Failure failure;                            /* the one nearest the start of the file */
 } Survey;
 
 /* `done` gets a Survey. */
@@ -30,6 +31,7 @@ WHIM_DECLARE_METHOD(TreePiece, piece_read, PieceRead);
 typedef struct {
     WhimCollection engines;
     Units units;
+    double energy_factor; /* brings each Gas.energy to solver units */
     WhimCallback done;
 } PieceDeliver;
 WHIM_DECLARE_METHOD(TreePiece, piece_deliver, PieceDeliver);
@@ -74,6 +76,7 @@ WHIM_DECLARE_METHOD(TreePiece, piece_write_halos, PieceWriteHalos);
 /* After an evaluation: takes a copy of the particles in its range, for a checkpoint to pack. After a restart
  * they are as if just read. The second frees the copy. */
 typedef struct {
+    bool has_gas;
     WhimCallback done;
 } PieceStow;
 WHIM_DECLARE_METHOD(TreePiece, piece_stow, PieceStow);

@@ -17,6 +17,7 @@ struct TreePiece {
     Slice slice;
     Particle *unsent; /* those read or stowed, until piece_deliver */
     uint64_t unsent_count;
+    bool has_gas;      /* so the unsent particles have it too */
     WhimCallback done; /* of piece_deliver or piece_stow */
     /* The output in progress. Parcels may arrive before the command. */
     PieceWrite *write;
@@ -26,5 +27,16 @@ struct TreePiece {
     bool awaits_notes;
     WhimCallback noted;
 };
+
+/* Of a particle in transit (engine_add). */
+static inline size_t transit_size(bool has_gas)
+{
+    return sizeof(Particle) + (has_gas ? sizeof(Gas) : 0);
+}
+
+static inline Gas *gas_after(const Particle *particles, size_t count)
+{
+    return (Gas *)(particles + count);
+}
 
 #endif

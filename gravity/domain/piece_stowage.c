@@ -3,7 +3,7 @@
 
 WHIM_METHOD(TreePiece, piece_keep, WhimReply)
 {
-    self->unsent_count = whim_data_size(args) / sizeof(Particle);
+    self->unsent_count = whim_data_size(args) / transit_size(self->has_gas);
     self->unsent = whim_take_data(args);
     whim_contribute(self, WHIM_BARRIER, nullptr, 0, self->done);
 }
@@ -11,6 +11,7 @@ WHIM_METHOD(TreePiece, piece_keep, WhimReply)
 WHIM_METHOD(TreePiece, piece_stow, PieceStow)
 {
     self->done = args->done;
+    self->has_gas = args->has_gas;
     whim_send(whim_here(self->engines), engine_request_particles,
               &(ParticleRequest){self->range, whim_callback(whim_self(self), piece_keep, 0)});
 }

@@ -1,5 +1,6 @@
 #include "domain/slice.h"
 
+#include "domain/gas_output.h"
 #include "domain/notes.h"
 #include "io/chunks.h"
 #include "io/memory.h"
@@ -75,6 +76,8 @@ void slice_fill(Slice *slice, const Slice *part)
 typedef struct {
     Slice *slice;
     Particle *particles;
+    Gas *gas;
+    uint64_t gas_count;
 } Reading;
 
 static Particle particle_from(const Record *record, uint64_t id)
@@ -84,6 +87,14 @@ static Particle particle_from(const Record *record, uint64_t id)
     memcpy(particle.body.position, record->position, sizeof record->position);
     memcpy(particle.motion.velocity, record->velocity, sizeof record->velocity);
     return particle;
+}
+
+/* Takes what will change out of the traits, which a checkpoint can then often pack as one. */
+static Gas gas_from(Traits *traits)
+{
+    Gas gas = {.energy = traits->others[GAS_TEMPERATURE]};
+    traits->others[GAS_DENSITY] = traits->others[GAS_TEMPERATURE] = 0;
+    return gas;
 }
 
 static bool keep_records(void *context, uint64_t first, size_t count, Record *records, Failure *)
@@ -96,27 +107,36 @@ static bool keep_records(void *context, uint64_t first, size_t count, Record *re
         if (slice->labels)
             slice->labels[offset + i] = records[i].label;
         reading->particles[offset + i] = particle_from(&records[i], first + i);
+        if (reading->gas)
+            reading->gas[offset + i] =
+                first + i < reading->gas_count ? gas_from(&slice->traits[offset + i]) : (Gas){};
     }
     return true;
 }
 
-bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Failure *failure)
+bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Gas *gas, Failure *failure)
 {
     if (slice->count == 0)
         return true;
     slice->traits = allocate(slice->count, sizeof *slice->traits);
     if (source->header.has_labels)
         slice->labels = allocate(slice->count, sizeof *slice->labels);
-    return snapshot_read(source, slice->first, slice->count, keep_records, &(Reading){slice, particles},
-                         failure);
+    return snapshot_read(source, slice->first, slice->count, keep_records,
+                         &(Reading){slice, particles, gas, source->header.counts[FAMILY_GAS]}, failure);
 }
 
 typedef struct {
     const Slice *slice;
     const SnapshotTarget *target;
     const Particle *const *particles;
+    const Gas *const *gas;
     Writer *writer;
 } Writing;
+
+static GasRun gas_run(const Writing *writing, size_t first, size_t count)
+{
+    return (GasRun){{writing->slice->first + first, count}, writing->gas + first};
+}
 
 static bool has_array(const SnapshotTarget *target, Field field)
 {
@@ -138,7 +158,9 @@ static bool write_records(const Writing *writing, size_t first, size_t count, Fa
         records[i].traits = slice->traits[first + i];
         records[i].label = slice->labels ? slice->labels[first + i] : slice->first + first + i;
     }
-    bool ok = writer_put_records(writing->writer, slice->first + first, count, records, failure);
+    bool ok = (!writing->gas ||
+               gas_fill_records(gas_run(writing, first, count), writing->target, records, failure)) &&
+              writer_put_records(writing->writer, slice->first + first, count, records, failure);
     free(records);
     return ok;
 }
@@ -147,9 +169,13 @@ static bool write_accelerations(const Writing *writing, size_t first, size_t cou
 {
     double unit = writing->target->units.acceleration;
     float (*values)[3] = allocate(count, sizeof *values);
-    for (size_t i = 0; i < count; i++)
-        for (size_t axis = 0; axis < 3; axis++)
-            values[i][axis] = (float)(writing->particles[first + i]->force.acceleration[axis] * unit);
+    for (size_t i = 0; i < count; i++) {
+        const Gas *gas = writing->gas ? writing->gas[first + i] : nullptr;
+        for (size_t axis = 0; axis < 3; axis++) {
+            double gravity = writing->particles[first + i]->force.acceleration[axis];
+            values[i][axis] = (float)((gas ? gravity + gas->acceleration[axis] : gravity) * unit);
+        }
+    }
     bool ok = writer_put_array(writing->writer, FIELD_ACCELERATION, writing->slice->first + first, count,
                                *values, failure);
     free(values);
@@ -160,6 +186,8 @@ static bool write_chunk(void *context, size_t first, size_t count, Failure *fail
 {
     const Writing *writing = context;
     return write_records(writing, first, count, failure) &&
+           (!writing->gas ||
+            gas_put_arrays(gas_run(writing, first, count), writing->target, writing->writer, failure)) &&
            slice_put_densities(writing->slice, &writing->target->draft, writing->writer, first, count,
                                failure) &&
            (!has_array(writing->target, FIELD_ACCELERATION) ||
@@ -192,11 +220,14 @@ static bool check_underflow(const Writing *writing, Failure *failure)
 }
 
 bool slice_write(const Slice *slice, const SnapshotTarget *target, const Particle *const *particles,
-                 Failure *failure)
+                 const Gas *const *gas, Failure *failure)
 {
     if (slice->count == 0)
         return true;
-    Writing writing = {.slice = slice, .target = target, .particles = particles};
+    Writing writing = {.slice = slice, .target = target, .particles = particles, .gas = gas};
+    /* Gas keeps the smoothing lengths that its forces had. */
+    for (size_t i = 0; gas && slice->notes && i < slice->count && gas[i]; i++)
+        slice->notes[i].smoothing_length = (float)fmin(gas_value(gas[i], FIELD_SMOOTHING, target), FLT_MAX);
     if (!check_underflow(&writing, failure))
         return false;
     writing.writer = writer_begin(&target->draft, failure);

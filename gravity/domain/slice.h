@@ -5,6 +5,7 @@
 #include "io/snapshot.h"
 #include "io/units.h"
 #include "kernel/search.h"
+#include "sph/gas.h"
 
 #include <whimbrel.h>
 
@@ -21,6 +22,8 @@ typedef struct {
 typedef struct {
     SnapshotDraft draft;
     Units units;
+    GasRule gas;
+    double energy_scale, energy_per_degree; /* of that rule, and in the file's units */
 } SnapshotTarget;
 
 Slice slice_of(uint64_t particle_count, int64_t index, int64_t slice_count);
@@ -30,10 +33,11 @@ void slice_pack(WhimPacker *packer, void *object);
 Slice slice_part(const Slice *slice, uint64_t first, uint64_t end);
 void slice_fill(Slice *slice, const Slice *part);
 
-/* Fills `particles` in the file's units, and keeps their traits. */
-bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Failure *failure);
-/* `particles` points at the slice's particles by id, in solver units. */
+/* Fills `particles` in the file's units, and keeps their traits. `gas` is for a source that evolves gas, and
+ * gets temperatures in place of energies. */
+bool slice_read(Slice *slice, const SnapshotSource *source, Particle *particles, Gas *gas, Failure *failure);
+/* `particles` points at the slice's particles by id, in solver units. So does `gas`, unless it is nullptr. */
 bool slice_write(const Slice *slice, const SnapshotTarget *target, const Particle *const *particles,
-                 Failure *failure);
+                 const Gas *const *gas, Failure *failure);
 
 #endif

@@ -23,6 +23,11 @@ double frame_gas_constant(const Frame *frame)
     return frame->kiloparsecs > 0 ? BOLTZMANN_PER_HYDROGEN_MASS / pow(frame_speed(frame), 2) : 1;
 }
 
+double frame_energy_per_degree(const Frame *frame)
+{
+    return frame->energy_per_degree != 0 ? frame->energy_per_degree : 1.5 * frame_gas_constant(frame);
+}
+
 Cosmology frame_cosmology(const Frame *frame)
 {
     return (Cosmology){.comoving = frame->comoving,

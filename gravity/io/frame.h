@@ -30,6 +30,8 @@ double frame_seconds(const Frame *frame);
 double frame_little_h(const Frame *frame);
 /* Boltzmann's constant over the mass of hydrogen, or 1 if the units are unknown. */
 double frame_gas_constant(const Frame *frame);
+/* As the frame has it, or else by the defaults. */
+double frame_energy_per_degree(const Frame *frame);
 Cosmology frame_cosmology(const Frame *frame);
 
 bool box_is_cube(const double sides[3]);

@@ -31,6 +31,11 @@ static const Slot slots[SLOT_COUNT] = {
     [FIELD_ACCELERATION] = {{"Acceleration", "Accelerations"}, FIELD_ACCELERATION, {0, -1, 2, -2}},
     [FIELD_DENSITY] = {{"LocalDensity", "LocalDensities"}, FIELD_DENSITY, {1, -3, 0, -3}},
     [FIELD_SMOOTHING] = {{"LocalSmoothingLength", "LocalSmoothingLengths"}, FIELD_SMOOTHING, {0, 1, 0, 1}},
+    [FIELD_SOUND_SPEED] = {{"SoundSpeed", "SoundSpeeds"}, FIELD_SOUND_SPEED, {0, 0, 1, 0}},
+    [FIELD_PRESSURE] = {{"Pressure", "Pressures"}, FIELD_PRESSURE, {1, -3, 2, -3}},
+    [FIELD_HEATING] = {{"HeatingRate", "HeatingRates"}, FIELD_HEATING, {0, -1, 3, 0}},
+    [FIELD_DIVERGENCE] = {{"VelocityDivergence", "VelocityDivergences"}, FIELD_DIVERGENCE, {0, -1, 1, 0}},
+    [FIELD_LIMITER] = {{"ViscosityLimiter", "ViscosityLimiters"}, FIELD_LIMITER, {}},
     [SLOT_ENERGY] = {{"InternalEnergy", "InternalEnergies"}, FIELD_TEMPERATURE, {0, 0, 2, 0}},
     [SLOT_KERNEL] = {{"SmoothingLength", "SmoothingLengths"}, FIELD_GAS_DENSITY, {0, 1, 0, 1}},
 };

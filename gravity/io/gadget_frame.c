@@ -176,7 +176,7 @@ static void find_units(Finder *finder, SnapshotSource *source, double total_mass
         refuse(finder, "its units are missing, or out of all range");
     frame->hubble = frame->comoving && frame->matter > 0 && hubble > 0 ? hubble * frame_seconds(frame) : 0;
     header_change_units(header, kiloparsecs, solar_masses);
-    frame->energy_per_degree = find_or(finder, "Whimgrav/EnergyPerDegree", 1.5 * frame_gas_constant(frame));
+    frame->energy_per_degree = find_or(finder, "Whimgrav/EnergyPerDegree", frame_energy_per_degree(frame));
 }
 
 static void find_gas(Finder *finder, Frame *frame)

@@ -22,8 +22,7 @@ static void choose_conventions(SnapshotDraft *draft)
 {
     SnapshotHeader *header = &draft->header;
     Frame *frame = &header->frame;
-    if (frame->energy_per_degree == 0)
-        frame->energy_per_degree = 1.5 * frame_gas_constant(frame);
+    frame->energy_per_degree = frame_energy_per_degree(frame);
     if (frame->kiloparsecs == 0) {
         if (frame->gas_constant == 0)
             frame->gas_constant = frame_gas_constant(frame);

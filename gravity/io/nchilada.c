@@ -34,6 +34,11 @@ static const struct {
     [FIELD_ACCELERATION] = {"acc", "acc"},
     [FIELD_DENSITY] = {"den", "den"},
     [FIELD_SMOOTHING] = {"smoothlength", "smoothlength"},
+    [FIELD_SOUND_SPEED] = {"c", "c"},
+    [FIELD_PRESSURE] = {"pres", "pres"},
+    [FIELD_HEATING] = {"PdV", "PdV"},
+    [FIELD_DIVERGENCE] = {"divv", "divv"},
+    [FIELD_LIMITER] = {"BSw", "BSw"},
 };
 
 typedef struct {

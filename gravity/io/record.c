@@ -28,6 +28,11 @@ static const struct {
     [FIELD_ACCELERATION] = {"acceleration", 3, EVERY_FAMILY, 0},
     [FIELD_DENSITY] = {"density", 1, EVERY_FAMILY, 0},
     [FIELD_SMOOTHING] = {"smoothing length", 1, EVERY_FAMILY, 0},
+    [FIELD_SOUND_SPEED] = {"sound speed", 1, FAMILY_GAS, 0},
+    [FIELD_PRESSURE] = {"pressure", 1, FAMILY_GAS, 0},
+    [FIELD_HEATING] = {"heating", 1, FAMILY_GAS, 0},
+    [FIELD_DIVERGENCE] = {"velocity divergence", 1, FAMILY_GAS, 0},
+    [FIELD_LIMITER] = {"viscosity limiter", 1, FAMILY_GAS, 0},
 };
 
 const char *field_noun(Field field)

@@ -43,6 +43,12 @@ typedef enum {
     FIELD_ACCELERATION,
     FIELD_DENSITY,
     FIELD_SMOOTHING,
+    /* And those for gas. */
+    FIELD_SOUND_SPEED,
+    FIELD_PRESSURE,
+    FIELD_HEATING,
+    FIELD_DIVERGENCE,
+    FIELD_LIMITER,
     FIELD_COUNT
 } Field;
 

@@ -14,9 +14,17 @@
 enum { HEADER_SIZE = 32, UNPADDED_HEADER_SIZE = 28, DIMENSIONS = 3, COUNT_BITS = 40 };
 
 const char *const tipsy_array_suffixes[FIELD_COUNT] = {
-    [FIELD_SOFTENING] = ".soft",         [FIELD_LABEL] = ".iord",
-    [FIELD_ACCELERATION] = ".acc2",      [FIELD_DENSITY] = ".den",
+    [FIELD_SOFTENING] = ".soft",
+    [FIELD_LABEL] = ".iord",
+    [FIELD_ACCELERATION] = ".acc2",
+    [FIELD_DENSITY] = ".den",
     [FIELD_SMOOTHING] = ".smoothlength",
+    [FIELD_GAS_DENSITY] = ".gasden",
+    [FIELD_SOUND_SPEED] = ".c",
+    [FIELD_PRESSURE] = ".pres",
+    [FIELD_HEATING] = ".PdV",
+    [FIELD_DIVERGENCE] = ".divv",
+    [FIELD_LIMITER] = ".BSw",
 };
 
 /* A record is: mass, position, velocity, the first two of the family's other fields, softening, any third,
@@ -316,6 +324,10 @@ static bool put_records(Writer *writer, Span ids, const Record *records, Failure
 
 static bool put_array(Writer *writer, Field field, Span ids, Value *values, Failure *failure)
 {
+    /* An array covers every family. */
+    for (size_t i = 0; !family_has(FAMILY_DARK, field) && i < ids.count; i++)
+        if (!family_has(family_of(&writer->draft->header, ids.first + i), field))
+            values[i].real = 0;
     ArrayLayout layout = layout_of(writer->draft, field);
     return array_write(file_for(writer, field), &layout, ids.first, ids.count, values, failure);
 }

@@ -26,3 +26,10 @@ Units units_for(double size, double total_mass)
         .potential = ldexp(1, 2 * mass - 2 * length),
     };
 }
+
+Units units_without_gravity(double size, double total_mass, double speed2)
+{
+    Units units = units_for(size, speed2 > 0 ? speed2 * (size > 0 ? size : 1) : total_mass);
+    units.mass = units_for(size, total_mass).mass;
+    return units;
+}

@@ -141,7 +141,7 @@ bool agree_on_input(SnapshotSource *input, Params *params, Failure *failure)
         return false;
     if (!follow_parameters(&input->header, params, failure))
         return false;
-    if (!input->lacks_softening || input->replaces_softening)
+    if (!input->lacks_softening || input->replaces_softening || !params_flag(params, "bDoGravity"))
         return true;
     failure_set(failure, "%s: does not give every particle a softening length; set dSoft", input->path);
     if (input->header.frame.kiloparsecs > 0)

@@ -22,16 +22,17 @@ static void hand_notes_to_pieces(const System *system, uint64_t particle_count)
 
 bool system_measure_densities(System *system, uint64_t particle_count, uint32_t neighbours)
 {
-    double length = system->units.length, period = system->period;
-    if (period == 0 && particle_count < neighbours)
+    double length = system->units.length;
+    if (system_side(system, 0) == 0 && particle_count < neighbours)
         neighbours = (uint32_t)GREATER(particle_count, 2);
     WhimFuture *measured = whim_future();
-    whim_broadcast(system->engines, engine_densities,
-                   &(EngineDensities){.period = {period, period, period},
-                                      .neighbours = neighbours,
-                                      .length_unit = length,
-                                      .density_unit = system->units.mass / (length * length * length),
-                                      .done = whim_fulfil(measured)});
+    whim_broadcast(
+        system->engines, engine_densities,
+        &(EngineDensities){.period = {system_side(system, 0), system_side(system, 1), system_side(system, 2)},
+                           .neighbours = neighbours,
+                           .length_unit = length,
+                           .density_unit = system->units.mass / (length * length * length),
+                           .done = whim_fulfil(measured)});
     Report report;
     take_result(measured, &report, sizeof report);
     hand_notes_to_pieces(system, particle_count);

@@ -1,10 +1,11 @@
 /* Every later version must read what is packed here, by system_pack, and by the pieces. Pack field by field.
- * To add one, raise the version and ask whim_stored_before; tests/data/ holds a checkpoint of version 0. */
+ * To add one, raise the version and ask whim_stored_before; tests/data/ holds a checkpoint of each version.
+ */
 #include "sim/checkpoint.h"
 
 #include "sim/stowage.h"
 
-WHIM_DRIVER_VERSION(0);
+WHIM_DRIVER_VERSION(1);
 
 typedef struct {
     Run *run;
@@ -20,6 +21,8 @@ static void energies_pack(WhimPacker *packer, Energies *energies)
     whim_pack(packer, energies->virial);
     whim_pack(packer, energies->expansion_work);
     whim_pack(packer, energies->angular_momentum);
+    if (!whim_stored_before(packer, 1))
+        whim_pack(packer, energies->thermal);
 }
 
 static void timeline_pack(WhimPacker *packer, Timeline *timeline)

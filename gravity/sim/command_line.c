@@ -115,8 +115,10 @@ static Usage usage_of(const ParamSpec *spec)
 
 void print_parameters(void)
 {
-    static const char *const statuses[] = {
-        [PARAM_WORKS] = "implemented", [PARAM_INERT] = "accepted", [PARAM_PINNED] = "refused"};
+    static const char *const statuses[] = {[PARAM_WORKS] = "implemented",
+                                           [PARAM_INERT] = "accepted",
+                                           [PARAM_PINNED] = "refused",
+                                           [PARAM_PINNED_WITH_GAS] = "refused"};
     for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++)
         printf("%s\t%s\t%s\t%s\t%s\n", spec->name, usage_of(spec).text, statuses[spec->support],
                spec->fallback ? spec->fallback : "", spec->meaning);
@@ -128,7 +130,7 @@ void print_help(void)
            "       whimgrav --restart [NAME.chk] ...    goes on from the last checkpoint\n"
            "       whimgrav TOOL ...    (listed below)\n"
            "       whimgrav --help | --parameters | --version\n\n"
-           "Evolves a snapshot under its own gravity. Start it with whimrun for several processes.\n"
+           "Evolves a snapshot under gravity and gas pressure. Start it with whimrun for several processes.\n"
            "The command line overrides the file. +flag turns a switch on, and -flag turns it off.\n"
            "--gpu-memory SIZE, such as 10G, limits each process's GPU memory; --unified makes it managed.\n\n"
            "  %-16s %-13s %-8s %s\n",

@@ -3,6 +3,7 @@
 #include "sim/agreement.h"
 #include "sim/analysis.h"
 #include "sim/checkpoint.h"
+#include "sim/gas_settings.h"
 #include "sim/restart.h"
 #include "sim/stop.h"
 #include "sim/stowage.h"
@@ -17,6 +18,7 @@ static bool load(Run *run, Failure *failure)
     double began = whim_seconds();
     run->system.period = settings->period;
     run->system.expansion = settings->timeline.first_epoch.expansion;
+    run->input.evolves_gas = settings->gas.count > 0;
     if (!system_load(&run->system, &run->input, failure))
         return false;
     print_mass_note(settings, &run->system);
@@ -174,6 +176,8 @@ static bool evolve(Run *run, Failure *failure)
     print_banner(settings, &run->input.header, &run->system);
     if (format_holds_frame(run->input.header.format))
         print_frame(&run->input);
+    run->system.gas = settings->gas;
+    run->system.energy_per_degree = settings->energy_per_degree;
     run->leapfrog.system = &run->system;
     run->leapfrog.settings = settings;
     if (!(restarts ? resume : start)(run, failure))
@@ -216,7 +220,8 @@ static bool carry_out(Run *run, Failure *failure)
                settings->restart_path, settings->timeline.last_step);
         return true;
     }
-    return settings_check_input(settings, &run->input.header, whim_rank_count(), failure) &&
+    return settings_resolve_gas(settings, run->params, &run->input, failure) &&
+           settings_check_input(settings, &run->input.header, whim_rank_count(), failure) &&
            (!settings->writes_snapshots || snapshot_check(&run->input.header, &settings->output, failure)) &&
            settings_list_outputs(settings, failure) &&
            outputs_check(settings, run->command->param_path, failure) &&

@@ -6,6 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+double scaled_thermal(const Energies *energies)
+{
+    return energies->expansion * energies->expansion * energies->thermal;
+}
+
 Energies energies_of(const Tally *tally, const Units *units, double expansion, const Energies *before)
 {
     double energy = units->mass * units->potential;
@@ -14,13 +19,15 @@ Energies energies_of(const Tally *tally, const Units *units, double expansion, c
         .kinetic = tally->kinetic * energy,
         .potential = expansion * tally->potential * energy,
         .virial = expansion * tally->virial * energy,
+        .thermal = tally->thermal * energy,
     };
     if (before)
         energies.expansion_work =
             before->expansion_work +
             (expansion - before->expansion) *
                 (before->potential / before->expansion + energies.potential / expansion) / 2;
-    energies.total = energies.kinetic + energies.potential - energies.expansion_work;
+    energies.total =
+        energies.kinetic + energies.potential - energies.expansion_work + scaled_thermal(&energies);
     for (int axis = 0; axis < 3; axis++)
         energies.angular_momentum[axis] =
             tally->angular_momentum[axis] * units->mass * units->length * units->velocity;
@@ -38,7 +45,7 @@ static void write_header(FILE *file, const Settings *settings, const CommandLine
             whim_rank_count(), whim_worker_count(), (long long)settings->piece_count, settings->tolerance);
     for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
         const ParamValue *value = params_get(params, spec->name);
-        if (spec->support == PARAM_PINNED)
+        if (spec->support >= PARAM_PINNED)
             continue;
         if (value->text && spec->type == PARAM_TEXT)
             fprintf(file, "# %s: %s\n", spec->name, value->text);
@@ -102,10 +109,11 @@ bool energy_log_open(EnergyLog *log, const Settings *settings, const CommandLine
 bool energy_log_row(EnergyLog *log, double time, const Energies *energies, double seconds, Failure *failure)
 {
     const double *spin = energies->angular_momentum;
-    fprintf(log->file, "%.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g 0 %.17g %.17g %.17g %.6g\n", time,
-            1 / energies->expansion - 1, energies->kinetic + energies->virial - energies->expansion_work,
+    fprintf(log->file, "%.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g %.17g %.6g\n", time,
+            1 / energies->expansion - 1,
+            energies->kinetic + energies->virial - energies->expansion_work + scaled_thermal(energies),
             energies->total, energies->kinetic, energies->virial, energies->potential,
-            energies->expansion_work, spin[0], spin[1], spin[2], seconds);
+            energies->expansion_work, energies->thermal, spin[0], spin[1], spin[2], seconds);
     return (fflush(log->file) == 0 && !ferror(log->file)) || FAIL_ERRNO(failure, log->path.text, "write");
 }
 

@@ -14,9 +14,13 @@
 typedef struct {
     double expansion;
     double total, kinetic, potential, virial;
+    double thermal;        /* this one is physical */
     double expansion_work; /* the integral of potential / a over a, since the input */
     double angular_momentum[3];
 } Energies;
+
+/* Its part in the total. */
+double scaled_thermal(const Energies *energies);
 
 /* `before` is those of the last step, or nullptr. */
 Energies energies_of(const Tally *tally, const Units *units, double expansion, const Energies *before);

@@ -55,19 +55,28 @@ static bool check_softening(const System *system, const SofteningRule *rule, Fai
                 largest * system->units.length);
 }
 
+static double hubble_at(const BigStep *step, Epoch epoch)
+{
+    return step->cosmology.comoving ? step->cosmology.hubble * epoch.rate / epoch.expansion : 0;
+}
+
 /* Kicks, and drifts from one tick to another. */
 static bool drift_to(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, Tick from, Tick to,
                      Tally *bounds, Failure *failure)
 {
     System *system = leapfrog->system;
-    system->expansion = epoch_at(step, to).expansion;
+    Epoch end = epoch_at(step, to);
+    system->expansion = end.expansion;
+    system->hubble = hubble_at(step, end);
     Conditions conditions = {.softening = softening_at(leapfrog, system->expansion)};
-    if (system->period == 0)
+    if (system->period == 0 && !system->gas.lacks_gravity)
         conditions.background = 4 * M_PI / 3 * cosmology_mean_density(&step->cosmology);
     if (!check_softening(system, &conditions.softening, failure))
         return false;
+    Passage passage = passage_between(step, from, to);
     *bounds = system_drift(system, (EngineDrift){.kick = *kick,
-                                                 .duration = drift_between(step, from, to),
+                                                 .duration = passage.drift,
+                                                 .kick_duration = passage.kick,
                                                  .conditions = conditions,
                                                  .wraps_all = active_rung(to) == 0});
     return check_finite(bounds, failure) && check_growth(bounds, failure);
@@ -94,8 +103,8 @@ static bool evaluate(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, 
     if (leapfrog->tally.deepest_rung > DEEPEST_RUNG)
         return FAIL(failure,
                     "a particle needs a step shorter than dDelta / 2^%d, the deepest rung; "
-                    "lower dDelta, or raise dEta or the softening (dSoft)",
-                    DEEPEST_RUNG);
+                    "lower dDelta, or raise dEta or the softening (dSoft)%s",
+                    DEEPEST_RUNG, settings->gas.count ? ", or dhMinOverSoft" : "");
     return true;
 }
 
@@ -114,11 +123,12 @@ bool leapfrog_start(Leapfrog *leapfrog, Failure *failure)
 
 bool leapfrog_resume(Leapfrog *leapfrog, Failure *failure)
 {
+    BigStep step = next_big_step(leapfrog);
+    leapfrog->system->hubble = hubble_at(&step, leapfrog->epoch);
     system_resume(leapfrog->system, leapfrog->settings->tolerance);
     if (!leapfrog->settings->needs_new_rungs)
         return true;
     const Kick no_kick = {};
-    BigStep step = next_big_step(leapfrog);
     Tally bounds;
     return drift_to(leapfrog, &step, &no_kick, 0, 0, &bounds, failure) &&
            evaluate(leapfrog, &step, &no_kick, failure);

@@ -14,8 +14,9 @@ typedef enum {
 
 typedef enum {
     PARAM_WORKS,
-    PARAM_INERT,  /* accepted: it cannot change the answer */
-    PARAM_PINNED, /* refused unless it has its default value */
+    PARAM_INERT,           /* accepted: it cannot change the answer */
+    PARAM_PINNED,          /* refused unless it has its default value */
+    PARAM_PINNED_WITH_GAS, /* the same, but only in a run with gas physics */
 } ParamSupport;
 
 typedef struct {

@@ -191,14 +191,14 @@ bool params_differ(const Params *first, const Params *second, const char *name)
                                                  : one->number != other->number;
 }
 
-bool params_check_pinned(const Params *params, Failure *failure)
+bool params_check_pinned(const Params *params, ParamSupport support, Failure *failure)
 {
     bool ok = true;
     for (size_t i = 0; i < param_table_size; i++) {
         const ParamSpec *spec = &param_table[i];
         const ParamValue *value = &params->values[i];
         /* Some are also turned off with -1. */
-        if (spec->support != PARAM_PINNED || fmax(value->number, 0) == strtod(spec->fallback, nullptr))
+        if (spec->support != support || fmax(value->number, 0) == strtod(spec->fallback, nullptr))
             continue;
         if (ok)
             failure_set(failure, "not implemented:");

@@ -41,8 +41,8 @@ void params_pack(WhimPacker *packer, Params *params);
 void params_inherit(Params *params, const Params *earlier);
 bool params_differ(const Params *first, const Params *second, const char *name);
 
-/* Fails with the name of every pinned parameter that is not at its default. */
-bool params_check_pinned(const Params *params, Failure *failure);
+/* Fails with the name of every parameter that is pinned in this way, and not at its default. */
+bool params_check_pinned(const Params *params, ParamSupport support, Failure *failure);
 
 /* Accepts any spelling of a finite number, and nothing after it. */
 bool parse_number(const char *text, double *number);

@@ -29,14 +29,39 @@ static void print_notes(const Settings *settings, const SnapshotHeader *input)
 static void print_space(const Settings *settings)
 {
     const Timeline *timeline = &settings->timeline;
-    if (settings->period > 0)
-        print_box((double[]){settings->period, settings->period, settings->period});
+    if (settings->gas.period[0] > 0)
+        print_box(settings->gas.period);
     if (!timeline->cosmology.comoving || timeline->last_step == 0)
         return;
     double duration = (double)(timeline->last_step - timeline->first_step) * timeline->big_step;
     double end = cosmology_advance(&timeline->cosmology, timeline->first_epoch, duration).end.expansion;
     printf("Comoving:  from z = %.4f to %.4f, with dDelta = %g\n", 1 / timeline->first_epoch.expansion - 1,
            fabs(end - 1) < 1e-10 ? 0 : 1 / end - 1, timeline->big_step);
+}
+
+static void print_gravity(const Settings *settings)
+{
+    if (settings->gas.lacks_gravity) {
+        printf("Gravity:   none\n");
+        return;
+    }
+    printf("Tolerance: %g (99th percentile of the relative force error)", settings->tolerance);
+    if (settings->late_tolerance != settings->tolerance)
+        printf(", and %g from a = %g on", settings->late_tolerance, settings->late_expansion);
+    printf("\n");
+}
+
+static void print_gas(const Settings *settings, const Frame *frame)
+{
+    const GasRule *gas = &settings->gas;
+    printf("Gas:       %s, gamma = %g, u = %g T, %" PRIu32 " neighbours\n",
+           gas->is_isothermal ? "isothermal" : "adiabatic", gas->gamma, settings->energy_per_degree,
+           gas->neighbours);
+    double from_units = frame_gas_constant(frame);
+    if (frame->kiloparsecs > 0 && frame->gas_constant > 0 &&
+        fabs(frame->gas_constant / from_units - 1) > 0.01)
+        printf("Note:      dGasConst is %g; ChaNGa would take %g, from dKpcUnit and dMsolUnit\n",
+               frame->gas_constant, from_units);
 }
 
 void print_banner(const Settings *settings, const SnapshotHeader *input, const System *system)
@@ -53,10 +78,9 @@ void print_banner(const Settings *settings, const SnapshotHeader *input, const S
     if (*settings->restart_path)
         printf("Restart:   from step %" PRIu64 " in %s\n", settings->timeline.first_step,
                settings->restart_path);
-    printf("Tolerance: %g (99th percentile of the relative force error)", settings->tolerance);
-    if (settings->late_tolerance != settings->tolerance)
-        printf(", and %g from a = %g on", settings->late_tolerance, settings->late_expansion);
-    printf("\n");
+    print_gravity(settings);
+    if (settings->gas.count)
+        print_gas(settings, &input->frame);
     print_space(settings);
     print_notes(settings, input);
     fflush(stdout);
@@ -78,7 +102,7 @@ static double energy_error(const Settings *settings, const Progress *progress)
     const Energies *now = &progress->latest;
     double total = progress->initial.total;
     bool is_by_parts = total == 0 || settings->timeline.cosmology.comoving;
-    double scale = is_by_parts ? now->kinetic + fabs(now->potential) : fabs(total);
+    double scale = is_by_parts ? now->kinetic + fabs(now->potential) + scaled_thermal(now) : fabs(total);
     return scale > 0 ? fabs(now->total - total) / scale : 0;
 }
 

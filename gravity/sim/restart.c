@@ -2,6 +2,7 @@
 
 #include "sim/agreement.h"
 #include "sim/checkpoint.h"
+#include "sim/gas_settings.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -10,10 +11,14 @@
 static const char *const fixed_names[] = {
     "achInFile", "iStartStep", "dSoft",     "bPhysicalSoft", "dSoftMax",  "bSoftMaxMul", "bPeriodic",
     "dPeriod",   "dxPeriod",   "dyPeriod",  "dzPeriod",      "bComove",   "dHubble0",    "dOmega0",
-    "dLambda",   "dOmegaRad",  "dQuintess", "dKpcUnit",      "dMsolUnit",
+    "dLambda",   "dOmegaRad",  "dQuintess", "dKpcUnit",      "dMsolUnit", "bDoGravity",  nullptr,
 };
+static const char *const fixed_gas_names[] = {"dConstGamma",    "dMeanMolWeight", "dGasConst",
+                                              "bGasIsothermal", "iGasModel",      nullptr};
 
-static const char *const rung_names[] = {"dEta", "bEpsAccStep", "bGravStep"};
+static const char *const rung_names[] = {"dEta", "bEpsAccStep", "bGravStep", nullptr};
+static const char *const gas_rung_names[] = {"bSphStep",   "dEtaCourant", "dEtauDot",      "dConstAlpha",
+                                             "dConstBeta", "nSmooth",     "dhMinOverSoft", nullptr};
 
 /* ChaNGa's job scripts name NAME.chk0 or NAME.chk1. Here NAME.chk holds both. */
 static bool find_directory(Path *directory, const Run *run, Failure *failure)
@@ -35,18 +40,29 @@ static bool find_directory(Path *directory, const Run *run, Failure *failure)
     return true;
 }
 
-static bool check_fixed(const Params *params, const Params *stored, Failure *failure)
+/* The first of the names, which end with nullptr, whose value has changed; or nullptr. */
+static const char *first_changed(const char *const *names, const Params *params, const Params *stored)
 {
-    for (size_t i = 0; i < sizeof fixed_names / sizeof *fixed_names; i++) {
-        const char *before = params_get(stored, fixed_names[i])->text;
-        if (params_differ(params, stored, fixed_names[i]))
-            return FAIL(failure,
-                        "%s cannot change in a restart: it was %s, and is now %s; "
-                        "start from a snapshot with iStartStep instead",
-                        fixed_names[i], before ? before : "not set",
-                        params_get(params, fixed_names[i])->text);
-    }
-    return true;
+    while (*names && !params_differ(params, stored, *names))
+        names++;
+    return *names;
+}
+
+static bool check_fixed(const Params *params, const Params *stored, const SnapshotHeader *input,
+                        Failure *failure)
+{
+    const char *name = first_changed(fixed_names, params, stored);
+    if (evolves_gas(params, input) != evolves_gas(stored, input))
+        name = "bDoGas";
+    if (!name && evolves_gas(params, input))
+        name = first_changed(fixed_gas_names, params, stored);
+    if (!name)
+        return true;
+    const char *before = params_get(stored, name)->text;
+    return FAIL(failure,
+                "%s cannot change in a restart: it was %s, and is now %s; "
+                "start from a snapshot with iStartStep instead",
+                name, before ? before : "not set", params_get(params, name)->text);
 }
 
 /* A log that goes on from the checkpoint shows that the files beside it are this run's. Any other may be that
@@ -77,15 +93,16 @@ static bool resolve(Run *run, const Path *directory, const Params *stored, Failu
     params_inherit(params, stored);
     Timeline timeline = settings->timeline;
     double old_step = timeline.big_step;
-    if (!check_fixed(params, stored, failure) || !follow_parameters(&run->input.header, params, failure) ||
+    if (!check_fixed(params, stored, &run->input.header, failure) ||
+        !follow_parameters(&run->input.header, params, failure) ||
         !timeline_resume(&timeline, params, stored, run->progress.step, run->leapfrog.epoch, failure) ||
         !settings_resolve(settings, params, run->command->param_path, whim_rank_count(), failure))
         return false;
     settings->timeline = timeline;
     memcpy(settings->restart_path, directory->text, sizeof settings->restart_path);
-    settings->needs_new_rungs = timeline.big_step != old_step;
-    for (size_t i = 0; i < sizeof rung_names / sizeof *rung_names; i++)
-        settings->needs_new_rungs |= params_differ(params, stored, rung_names[i]);
+    settings->needs_new_rungs =
+        timeline.big_step != old_step || first_changed(rung_names, params, stored) ||
+        (evolves_gas(params, &run->input.header) && first_changed(gas_rung_names, params, stored));
     return claim_outputs(run, is_forced, failure);
 }
 

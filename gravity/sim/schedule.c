@@ -20,9 +20,9 @@ Epoch epoch_at(const BigStep *step, Tick tick)
     return cosmology_advance(&step->cosmology, step->start, duration_of(step, tick)).end;
 }
 
-double drift_between(const BigStep *step, Tick from, Tick to)
+Passage passage_between(const BigStep *step, Tick from, Tick to)
 {
-    return cosmology_advance(&step->cosmology, epoch_at(step, from), duration_of(step, to - from)).drift;
+    return cosmology_advance(&step->cosmology, epoch_at(step, from), duration_of(step, to - from));
 }
 
 Kick half_kick(const BigStep *step, Tick tick, Half half, uint32_t deepest_rung)

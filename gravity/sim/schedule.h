@@ -21,7 +21,7 @@ typedef struct {
 } BigStep;
 
 Epoch epoch_at(const BigStep *step, Tick tick);
-double drift_between(const BigStep *step, Tick from, Tick to);
+Passage passage_between(const BigStep *step, Tick from, Tick to);
 
 /* For each rung that is active at the tick, down to the deepest in use: the half step before the tick, which
  * closes a step, or the one after it, which opens the next. */

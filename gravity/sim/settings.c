@@ -33,9 +33,11 @@ static bool resolve_input(Settings *settings, const Params *params, const char *
 
 static bool resolve_box(Settings *settings, const Params *params, Failure *failure)
 {
-    double sides[3];
+    double *sides = settings->gas.period;
     if (!params_box(params, sides, failure))
         return false;
+    if (settings->gas.lacks_gravity)
+        return true;
     if (!box_is_cube(sides))
         return FAIL(
             failure,
@@ -51,7 +53,7 @@ static bool resolve_box(Settings *settings, const Params *params, Failure *failu
 static bool resolve_rungs(Settings *settings, const Params *params, Failure *failure)
 {
     bool by_acceleration = params_flag(params, "bEpsAccStep");
-    bool by_encounters = params_flag(params, "bGravStep");
+    bool by_encounters = params_flag(params, "bGravStep") && !settings->gas.lacks_gravity;
     if (params_count(params, "nSteps") == 0 || !(by_acceleration || by_encounters))
         return true;
     double eta = params_number(params, "dEta");
@@ -142,6 +144,14 @@ static bool resolve_format(OutputStyle *output, const Params *params, Failure *f
            format_named(params_get(params, "achOutFormat")->text, "achOutFormat", &output->format, failure);
 }
 
+bool params_neighbours(const Params *params, uint32_t *neighbours, Failure *failure)
+{
+    uint64_t count = params_count(params, "nSmooth");
+    *neighbours = (uint32_t)count;
+    return (count >= 2 && count <= MOST_NEIGHBOURS) ||
+           FAIL(failure, "nSmooth = %" PRIu64 " must be from 2 to %d", count, MOST_NEIGHBOURS);
+}
+
 static bool resolve_densities(Settings *settings, const Params *params, Failure *failure)
 {
     bool has_densities = params_flag(params, "bDoDensity");
@@ -151,20 +161,17 @@ static bool resolve_densities(Settings *settings, const Params *params, Failure 
         return true;
     settings->output.arrays |=
         (has_densities ? FIELD_BIT(FIELD_DENSITY) : 0) | (has_lengths ? FIELD_BIT(FIELD_SMOOTHING) : 0);
-    uint64_t neighbours = params_count(params, "nSmooth");
-    settings->neighbours = (uint32_t)neighbours;
-    return (neighbours >= 2 && neighbours <= MOST_NEIGHBOURS) ||
-           FAIL(failure, "nSmooth = %" PRIu64 " must be from 2 to %d", neighbours, MOST_NEIGHBOURS);
+    return params_neighbours(params, &settings->neighbours, failure);
 }
 
 bool settings_resolve(Settings *settings, const Params *params, const char *param_path, int rank_count,
                       Failure *failure)
 {
-    *settings =
-        (Settings){.ignores_gas_physics = params_given(params, "bDoGas") && !params_flag(params, "bDoGas")};
-    return params_check_pinned(params, failure) && resolve_input(settings, params, param_path, failure) &&
-           resolve_box(settings, params, failure) && resolve_rungs(settings, params, failure) &&
-           resolve_softening(settings, params, failure) && resolve_tolerance(settings, params, failure) &&
+    *settings = (Settings){.gas.lacks_gravity = !params_flag(params, "bDoGravity")};
+    return params_check_pinned(params, PARAM_PINNED, failure) &&
+           resolve_input(settings, params, param_path, failure) && resolve_box(settings, params, failure) &&
+           resolve_rungs(settings, params, failure) && resolve_softening(settings, params, failure) &&
+           resolve_tolerance(settings, params, failure) &&
            resolve_pieces(settings, params, rank_count, failure) &&
            resolve_outputs(settings, params, failure) && resolve_format(&settings->output, params, failure) &&
            resolve_densities(settings, params, failure);
@@ -186,11 +193,6 @@ void settings_free(Settings *settings)
 bool settings_check_input(const Settings *settings, const SnapshotHeader *input, int rank_count,
                           Failure *failure)
 {
-    if (input->counts[FAMILY_GAS] && !settings->ignores_gas_physics)
-        return FAIL(failure,
-                    "%s: holds %" PRIu64 " gas particles, and gas physics (bDoGas) is not implemented yet; "
-                    "set bDoGas = 0 to treat them as collisionless",
-                    settings->input_path, input->counts[FAMILY_GAS]);
     uint64_t ranks_in_use = (uint64_t)LESSER(rank_count, settings->piece_count);
     if (snapshot_count(input) > ranks_in_use * MOST_PARTICLES_PER_PROCESS)
         return FAIL(failure,

@@ -4,12 +4,13 @@
 
 #include "io/snapshot.h"
 #include "sim/output_times.h"
+#include "sph/gas.h"
 
 typedef struct {
     char input_path[PATH_MAX];
     const char *output_prefix; /* belongs to the Params */
     Timeline timeline;
-    double period; /* of a cubic box; 0 for open boundaries */
+    double period; /* of gravity's cubic box; 0 for open boundaries, or without gravity */
     /* For steps from the acceleration, and from the dynamical time. 0 turns that limit off. */
     double acceleration_eta, encounter_eta;
     double tolerance;
@@ -17,7 +18,8 @@ typedef struct {
     /* Physical softening, if either is above 0: the most that a comoving length may be, in base lengths or
      * outright. */
     double softening_factor_cap, softening_cap;
-    bool ignores_gas_physics;
+    GasRule gas;              /* but for a and H. Its period and lacks_gravity hold in any run */
+    double energy_per_degree; /* of evolving gas */
     int64_t piece_count;
 
     uint64_t snapshot_interval, log_interval;
@@ -41,6 +43,7 @@ bool settings_resolve(Settings *settings, const Params *params, const char *para
 bool settings_list_outputs(Settings *settings, Failure *failure);
 void settings_free(Settings *settings);
 
+bool params_neighbours(const Params *params, uint32_t *neighbours, Failure *failure);
 bool settings_check_input(const Settings *settings, const SnapshotHeader *input, int rank_count,
                           Failure *failure);
 

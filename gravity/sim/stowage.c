@@ -31,7 +31,7 @@ void system_stow(System *system)
     if (whim_rank_count() > 1)
         gather_ledgers(system);
     WhimFuture *stowed = whim_future();
-    whim_broadcast(system->pieces, piece_stow, &(PieceStow){whim_fulfil(stowed)});
+    whim_broadcast(system->pieces, piece_stow, &(PieceStow){system->gas.count > 0, whim_fulfil(stowed)});
     take_result(stowed, nullptr, 0);
 }
 
@@ -39,7 +39,7 @@ void system_unstow(System *system)
 {
     drop_ledgers(system);
     WhimFuture *freed = whim_future();
-    whim_broadcast(system->pieces, piece_unstow, &(PieceStow){whim_fulfil(freed)});
+    whim_broadcast(system->pieces, piece_unstow, &(PieceStow){.done = whim_fulfil(freed)});
     take_result(freed, nullptr, 0);
 }
 
@@ -85,7 +85,7 @@ bool system_restart(System *system, DeviceChoice device, double tolerance, int64
                     Failure *failure)
 {
     system->engines = whim_here(system->engines).collection;
-    system_deliver(system, units_for(1, 1));
+    system_deliver(system, units_for(1, 1), 1);
     if (piece_count != system->pieces.size)
         replace_pieces(system, piece_count);
     return system_start_engines(system, device, tolerance, failure);

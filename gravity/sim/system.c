@@ -21,11 +21,11 @@ static Tally take_report(System *system, WhimFuture *future)
     return report.tally;
 }
 
-void system_deliver(System *system, Units units)
+void system_deliver(System *system, Units units, double energy_factor)
 {
     WhimFuture *delivered = whim_future();
     whim_broadcast(system->pieces, piece_deliver,
-                   &(PieceDeliver){system->engines, units, whim_fulfil(delivered)});
+                   &(PieceDeliver){system->engines, units, energy_factor, whim_fulfil(delivered)});
     take_result(delivered, nullptr, 0);
 }
 
@@ -69,14 +69,38 @@ static Units units_of_files(const System *system)
     return units;
 }
 
-/* Wrapping would hide a box of the wrong size. Inputs from 0 to the period are common enough. */
-static bool check_box(const Tally *bounds, double period, const char *path, Failure *failure)
+double system_side(const System *system, int axis)
 {
-    for (int axis = 0; axis < 3 && period > 0; axis++)
-        if (bounds->low[axis] < -1.5 * period || bounds->high[axis] > 1.5 * period)
+    return system->gas.count ? system->gas.period[axis] / system->units.length : system->period;
+}
+
+static GasRule present_gas_rule(const System *system)
+{
+    GasRule rule = system->gas;
+    for (int axis = 0; axis < 3; axis++)
+        rule.period[axis] /= system->units.length;
+    rule.expansion = system->expansion;
+    rule.hubble = system->hubble;
+    return rule;
+}
+
+/* Wrapping would hide a box of the wrong size. Inputs from 0 to the period are common enough. */
+static bool check_box(const Tally *bounds, const double sides[3], const char *path, Failure *failure)
+{
+    for (int axis = 0; axis < 3 && sides[axis] > 0; axis++)
+        if (bounds->low[axis] < -1.5 * sides[axis] || bounds->high[axis] > 1.5 * sides[axis])
             return FAIL(failure, "%s: %c runs from %g to %g, more than a box outside the box of dPeriod = %g",
-                        path, 'x' + axis, bounds->low[axis], bounds->high[axis], period);
+                        path, 'x' + axis, bounds->low[axis], bounds->high[axis], sides[axis]);
     return true;
+}
+
+static Units choose_units(const System *system, const Survey *survey, double side)
+{
+    double size = side > 0 ? side : fmax(bounds_extent(&survey->bounds), survey->largest_softening);
+    if (!system->gas.lacks_gravity)
+        return units_for(size, survey->total_mass);
+    double speed2 = fmax(survey->largest_speed2, survey->highest_temperature * system->energy_per_degree);
+    return units_without_gravity(size, survey->total_mass, speed2);
 }
 
 bool system_load(System *system, const SnapshotSource *source, Failure *failure)
@@ -87,16 +111,19 @@ bool system_load(System *system, const SnapshotSource *source, Failure *failure)
     take_result(read, &survey, sizeof survey);
     if (failure_is_set(&survey.failure))
         return FAIL(failure, "%s", survey.failure.text);
-    if (!check_box(&survey.bounds, system->period, source->path, failure))
+    const double cube[3] = {system->period, system->period, system->period};
+    const double *sides = system->gas.count ? system->gas.period : cube;
+    if (!check_box(&survey.bounds, sides, source->path, failure))
         return false;
-    double size = fmax(bounds_extent(&survey.bounds), survey.largest_softening);
-    system->units = units_for(system->period > 0 ? system->period : size, survey.total_mass);
+    system->units = choose_units(system, &survey, longest_side(sides));
     system->period /= system->units.length;
     system->largest_softening = survey.largest_softening / system->units.length;
     system->particle_count = snapshot_count(&source->header);
     system->total_mass = survey.total_mass / system->units.mass;
     system->outlook = outlook_for(system->period, system->total_mass, system->particle_count);
-    system_deliver(system, units_of_files(system));
+    GasRule gas = present_gas_rule(system);
+    system_deliver(system, units_of_files(system),
+                   system->energy_per_degree / (system->units.potential * energy_scale(&gas)));
     return true;
 }
 
@@ -104,6 +131,7 @@ Tally system_drift(System *system, EngineDrift drift)
 {
     WhimFuture *drifted = whim_future();
     drift.conditions.period = system->period;
+    drift.conditions.gas = present_gas_rule(system);
     drift.done = whim_fulfil(drifted);
     whim_broadcast(system->engines, engine_drift, &drift);
     return take_report(system, drifted);
@@ -207,7 +235,11 @@ bool system_write(System *system, SnapshotDraft *draft, const char *path, Snapsh
         double farthest = fmax(-cube->corner[axis], cube->corner[axis] + 1 / cube->per_side);
         header.reach = fmax(header.reach, farthest * system->units.length);
     }
+    GasRule gas = present_gas_rule(system);
     return snapshot_begin(draft, path, &header, style, failure) &&
-           (fill_draft(system, &(SnapshotTarget){*draft, units_of_files(system)}, failure) ||
+           (fill_draft(system,
+                       &(SnapshotTarget){*draft, units_of_files(system), gas, energy_scale(&gas),
+                                         system->energy_per_degree},
+                       failure) ||
             snapshot_finish(draft, false, failure));
 }

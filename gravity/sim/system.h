@@ -27,9 +27,12 @@ typedef struct {
     EngineGreeting *greetings; /* [ranks] */
     uint64_t particle_count;
     Units units;
-    double period;                        /* 0 for open boundaries */
+    double period;                        /* of gravity; 0 for open boundaries */
     double largest_softening, total_mass; /* of the input, but in solver units */
     double expansion;                     /* velocities here are a^2 times those in files */
+    double hubble;                        /* H at that expansion */
+    GasRule gas;                          /* as the Settings have it; not in checkpoints */
+    double energy_per_degree;             /* likewise */
     Outlook outlook;
     Cube cube;
     Share *shares;          /* [ranks] */
@@ -48,10 +51,13 @@ bool system_start(System *system, DeviceChoice device, double tolerance, int64_t
 void system_free(System *system);
 
 /* Reads the input and chooses the units. Set `period`, in the input's units, and `expansion` first, unless
- * they are 0 and 1. */
+ * they are 0 and 1, and any gas. */
 bool system_load(System *system, const SnapshotSource *source, Failure *failure);
 
-/* Returns the bounds. Fills in the command's period and callback. */
+/* The side of the box along an axis, with or without gravity; 0 if open. */
+double system_side(const System *system, int axis);
+
+/* Returns the bounds. Fills in the command's period, gas and callback. */
 Tally system_drift(System *system, EngineDrift drift);
 /* Pieces change process only at a sync point: where a big step ends. */
 void system_decompose(System *system, const Tally *bounds, bool is_sync_point);
@@ -64,7 +70,7 @@ bool system_write(System *system, SnapshotDraft *draft, const char *path, Snapsh
 /* For stowage.c: parts of system_start and system_load, and a decomposition in the present cube, which
  * follows the ledgers unless they are null. */
 bool system_start_engines(System *system, DeviceChoice device, double tolerance, Failure *failure);
-void system_deliver(System *system, Units units);
+void system_deliver(System *system, Units units, double energy_factor);
 void system_decompose_again(System *system, const Ledger *ledgers);
 
 #endif

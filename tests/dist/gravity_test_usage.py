@@ -51,7 +51,7 @@ class Usage(WhimgravCase):
 
     def test_unimplemented_physics_and_outputs_are_refused_by_name(self) -> None:
         names = "bCollision bStarForm bDoExternalGravity"
-        for name, value in [*((name, 1) for name in names.split()), ("bDoGravity", 0)]:
+        for name, value in [*((name, 1) for name in names.split()), ("bDoSelfGravity", 0)]:
             with self.subTest(name):
                 self.refuse(f"-I input -dt 0.1 {name}={value}", f"{name} = {value}", "not implemented")
         self.assertEqual(self.files(), ["input"])

@@ -32,7 +32,7 @@ START_TEST(names_and_options_are_unique)
     for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++) {
         ck_assert_ptr_eq(param_named(spec->name), spec);
         ck_assert(!spec->option || param_with_option(spec->option) == spec);
-        ck_assert(spec->support != PARAM_PINNED || spec->fallback);
+        ck_assert(spec->support < PARAM_PINNED || spec->fallback);
     }
 }
 
@@ -93,9 +93,11 @@ START_TEST(only_near_misses_get_a_suggestion)
 
 START_TEST(all_pinned_parameters_are_named_together)
 {
-    ck_assert(parse("bPeriodic = 0\nbDoGravity = true\nbKDK = 0\n") && params_check_pinned(params, &failure));
-    ck_assert(parse("bDoGravity = 0\nbDoSelfGravity = 0\n") && !params_check_pinned(params, &failure));
-    ASSERT_HOLDS(failure.text, "bDoGravity = 0 (runs without gravity), bDoSelfGravity = 0");
+    ck_assert(parse("bPeriodic = 0\nbDoGravity = true\nbKDK = 0\n") &&
+              params_check_pinned(params, PARAM_PINNED, &failure));
+    ck_assert(parse("bDoSelfGravity = 0\nbStarForm = 1\n") &&
+              !params_check_pinned(params, PARAM_PINNED, &failure));
+    ASSERT_HOLDS(failure.text, "bDoSelfGravity = 0 (runs without self-gravity), bStarForm = 1");
 }
 
 START_TEST(the_command_line_overrides_the_file)

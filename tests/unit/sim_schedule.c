@@ -37,7 +37,7 @@ START_TEST(kicks_keep_pace_with_drifts)
             deepest = GREATER(deepest, rungs[i]);
         }
         Tick end = next_tick(tick, deepest);
-        drifted += drift_between(&step, tick, end);
+        drifted += passage_between(&step, tick, end).drift;
         tick = end;
         kick = half_kick(&step, tick, CLOSING, deepest);
         for (int i = 0; i < PARTICLES; i++)

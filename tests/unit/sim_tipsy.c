@@ -27,6 +27,7 @@ static void set_up(void)
         records[id] = (Record){{base + 0.1, base + 0.2, base + 0.3},
                                {base + 1.1, base + 1.2, base + 1.3},
                                -base,
+                               0,
                                {base + 2, base + 3, {}},
                                (uint64_t)id};
         for (int other = 0; other < (id < 2 ? 3 : 0) + (id >= 5 ? 2 : 0); other++)
