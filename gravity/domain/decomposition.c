@@ -38,12 +38,6 @@ Cube cube_of_box(double period)
     return (Cube){{-period / 2, -period / 2, -period / 2}, 1 / period};
 }
 
-bool cubes_equal(const Cube *first, const Cube *second)
-{
-    return first->per_side == second->per_side && first->corner[0] == second->corner[0] &&
-           first->corner[1] == second->corner[1] && first->corner[2] == second->corner[2];
-}
-
 bool cube_holds(const Cube *cube, const Tally *bounds)
 {
     for (int axis = 0; axis < 3 && !is_empty(bounds); axis++)

@@ -11,7 +11,6 @@ double bounds_extent(const Tally *bounds);
  * same cube, so that keys stay nearly in order and few particles change process. */
 Cube cube_around(const Tally *bounds);
 Cube cube_of_box(double period);
-bool cubes_equal(const Cube *first, const Cube *second);
 bool cube_holds(const Cube *cube, const Tally *bounds);
 
 /* Puts the samples in key order. Those without a cost get the mean of the others. */

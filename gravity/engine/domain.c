@@ -1,7 +1,7 @@
 /* Particles by key range: sampling them, moving them between processes, and handing them to the pieces. */
 #include "engine/state.h"
 
-enum { SAMPLES_PER_PROCESS = 512 };
+enum { SAMPLES_PER_PROCESS = 512, PARTICLES_PER_LEAVER = 16 };
 
 void engine_clear_accounts(Engine *self)
 {
@@ -21,9 +21,16 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
 {
     Scene *scene = &self->scene;
     self->done = args->done;
+    self->follows_curve &= cubes_equal(&scene->cube, &args->cube);
     scene->cube = args->cube;
     scene->sorts_long_ties = false; /* they may have dissolved */
-    engine_sort(self, 0);
+    /* An exchange would spoil a sort, and the last one's order spreads the samples well enough. */
+    if (whim_rank_count() > 1 && self->follows_curve) {
+        self->is_sorted = self->has_forks = false;
+        engine_run(self, KERNEL_start_order, scene->count);
+    } else {
+        engine_sort(self, 0);
+    }
 
     scene->sample_count = LESSER(scene->count, SAMPLES_PER_PROCESS);
     self->outgoing = parcel_alloc(scene->sample_count * sizeof(WorkSample));
@@ -53,6 +60,7 @@ WHIM_METHOD(Engine, engine_take_accounts, EngineAccounts)
 static void download_located(Engine *self)
 {
     Scene *scene = &self->scene;
+    scene->packs_by_order = self->departed > 0;
     for (uint32_t range = 0; range < scene->range_count; range++) {
         IndexRange found = self->located[range];
         uint32_t count = (int)range == self->kept_range ? 0 : found.end - found.begin;
@@ -95,7 +103,12 @@ static void end_extraction(Engine *self)
 static void absorb_arrivals(Engine *self)
 {
     Parcels arrivals = engine_take_mail(self, MAIL_PARTICLES);
-    engine_absorb(self, self->located[whim_rank()], &arrivals);
+    IndexRange kept = self->located[whim_rank()];
+    if (!self->is_sorted) {
+        self->departed_below = kept.begin;
+        kept = (IndexRange){0, self->scene.count};
+    }
+    engine_absorb(self, kept, &arrivals);
     end_extraction(self);
     engine_report(self);
 }
@@ -108,6 +121,38 @@ static void send_departures(Engine *self)
     engine_await_mail(self, MAIL_PARTICLES, absorb_arrivals);
 }
 
+static void extract_departures(Engine *self)
+{
+    extract(self, self->destinations.data, (size_t)whim_rank_count(), whim_rank(), send_departures);
+    whim_buffer_free(self->destinations.data);
+}
+
+/* A few leavers are sorted by themselves. Many would take up too much memory until they are dropped. */
+static void sort_leavers(Engine *self)
+{
+    Scene *scene = &self->scene;
+    uint32_t count = scene->count, leavers = count > 0 ? self->backend->status->fork_count : 0;
+    if (leavers > count / PARTICLES_PER_LEAVER) {
+        engine_sort(self, 0);
+    } else {
+        scene->count = self->departed = leavers;
+        if (leavers > 0)
+            engine_sort_by(self, KERNEL_use_keys, 0);
+    }
+    extract_departures(self);
+    scene->count = count;
+}
+
+static void find_leavers(Engine *self, const KeyRange *kept)
+{
+    engine_set_ranges(self, kept, 1);
+    engine_run(self, KERNEL_mark_leaver, self->scene.count);
+    engine_empty_room(self);
+    if (self->scene.count > 0)
+        self->backend->select(self->backend, &self->scene);
+    engine_then(self, sort_leavers);
+}
+
 WHIM_METHOD(Engine, engine_exchange, EngineExchange)
 {
     const Share *shares = whim_data(args);
@@ -118,11 +163,14 @@ WHIM_METHOD(Engine, engine_exchange, EngineExchange)
         engine_report(self);
         return;
     }
-    KeyRange *ranges = whim_buffer_alloc(count * sizeof *ranges);
+    self->destinations = parcel_alloc(count * sizeof(KeyRange));
+    KeyRange *ranges = self->destinations.data;
     for (size_t rank = 0; rank < count; rank++)
         ranges[rank] = shares[rank].range;
-    extract(self, ranges, count, whim_rank(), send_departures);
-    whim_buffer_free(ranges);
+    if (self->is_sorted)
+        extract_departures(self);
+    else
+        find_leavers(self, &ranges[whim_rank()]);
 }
 
 static void answer_pieces(Engine *self)

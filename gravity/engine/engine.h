@@ -63,8 +63,8 @@ typedef struct {
 } EngineDrift;
 WHIM_DECLARE_METHOD(Engine, engine_drift, EngineDrift);
 
-/* Adopts the cube. `done` gets the WorkSamples of all ranks, each rank's in key order; maybe none. The count
- * of work then starts afresh. */
+/* Adopts the cube. `done` gets the WorkSamples of all ranks; maybe none. The count of work then starts
+ * afresh. */
 typedef struct {
     Cube cube;
     WhimCallback done;

@@ -97,7 +97,7 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
     parcels_free(parcels);
 }
 
-static void sort_by(Engine *self, Kernel keys, uint32_t needless_bits)
+void engine_sort_by(Engine *self, Kernel keys, uint32_t needless_bits)
 {
     engine_run(self, keys, self->scene.count);
     engine_empty_room(self);
@@ -107,20 +107,31 @@ static void sort_by(Engine *self, Kernel keys, uint32_t needless_bits)
     point_at_stores(self);
 }
 
+/* Their keys have put them at the two ends of the order. */
+static void drop_departed(Engine *self)
+{
+    Scene *scene = &self->scene;
+    scene->keys += self->departed_below;
+    scene->order += self->departed_below;
+    scene->count -= self->departed;
+    self->departed = self->departed_below = 0;
+}
+
 void engine_sort(Engine *self, uint32_t needless_bits)
 {
-    self->is_sorted = true;
+    self->is_sorted = self->follows_curve = true;
     self->has_forks = false;
     CLEAR_STATUS(self, flags);
     if (self->scene.count == 0)
         return;
     if (self->scene.sorts_long_ties) {
-        sort_by(self, KERNEL_start_order_by_id, 0);
-        sort_by(self, KERNEL_use_fine_keys, 0);
-        sort_by(self, KERNEL_use_keys, 0);
+        engine_sort_by(self, KERNEL_start_order_by_id, 0);
+        engine_sort_by(self, KERNEL_use_fine_keys, 0);
+        engine_sort_by(self, KERNEL_use_keys, 0);
     } else {
-        sort_by(self, KERNEL_start_order, needless_bits);
+        engine_sort_by(self, KERNEL_start_order, self->departed > 0 ? 0 : needless_bits);
     }
+    drop_departed(self);
     self->scene.ties_are_settled = self->backend->settles_ties;
     engine_run(self, KERNEL_gather_in_order, self->scene.count);
     engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
@@ -147,6 +158,7 @@ WHIM_METHOD(Engine, engine_drift, EngineDrift)
     if (self->joining.count > 0) {
         engine_give_owed_kick(self);
         engine_absorb(self, (IndexRange){0, self->scene.count}, &self->joining);
+        self->follows_curve = false;
     }
     self->scene.opening_kick = args->kick;
     self->scene.drift = args->duration;

@@ -97,6 +97,7 @@ struct Engine {
     Grade least_grade; /* for the tolerance alone */
     Store stores[STORE_COUNT];
     bool is_sorted, has_forks; /* forks outlive a drift, but no reordering */
+    bool follows_curve;        /* the particles were sorted in this cube, and have only drifted since */
     uint32_t needless_bits;    /* low bits of the keys that the last tree did not use */
     uint32_t cell_count;       /* once the tree is confirmed */
     uint64_t strain_borne;     /* by the evaluations since the forks were found */
@@ -113,6 +114,10 @@ struct Engine {
     IndexRange *located;
     int kept_range; /* located, but not extracted; -1 for none */
     Step when_extracted;
+    Parcel destinations; /* a KeyRange for each rank, during an exchange */
+    /* Particles that were sent away but are still in the arrays, and how many of them have keys below those
+     * of the rest. The next sort drops them. */
+    uint32_t departed, departed_below;
     int peer; /* whose tree is being pruned */
 
     size_t piece_count; /* in this process */
@@ -160,6 +165,8 @@ void parcels_free(Parcels *parcels);
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels);
 /* With needless bits the order may be incomplete, which raises FLAG_LONG_TIES. */
 void engine_sort(Engine *self, uint32_t needless_bits);
+/* Sorts `order` by the keys that the kernel gives it, and moves no particle. */
+void engine_sort_by(Engine *self, Kernel keys, uint32_t needless_bits);
 void engine_give_owed_kick(Engine *self);
 /* From the scene's sources, if the rungs need them. */
 void engine_find_encounter_rates(Engine *self);

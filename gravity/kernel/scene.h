@@ -128,6 +128,7 @@ typedef struct {
     Particles now, spare;
     Particle *transit; /* shares its memory with `spare` */
     uint32_t transit_first;
+    bool packs_by_order; /* `transit_first` is then a place in `order` */
 
     Cube cube;
     uint64_t *keys, *spare_keys;

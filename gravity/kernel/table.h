@@ -15,6 +15,7 @@
     KERNEL(EACH, use_keys, SORT)            \
     KERNEL(EACH, gather_in_order, SORT)     \
     KERNEL(EACH, sample_work, SORT)         \
+    KERNEL(EACH, mark_leaver, REMOTE)       \
     KERNEL(EACH, locate_range, REMOTE)      \
     KERNEL(EACH, pack_particle, REMOTE)     \
     KERNEL(EACH, unpack_particle, REMOTE)   \

@@ -1,10 +1,10 @@
-/* Measuring, finding and packing the sorted particles that leave a process. */
+/* Measuring, finding and packing the particles that leave a process. */
 #ifndef GRAVITY_KERNEL_TRANSIT_H
 #define GRAVITY_KERNEL_TRANSIT_H
 
 #include "kernel/request.h"
 
-/* Right after a sort, whose order still says where each particle was while its work was counted. */
+/* `order` says where each particle was while its work was counted. */
 SHARED void sample_work(const Scene *scene, uint32_t sample)
 {
     enum { PROBES = 8 };
@@ -25,6 +25,13 @@ SHARED void sample_work(const Scene *scene, uint32_t sample)
     scene->samples[sample].evaluations = (double)evaluations * (double)size / PROBES;
     scene->samples[sample].cost =
         counted.evaluations ? (double)counted.work / (double)counted.evaluations : 0;
+}
+
+/* The one range is what the process keeps. */
+SHARED void mark_leaver(const Scene *scene, uint32_t index)
+{
+    uint64_t key = scene->keys[index];
+    scene->marks[index] = key < scene->ranges[0].begin || key >= scene->ranges[0].end;
 }
 
 SHARED uint32_t count_keys_below(const Scene *scene, uint64_t key)
@@ -49,6 +56,8 @@ SHARED void locate_range(const Scene *scene, uint32_t range)
 SHARED void pack_particle(const Scene *scene, uint32_t place)
 {
     uint32_t index = scene->transit_first + place;
+    if (scene->packs_by_order)
+        index = scene->order[index];
     scene->transit[place].body = scene->now.bodies[index];
     scene->transit[place].motion = scene->now.motions[index];
     scene->transit[place].force = scene->now.forces[index];

@@ -13,6 +13,12 @@ typedef struct {
     double per_side; /* 1 / side */
 } Cube;
 
+SHARED bool cubes_equal(const Cube *first, const Cube *second)
+{
+    return first->per_side == second->per_side && first->corner[0] == second->corner[0] &&
+           first->corner[1] == second->corner[1] && first->corner[2] == second->corner[2];
+}
+
 /* Keys from `begin` up to, not including, `end`. */
 typedef struct {
     uint64_t begin, end;
