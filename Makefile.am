@@ -57,6 +57,7 @@ include runtime/harness/Makefile.inc
 include gravity/solver.inc
 include gravity/Makefile.inc
 include examples/Makefile.inc
+include examples/cloudwind/Makefile.inc
 include tests/runtime.inc
 include tests/inbox.inc
 include tests/migration.inc

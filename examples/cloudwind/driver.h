@@ -1,0 +1,6 @@
+#ifndef CLOUDWIND_DRIVER_H
+#define CLOUDWIND_DRIVER_H
+
+int drive(int argc, char **argv);
+
+#endif

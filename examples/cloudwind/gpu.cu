@@ -1,0 +1,91 @@
+#include "kernels.h"
+
+constexpr unsigned WARP = 32, WHOLE_WARP = ~0U;
+using Word = unsigned long long;
+
+static __device__ size_t thread_number()
+{
+    return blockIdx.x * size_t{TILE} + threadIdx.x;
+}
+
+static __global__ void fill_cells(const __grid_constant__ Fill fill)
+{
+    if (thread_number() < fill.cells)
+        fill_cell(&fill, thread_number());
+}
+
+static __global__ void cut_face(const __grid_constant__ Cut cut)
+{
+    if (thread_number() < cut.values)
+        cut_value(&cut, thread_number());
+}
+
+static __global__ void digest_rows(const __grid_constant__ Digest digest)
+{
+    size_t row = thread_number() / WARP;
+    Word sum = row < digest.rows ? digest_row(&digest, row, threadIdx.x % WARP, WARP) : 0;
+    for (unsigned distance = WARP / 2; distance > 0; distance /= 2)
+        sum += __shfl_xor_sync(WHOLE_WARP, sum, distance);
+    if (threadIdx.x % WARP == 0)
+        atomicAdd(reinterpret_cast<Word *>(digest.sum), sum);
+}
+
+/* Few cells beat the record so far, so few wait for an atomic operation. */
+static __device__ void raise(uint64_t *record, Word bits)
+{
+    if (bits > __ldcg(reinterpret_cast<Word *>(record)))
+        atomicMax(reinterpret_cast<Word *>(record), bits);
+}
+
+static __global__ void __launch_bounds__(TILE, 4) sweep_tiles(const __grid_constant__ Sweep job)
+{
+    __shared__ Tile tile;
+    const Sweep *sweep = &job;
+    int t = static_cast<int>(threadIdx.x);
+    Place place = place_of(sweep, corner_of(sweep, blockIdx.x), t);
+    load_gas(sweep, &tile, t, place);
+    /* Each scalar is asked for a turn early, so that nothing waits for it. */
+    double scalar = sweep->fields > FIRST_SCALAR ? place.from[FIRST_SCALAR * place.pitch] : 0;
+    find_gas(sweep, &tile, t);
+    __syncthreads();
+    if (has_margin(sweep, t, 1, 1))
+        find_edges(sweep, &tile, t);
+    __syncthreads();
+    if (has_margin(sweep, t, 2, 1))
+        find_flux(sweep, &tile, t);
+    __syncthreads();
+    if (place.to) {
+        update_gas(sweep, &tile, t);
+        store_gas(sweep, &tile, t, place);
+        if (sweep->fastest) {
+            find_speed(sweep, &tile, t);
+            raise(sweep->fastest, bits_of(tile.speed[t]));
+        }
+    }
+    for (size_t field = FIRST_SCALAR; field < sweep->fields; field++) {
+        load_scalar(&tile, t, scalar);
+        if (field + 1 < sweep->fields)
+            scalar = place.from[(field + 1) * place.pitch];
+        __syncthreads();
+        if (has_margin(sweep, t, 2, 1))
+            find_scalar_flux(sweep, &tile, t);
+        __syncthreads();
+        if (place.to)
+            store_scalar(sweep, &tile, t, place, field);
+    }
+}
+
+template <typename Job>
+static void launch(WhimStream *stream, const char *name, void (*kernel)(Job), size_t threads, const Job *job)
+{
+    cudaStream_t native = static_cast<cudaStream_t>(whim_stream_native(stream));
+    kernel<<<static_cast<unsigned>((threads + TILE - 1) / TILE), TILE, 0, native>>>(*job);
+    whim_stream_launched(stream, name, cudaGetLastError());
+}
+
+const Kernels gpu_kernels = {
+    [](WhimStream *stream, const Fill *job) { launch(stream, "fill_cells", fill_cells, job->cells, job); },
+    [](WhimStream *stream, const Cut *job) { launch(stream, "cut_face", cut_face, job->values, job); },
+    [](WhimStream *stream, const Sweep *job) { launch(stream, "sweep_tiles", sweep_tiles, job->tiles * TILE, job); },
+    [](WhimStream *stream, const Digest *job) { launch(stream, "digest_rows", digest_rows, job->rows * WARP, job); },
+};
