@@ -17,12 +17,14 @@ void *whim_device_try_alloc(WhimStream *stream, size_t size)
 
 void whim_device_free(WhimStream *stream, void *block)
 {
-    block_pool_give(stream->device->pools[MEMORY_DEVICE], stream, block, USED_BY_ANY_STREAM);
+    if (block)
+        block_pool_give(stream->device->pools[MEMORY_DEVICE], stream, block, USED_BY_ANY_STREAM);
 }
 
 void whim_device_free_private(WhimStream *stream, void *block)
 {
-    block_pool_give(stream->device->pools[MEMORY_DEVICE], stream, block, USED_BY_OWN_STREAM);
+    if (block)
+        block_pool_give(stream->device->pools[MEMORY_DEVICE], stream, block, USED_BY_OWN_STREAM);
 }
 
 void *whim_pinned_alloc(WhimStream *stream, size_t size)
@@ -32,12 +34,14 @@ void *whim_pinned_alloc(WhimStream *stream, size_t size)
 
 void whim_pinned_free(WhimStream *stream, void *block)
 {
-    block_pool_give(stream->device->pools[MEMORY_PINNED], stream, block, USED_BY_ANY_STREAM);
+    if (block)
+        block_pool_give(stream->device->pools[MEMORY_PINNED], stream, block, USED_BY_ANY_STREAM);
 }
 
 void whim_pinned_free_private(WhimStream *stream, void *block)
 {
-    block_pool_give(stream->device->pools[MEMORY_PINNED], stream, block, USED_BY_OWN_STREAM);
+    if (block)
+        block_pool_give(stream->device->pools[MEMORY_PINNED], stream, block, USED_BY_OWN_STREAM);
 }
 
 void *scratch_reserve(WhimStream *stream, Scratch *scratch, size_t size)

@@ -54,7 +54,7 @@ static void release_contents(Proxy *proxy)
 {
     Parcel *parcel = (Parcel *)proxy;
     if (parcel->block)
-        whim_device_free(parcel_stream(), parcel_take_block(parcel, parcel_stream()));
+        whim_device_free_private(parcel_stream(), parcel_take_block(parcel, parcel_stream()));
     const GpuDriver *driver = device_enter(parcel->device);
     device_check(parcel->device, driver->event_destroy(parcel->filled), "destroying an event");
 }

@@ -3,6 +3,8 @@
  * ticket again. */
 #include "gpu/completion.h"
 #include "gpu/courier.h"
+#include "gpu/device.h"
+#include "gpu/stream.h"
 #include "object/send.h"
 #include "object/shard.h"
 
@@ -81,8 +83,14 @@ static void *block_to_send(WhimStream *stream, const WhimCall *call)
 {
     if (call->buffer && call->data)
         whim_abort("a message has both .data and .buffer");
-    if (call->buffer)
+    if (call->buffer) {
+        size_t room = block_pool_size_of(stream->device->pools[MEMORY_DEVICE], call->buffer);
+        if (room == 0)
+            whim_abort("the .buffer of whim_send_device must be a block from whim_device_alloc");
+        if (call->size > room)
+            whim_abort("a message of %zu bytes has a device block of only %zu", call->size, room);
         return call->buffer;
+    }
     if (call->size && !call->data)
         whim_abort("a message has a size of %zu bytes but no data", call->size);
     void *block = whim_device_alloc(stream, call->size);

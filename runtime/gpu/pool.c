@@ -233,6 +233,15 @@ void block_pool_give(BlockPool *pool, WhimStream *stream, void *address, BlockUs
     pthread_mutex_unlock(&pool->lock);
 }
 
+size_t block_pool_size_of(BlockPool *pool, const void *address)
+{
+    pthread_mutex_lock(&pool->lock);
+    const Block *block = table_find(&pool->blocks, key_of(address));
+    size_t size = block && block->in_use ? size_of_class(block->size_class) : 0;
+    pthread_mutex_unlock(&pool->lock);
+    return size;
+}
+
 void block_pool_trim(BlockPool *pool)
 {
     device_enter(pool->device);

@@ -21,6 +21,9 @@ typedef enum { USED_BY_NONE, USED_BY_OWN_STREAM, USED_BY_ANY_STREAM } BlockUsers
  * for `stream` if there are no users. */
 void block_pool_give(BlockPool *pool, WhimStream *stream, void *address, BlockUsers users);
 
+/* 0 unless it is a block in use. */
+size_t block_pool_size_of(BlockPool *pool, const void *address);
+
 /* Waits for the cached blocks, and releases them. */
 void block_pool_trim(BlockPool *pool);
 /* The budget becomes the one that the pool was created with, cut down to `bytes`. */

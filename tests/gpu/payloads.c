@@ -346,6 +346,13 @@ SCENARIO(payload_read_on_the_host)
     misuse(whim_chare(Depot, 0), true);
 }
 
+SCENARIO(payload_beyond_its_block)
+{
+    WhimStream *stream = new_stream();
+    whim_send_device(stream, whim_chare(Depot, 0), depot_ignore, &(Goods){},
+                     .buffer = whim_device_alloc(stream, 512), .size = 513);
+}
+
 typedef WhimNothing Bystander;
 WHIM_CHARE(Bystander);
 
