@@ -11,7 +11,7 @@ struct Block {
     Setup setup;
     Region region;
     Order order;
-    int sweeps_done; /* of this step */
+    int sweeps_done;    /* of this step */
     WhimStream *stream; /* NULL on the CPU */
     double *state, *spare;
     uint64_t *result, *result_on_host; /* the same on the CPU */
@@ -30,7 +30,7 @@ static void *allocate(const Block *self, size_t size)
 static void release(const Block *self, void *memory)
 {
     if (self->stream)
-        whim_device_free(self->stream, memory);
+        whim_device_free_private(self->stream, memory);
     else
         whim_buffer_free(memory);
 }
@@ -55,7 +55,8 @@ static void acquire_memory(Block *self)
     self->state = allocate(self, size_of(self, self->region));
     self->spare = allocate(self, size_of(self, self->region));
     self->result = allocate(self, sizeof *self->result);
-    self->result_on_host = self->stream ? whim_pinned_alloc(self->stream, sizeof *self->result) : self->result;
+    self->result_on_host =
+        self->stream ? whim_pinned_alloc(self->stream, sizeof *self->result) : self->result;
     *self->result_on_host = 0;
 }
 
@@ -182,8 +183,9 @@ static double *cut_face(const Block *self, int side, size_t layers)
 {
     View view = current_view(self);
     size_t size = size_of(self, lower_halo(self));
-    Cut cut = {view, side ? view.length - layers : 0, layers > 1, size / sizeof(double), self->state,
-               allocate(self, size)};
+    Cut cut = {view,        side ? view.length - layers : 0,
+               layers > 1,  size / sizeof(double),
+               self->state, allocate(self, size)};
     kernels(self)->cut(self->stream, &cut);
     return cut.to;
 }
@@ -272,7 +274,8 @@ static size_t rows_of(const Block *self)
 WHIM_METHOD(Block, block_digest, Order)
 {
     self->order = *args;
-    kernels(self)->digest(self->stream, &(Digest){self->region, rows_of(self), self->state, cleared_result(self)});
+    kernels(self)->digest(self->stream,
+                          &(Digest){self->region, rows_of(self), self->state, cleared_result(self)});
     report_result(self, TOTAL);
 }
 

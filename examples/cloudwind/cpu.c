@@ -23,7 +23,7 @@ static void digest(WhimStream *, const Digest *job)
 /* The cells of a tile that have so many rows before and after them. */
 #define FOR_CELLS(before, after) \
     for (int t = (before) << sweep->shift; t < TILE - ((after) << sweep->shift); t++)
-#define FOR_CELLS_AT_ONCE(before, after) _Pragma("omp simd") FOR_CELLS(before, after)
+#define FOR_CELLS_AT_ONCE(before, after) _Pragma("omp simd") FOR_CELLS (before, after)
 
 PORTABLE void sweep_tile(const Sweep *sweep, Corner corner)
 {

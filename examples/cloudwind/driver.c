@@ -43,8 +43,8 @@ static void write_header(const Options *options)
     enum { PREFIX = 10 };
     header[PREFIX - 2] = HEADER_SIZE - PREFIX;
     int length = PREFIX + snprintf(header + PREFIX, HEADER_SIZE - PREFIX,
-                                   "{'descr': '=f8', 'fortran_order': False, 'shape': (%zu, %" PRId64 ", %" PRId64
-                                   ", %" PRId64 ")}",
+                                   "{'descr': '=f8', 'fortran_order': False, 'shape': (%zu, %" PRId64
+                                   ", %" PRId64 ", %" PRId64 ")}",
                                    options->setup.problem.fields, cells[2], cells[1], cells[0]);
     memset(header + length, ' ', (size_t)(HEADER_SIZE - length));
     header[HEADER_SIZE - 1] = '\n';
@@ -69,7 +69,8 @@ static void evolve(WhimGrid blocks, const Options *options)
     double seconds = (whim_seconds() - start) / (double)(step ? step : 1);
     if (step > 0)
         fprintf(stderr, "A step took %.3f ms on the %s: %.1f million cell updates a second\n", 1e3 * seconds,
-                options->setup.on_gpu ? "GPU" : "CPU", 1e-6 * (double)(cells[0] * cells[1] * cells[2]) / seconds);
+                options->setup.on_gpu ? "GPU" : "CPU",
+                1e-6 * (double)(cells[0] * cells[1] * cells[2]) / seconds);
 
     WhimFuture *digested = whim_future();
     whim_broadcast(blocks.all, block_digest, &(Order){.done = whim_fulfil(digested)});
@@ -96,8 +97,8 @@ int drive(int argc, char **argv)
     if (options.output) {
         write_header(&options);
         WhimFuture *written = whim_future();
-        whim_broadcast(blocks.all, block_write, &(Order){.done = whim_fulfil(written)}, .data = options.output,
-                       .size = strlen(options.output) + 1);
+        whim_broadcast(blocks.all, block_write, &(Order){.done = whim_fulfil(written)},
+                       .data = options.output, .size = strlen(options.output) + 1);
         await(written);
     }
     return 0;

@@ -98,10 +98,12 @@ PORTABLE Edges edges_of(Gas before, Gas gas, Gas after, double volume, Rules rul
                  half_slope(before.v, gas.v, after.v), half_slope(before.w, gas.w, after.w),
                  half_slope(before.pressure, gas.pressure, after.pressure)};
     Gas loss = {gas.u * slope.density + gas.density * slope.u, gas.u * slope.u + volume * slope.pressure,
-                gas.u * slope.v, gas.u * slope.w, gas.u * slope.pressure + rules.gamma * gas.pressure * slope.u};
+                gas.u * slope.v, gas.u * slope.w,
+                gas.u * slope.pressure + rules.gamma * gas.pressure * slope.u};
     Gas later = gas_plus(gas, -rules.ratio, loss);
     bool is_gas = least(later.density - fabs(slope.density), later.pressure - fabs(slope.pressure)) > 0;
-    return (Edges){either(is_gas, gas_plus(later, -1, slope), gas), either(is_gas, gas_plus(later, 1, slope), gas)};
+    return (Edges){either(is_gas, gas_plus(later, -1, slope), gas),
+                   either(is_gas, gas_plus(later, 1, slope), gas)};
 }
 
 /* Through a face, from the side of the contact wave on which the face lies. */
@@ -110,7 +112,8 @@ PORTABLE Amounts flux_between(Gas left, Gas right, Rules rules)
     Gas hotter = either(left.pressure * right.density > right.pressure * left.density, left, right);
     double sound = sqrt(rules.gamma * hotter.pressure / hotter.density);
     double leftmost = least(left.u, right.u) - sound, rightmost = most(left.u, right.u) + sound;
-    double swept_left = left.density * (leftmost - left.u), swept_right = right.density * (rightmost - right.u);
+    double swept_left = left.density * (leftmost - left.u),
+           swept_right = right.density * (rightmost - right.u);
     double contact = (right.pressure - left.pressure + (swept_left * left.u - swept_right * right.u)) /
                      (swept_left - swept_right);
 

@@ -1,5 +1,7 @@
 #include "kernels.h"
 
+#include <whimbrel/launch.cuh>
+
 constexpr unsigned WARP = 32, WHOLE_WARP = ~0U;
 using Word = unsigned long long;
 
@@ -75,17 +77,22 @@ static __global__ void __launch_bounds__(TILE, 4) sweep_tiles(const __grid_const
     }
 }
 
-template <typename Job>
-static void launch(WhimStream *stream, const char *name, void (*kernel)(Job), size_t threads, const Job *job)
+static unsigned blocks_for(size_t threads)
 {
-    cudaStream_t native = static_cast<cudaStream_t>(whim_stream_native(stream));
-    kernel<<<static_cast<unsigned>((threads + TILE - 1) / TILE), TILE, 0, native>>>(*job);
-    whim_stream_launched(stream, name, cudaGetLastError());
+    return static_cast<unsigned>((threads + TILE - 1) / TILE);
 }
 
 const Kernels gpu_kernels = {
-    [](WhimStream *stream, const Fill *job) { launch(stream, "fill_cells", fill_cells, job->cells, job); },
-    [](WhimStream *stream, const Cut *job) { launch(stream, "cut_face", cut_face, job->values, job); },
-    [](WhimStream *stream, const Sweep *job) { launch(stream, "sweep_tiles", sweep_tiles, job->tiles * TILE, job); },
-    [](WhimStream *stream, const Digest *job) { launch(stream, "digest_rows", digest_rows, job->rows * WARP, job); },
+    [](WhimStream *stream, const Fill *job) {
+        whim_launch(stream, "fill_cells", fill_cells, blocks_for(job->cells), TILE, *job);
+    },
+    [](WhimStream *stream, const Cut *job) {
+        whim_launch(stream, "cut_face", cut_face, blocks_for(job->values), TILE, *job);
+    },
+    [](WhimStream *stream, const Sweep *job) {
+        whim_launch(stream, "sweep_tiles", sweep_tiles, blocks_for(job->tiles * TILE), TILE, *job);
+    },
+    [](WhimStream *stream, const Digest *job) {
+        whim_launch(stream, "digest_rows", digest_rows, blocks_for(job->rows * WARP), TILE, *job);
+    },
 };

@@ -9,15 +9,16 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-static const char usage[] = "usage: cloudwind [OPTION...]\n"
-                            "  --problem cloud|sod    a cloud in a wind, or a shock tube along the longest edge\n"
-                            "  --cells XxYxZ          128x32x32\n"
-                            "  --scalars N            passive scalars: 1\n"
-                            "  --time T               when to stop: 0.2\n"
-                            "  --steps N              stop after so many steps, if that is sooner\n"
-                            "  --device auto|cpu|gpu\n"
-                            "  --blocks XxYxZ         one for each worker, or on GPUs for each process\n"
-                            "  --output FILE          the last state, in NumPy's format\n";
+static const char usage[] =
+    "usage: cloudwind [OPTION...]\n"
+    "  --problem cloud|sod    a cloud in a wind, or a shock tube along the longest edge\n"
+    "  --cells XxYxZ          128x32x32\n"
+    "  --scalars N            passive scalars: 1\n"
+    "  --time T               when to stop: 0.2\n"
+    "  --steps N              stop after so many steps, if that is sooner\n"
+    "  --device auto|cpu|gpu\n"
+    "  --blocks XxYxZ         one for each worker, or on GPUs for each process\n"
+    "  --output FILE          the last state, in NumPy's format\n";
 
 /* With no more than these, no size overflows. */
 constexpr int64_t MOST_COUNTED = 1'000'000'000;
@@ -116,7 +117,8 @@ static void complete(Options *options, const char *problem, int64_t scalars)
 {
     Setup *setup = &options->setup;
     const int64_t *cells = setup->cells;
-    if ((double)cells[0] * (double)cells[1] * (double)cells[2] * (double)(FIRST_SCALAR + scalars) > MOST_VALUES)
+    if ((double)cells[0] * (double)cells[1] * (double)cells[2] * (double)(FIRST_SCALAR + scalars) >
+        MOST_VALUES)
         whim_abort("--cells and --scalars ask for more than %g values", MOST_VALUES);
     options->longest = MAX(cells[0], MAX(cells[1], cells[2]));
     setup->has_wind = strcmp(problem, "cloud") == 0;

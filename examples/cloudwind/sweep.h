@@ -85,7 +85,8 @@ PORTABLE Place place_of(const Sweep *sweep, Corner corner, int t)
     if (row < HALO || row >= rows - HALO) {
         const double *face = row < HALO ? sweep->faces[0] : sweep->faces[1];
         size_t layer = row < HALO ? row : row - (rows - HALO);
-        return (Place){face + (line * HALO + layer) * view.width + column, view.lines * HALO * view.width, nullptr};
+        return (Place){face + (line * HALO + layer) * view.width + column, view.lines * HALO * view.width,
+                       nullptr};
     }
     size_t cell = (line * view.length + row - HALO) * view.width + column;
     return (Place){sweep->from + cell, cells, has_margin(sweep, t, HALO, HALO) ? sweep->to + cell : nullptr};
@@ -114,8 +115,8 @@ PORTABLE void find_gas(const Sweep *sweep, Tile *tile, int t)
 PORTABLE void find_edges(const Sweep *sweep, Tile *tile, int t)
 {
     int next = 1 << sweep->shift;
-    Edges edges = edges_of(GET(Gas, tile->gas, t - next), GET(Gas, tile->gas, t), GET(Gas, tile->gas, t + next),
-                           tile->volume[t], sweep->rules);
+    Edges edges = edges_of(GET(Gas, tile->gas, t - next), GET(Gas, tile->gas, t),
+                           GET(Gas, tile->gas, t + next), tile->volume[t], sweep->rules);
     put_gas(tile->lower, t, edges.lower);
     put_gas(tile->upper, t, edges.upper);
 }
@@ -162,8 +163,9 @@ PORTABLE void find_scalar_flux(const Sweep *sweep, Tile *tile, int t)
     double right = tile->share[t], far_right = tile->share[t + next];
     double u_left = tile->gas[MOMENTUM][t - next], u_right = tile->gas[MOMENTUM][t];
     bool up = mass > 0;
-    tile->scalar_flux[t] = mass * share_at_face(up ? far_left : left, up ? left : right, up ? right : far_right,
-                                                up ? u_left : u_right, up, sweep->rules);
+    tile->scalar_flux[t] =
+        mass * share_at_face(up ? far_left : left, up ? left : right, up ? right : far_right,
+                             up ? u_left : u_right, up, sweep->rules);
 }
 
 PORTABLE void store_scalar(const Sweep *sweep, const Tile *tile, int t, Place place, size_t field)

@@ -49,7 +49,8 @@ static double rally(void *context, int64_t repetitions)
     const Match *match = context;
     WhimFuture *over = whim_future();
     double start = whim_seconds();
-    whim_send(whim_at(match->players, 0), player_hit, &(Ball){2 * repetitions, match->size, whim_fulfil(over)});
+    whim_send(whim_at(match->players, 0), player_hit,
+              &(Ball){2 * repetitions, match->size, whim_fulfil(over)});
     whim_wait(over);
     whim_future_free(over);
     return whim_seconds() - start;

@@ -26,7 +26,7 @@ def run(layout, options, program=CLOUDWIND):
 
 
 def exact_sod(x):
-    """Density, velocity, pressure and each point's place at the start, from the Riemann problem's solution."""
+    """Density, velocity, pressure, and where the dense gas at each point began."""
     sound, low, high = GAMMA**0.5, 0.1, 1.0
     ratio = (GAMMA - 1) / (GAMMA + 1)
     for _ in range(60):
@@ -56,7 +56,11 @@ def sod_errors(state, axis):
     assert (tube == tube[:, :1, :1]).all(), "the flow varies across the tube"
     mass, momentum, energy, scalars = tube[0, 0, 0], tube[1 + axis, 0, 0], tube[4, 0, 0], tube[5:, 0, 0]
     density, u, pressure, origin = exact_sod((np.arange(mass.size) + 0.5) / mass.size)
-    pairs = [(mass, density), (momentum / mass, u), ((GAMMA - 1) * (energy - momentum**2 / mass / 2), pressure)]
+    pairs = [
+        (mass, density),
+        (momentum / mass, u),
+        ((GAMMA - 1) * (energy - momentum**2 / mass / 2), pressure),
+    ]
     for power, scalar in enumerate(scalars):
         pairs.append((scalar, np.where(np.isnan(origin), 0, density * (2 * origin) ** power)))
     return np.array([np.abs(found - exact).mean() for found, exact in pairs])

@@ -3,14 +3,14 @@
 #include "../../examples/cloudwind/kernels.h"
 #include "test_device.h"
 
-#define LATE_KERNEL(name, Job)                                   \
-    static void run_##name(const void *job)                      \
-    {                                                            \
-        cpu_kernels.name(nullptr, job);                          \
-    }                                                            \
+#define LATE_KERNEL(name, Job)                                    \
+    static void run_##name(const void *job)                       \
+    {                                                             \
+        cpu_kernels.name(nullptr, job);                           \
+    }                                                             \
     static void launch_##name(WhimStream *stream, const Job *job) \
-    {                                                            \
-        test_launch(stream, run_##name, job);                    \
+    {                                                             \
+        test_launch(stream, run_##name, job);                     \
     }
 
 LATE_KERNEL(fill, Fill)

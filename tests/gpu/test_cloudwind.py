@@ -17,7 +17,8 @@ class Cloudwind(cloudwind_checks.Checks):
 
     def test_sod_converges(self):
         coarse, fine = (
-            sod_errors(run("-n 1 -t 1", f"--problem sod --cells {n}x1x1 --device cpu")[1], 0) for n in (100, 400)
+            sod_errors(run("-n 1 -t 1", f"--problem sod --cells {n}x1x1 --device cpu")[1], 0)
+            for n in (100, 400)
         )
         np.testing.assert_array_less(fine, coarse / 2.5)
 
@@ -43,7 +44,9 @@ class Cloudwind(cloudwind_checks.Checks):
     def test_same_bits_on_the_test_device(self):
         for scalars, layout in enumerate(["-n 1 -t 2", "-n 2 -t 1 --chaos 3", "-n 3 -t 2 --chaos 4"]):
             options = f"--cells 12x9x8 --steps 3 --scalars {scalars**2}"
-            self.assert_same_as_one_cpu_block(options, [(layout, "--device gpu --blocks 2x2x2")], ON_TEST_DEVICE)
+            self.assert_same_as_one_cpu_block(
+                options, [(layout, "--device gpu --blocks 2x2x2")], ON_TEST_DEVICE
+            )
 
     def test_refusals(self):
         for options, complaint in {
