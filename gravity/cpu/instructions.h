@@ -58,20 +58,20 @@ SHARED Indices compress(Indices values, unsigned lanes)
     return (Indices)_mm512_maskz_compress_epi32((__mmask16)lanes, (__m512i)values);
 }
 #elif defined(VECTORS_AVX2)
-#define NUMBER_IF_IN(lanes, lane) \
-    ((uint64_t)((lanes) >> (lane) & 1) * (lane) << 8 * __builtin_popcount((lanes) & ((1 << (lane)) - 1)))
-#define NUMBERS_1(m)                                                                     \
-    (NUMBER_IF_IN(m, 1) | NUMBER_IF_IN(m, 2) | NUMBER_IF_IN(m, 3) | NUMBER_IF_IN(m, 4) | \
-     NUMBER_IF_IN(m, 5) | NUMBER_IF_IN(m, 6) | NUMBER_IF_IN(m, 7))
-#define NUMBERS_4(m) NUMBERS_1(m), NUMBERS_1((m) + 1), NUMBERS_1((m) + 2), NUMBERS_1((m) + 3)
-#define NUMBERS_16(m) NUMBERS_4(m), NUMBERS_4((m) + 4), NUMBERS_4((m) + 8), NUMBERS_4((m) + 12)
-#define NUMBERS_64(m) NUMBERS_16(m), NUMBERS_16((m) + 16), NUMBERS_16((m) + 32), NUMBERS_16((m) + 48)
+/* Each doubles the rows: without its lane, then with it below the higher lanes' numbers. */
+#define ROWS_0(higher) (higher), (higher) << 8
+#define ROWS_1(higher) ROWS_0(higher), ROWS_0((higher) << 8 | 1)
+#define ROWS_2(higher) ROWS_1(higher), ROWS_1((higher) << 8 | 2)
+#define ROWS_3(higher) ROWS_2(higher), ROWS_2((higher) << 8 | 3)
+#define ROWS_4(higher) ROWS_3(higher), ROWS_3((higher) << 8 | 4)
+#define ROWS_5(higher) ROWS_4(higher), ROWS_4((higher) << 8 | 5)
+#define ROWS_6(higher) ROWS_5(higher), ROWS_5((higher) << 8 | 6)
 
 /* The numbers of the given lanes, a byte each. pext could find them, but takes hundreds of cycles before
  * Zen 3. */
 SHARED __m128i numbers_of(unsigned lanes)
 {
-    static const uint64_t numbers[] = {NUMBERS_64(0), NUMBERS_64(64), NUMBERS_64(128), NUMBERS_64(192)};
+    static const uint64_t numbers[] = {ROWS_6(0ULL), ROWS_6(7ULL)};
     return _mm_loadl_epi64((const __m128i *)&numbers[lanes]);
 }
 
