@@ -16,7 +16,8 @@ bool parallel_wants_help(void)
 
 static bool run_next_task(Loop *loop)
 {
-    size_t task = atomic_fetch_add_explicit(&loop->next_task, 1, memory_order_relaxed);
+    /* An owner that finds the tasks gone must also find every helper that took one counted. */
+    size_t task = atomic_fetch_add_explicit(&loop->next_task, 1, memory_order_acq_rel);
     if (task >= loop->count)
         return false;
     if (task == loop->count - 1) {
