@@ -10,7 +10,12 @@ static atomic_bool is_signalled;
 
 static void note_signal(int)
 {
-    is_signalled = true;
+    atomic_store_explicit(&is_signalled, true, memory_order_relaxed);
+}
+
+static bool here_is_signalled(void)
+{
+    return atomic_load_explicit(&is_signalled, memory_order_relaxed);
 }
 
 typedef struct {
@@ -31,7 +36,7 @@ WHIM_METHOD(Engine, engine_catch_signals, SignalCommand)
 
 WHIM_METHOD(Engine, engine_report_signal, SignalCommand)
 {
-    whim_contribute(self, &either, &(bool){is_signalled}, 1, args->done);
+    whim_contribute(self, &either, &(bool){here_is_signalled()}, 1, args->done);
 }
 
 void stop_catch_signals(const System *system)
@@ -43,7 +48,7 @@ void stop_catch_signals(const System *system)
 
 static bool any_is_signalled(const System *system)
 {
-    bool answer = is_signalled;
+    bool answer = here_is_signalled();
     if (whim_rank_count() > 1) {
         WhimFuture *reported = whim_future();
         whim_broadcast(system->engines, engine_report_signal, &(SignalCommand){whim_fulfil(reported)});
