@@ -34,7 +34,10 @@ libsolver_la_SOURCES += \
     gravity/kernel/seek.h gravity/math/lanes.h
 
 ## Gas.
-libsolver_la_SOURCES += gravity/sph/gas.h
+libsolver_la_SOURCES += \
+    gravity/cpu/sift.h gravity/engine/gas.c gravity/engine/gas.h gravity/engine/gas_records.c gravity/math/spline.h \
+    gravity/sph/density.h gravity/sph/forces.h gravity/sph/gas.h gravity/sph/hood.h gravity/sph/particles.h \
+    gravity/sph/scene.h gravity/sph/source.h gravity/sph/step.h
 
 ## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
 GRADED_FILES = gravity/cpu/far.c gravity/cpu/lattice.c gravity/cpu/near.c gravity/cpu/physics.c \
@@ -73,7 +76,7 @@ libsolver_la_CPPFLAGS += $(CUDA_CPPFLAGS)
 libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
     gravity/cuda/backend.c gravity/cuda/grid.cuh gravity/cuda/launch.h gravity/cuda/lists.cuh gravity/cuda/loops.cu \
-    gravity/cuda/sort.cu gravity/cuda/walk.cu \
+    gravity/cuda/sift.cuh gravity/cuda/sort.cu gravity/cuda/walk.cu \
     gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
 
 ## The last five are compiled again for the precise grade.

@@ -2,8 +2,11 @@
 #include "cpu/vector.h"
 
 #include "cpu/cpu.h"
+#include "cpu/sift.h"
 #include "kernel/density.h"
 #include "kernel/nearest.h"
+#include "sph/density.h"
+#include "sph/forces.h"
 
 enum { TARGETS_PER_CHUNK = 512 };
 

@@ -24,7 +24,7 @@ double gas_value(const Gas *gas, Field field, const SnapshotTarget *target)
     case FIELD_HEATING:
         return gas->heating * energy_unit / (target->gas.expansion * units->time);
     case FIELD_DIVERGENCE:
-        return gas->divergence / units->time;
+        return physical_divergence(&target->gas, gas) / units->time;
     default:
         return gas->limiter;
     }

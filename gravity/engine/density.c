@@ -5,27 +5,11 @@
 static Parcel answer_with(Engine *self, Kernel kernel, Parcel probes, size_t floats_each)
 {
     Search *search = &self->scene.search, at_home = *search;
-    Probe *visitors = engine_store(self, STORE_PROBES, probes.size);
-    search->visitors = visitors;
-    search->target_count = (uint32_t)(probes.size / sizeof(Probe));
-    Parcel answers = parcel_alloc(search->target_count * floats_each * sizeof(float));
-    search->findings = engine_store(self, STORE_ANSWERS, answers.size);
-    engine_upload(self, visitors, probes);
+    Parcel answers = engine_admit_visitors(self, probes, floats_each * sizeof(float));
     engine_run(self, kernel, search->target_count);
     engine_copy(self, answers.data, search->findings, answers.size);
     *search = at_home;
     return answers;
-}
-
-static void merge_with(Engine *self, Kernel kernel, Parcel probes, Parcel answers)
-{
-    Search *search = &self->scene.search;
-    float *uploaded = engine_store(self, STORE_ANSWERS, answers.size);
-    search->answers = uploaded;
-    search->probes = engine_store(self, STORE_PROBES, probes.size);
-    engine_upload(self, uploaded, answers);
-    engine_upload(self, search->probes, probes);
-    engine_run(self, kernel, (uint32_t)(probes.size / sizeof(Probe)));
 }
 
 static void report_range(Engine *self)
@@ -59,7 +43,7 @@ static Parcel sum_for_visitors(Engine *self, WHIM_UNUSED int rank, Parcel probes
 
 static void merge_sums(Engine *self, Parcel probes, Parcel answers)
 {
-    merge_with(self, KERNEL_merge_density, probes, answers);
+    engine_merge_answers(self, KERNEL_merge_density, probes, answers);
 }
 
 static void find_sums(Engine *self)
@@ -95,18 +79,29 @@ static Parcel find_nearest_for_visitors(Engine *self, WHIM_UNUSED int rank, Parc
 
 static void merge_distances(Engine *self, Parcel probes, Parcel answers)
 {
-    merge_with(self, KERNEL_merge_nearest, probes, answers);
+    engine_merge_answers(self, KERNEL_merge_nearest, probes, answers);
 }
 
-static void find_reaches(Engine *self)
+static void end_reaches(Engine *self)
+{
+    self->inquiry.when_reached(self);
+}
+
+void engine_find_reaches(Engine *self, Step next)
 {
     static const Errand errand = {.work_at_home = find_nearest_at_home,
                                   .answer = find_nearest_for_visitors,
                                   .take_answers = merge_distances,
-                                  .finish = find_sums};
+                                  .finish = end_reaches};
+    self->inquiry.when_reached = next;
+    engine_run_errand(self, &errand);
+}
+
+static void find_reaches(Engine *self)
+{
     self->scene.search.fixed_reach2 = UNBOUNDED;
     engine_run(self, KERNEL_set_reach, self->scene.count);
-    engine_run_errand(self, &errand);
+    engine_find_reaches(self, find_sums);
 }
 
 WHIM_METHOD(Engine, engine_densities, EngineDensities)

@@ -1,5 +1,5 @@
 /* Particles by key range: sampling them, moving them between processes, and handing them to the pieces. */
-#include "engine/state.h"
+#include "engine/gas.h"
 
 enum { SAMPLES_PER_PROCESS = 512, PARTICLES_PER_LEAVER = 16 };
 
@@ -64,10 +64,11 @@ static void download_located(Engine *self)
     for (uint32_t range = 0; range < scene->range_count; range++) {
         IndexRange found = self->located[range];
         uint32_t count = (int)range == self->kept_range ? 0 : found.end - found.begin;
-        Parcel parcel = parcel_alloc(count * sizeof(Particle));
+        Parcel parcel = parcel_alloc(count * record_size(self));
         scene->transit_first = found.begin;
         engine_run(self, KERNEL_pack_particle, count);
-        engine_copy(self, parcel.data, scene->transit, parcel.size);
+        engine_copy(self, parcel.data, scene->transit, count * sizeof(Particle));
+        engine_download_gas(self, parcel);
         parcels_add(&self->extracts, parcel);
     }
     engine_then(self, self->when_extracted);

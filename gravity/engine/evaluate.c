@@ -1,6 +1,7 @@
 /* A force evaluation: the tree, the pieces' requests, local then remote gravity, and the assessment. A
  * periodic box takes all its sources in one pass, so that their pulls cancel before they are rounded. */
 #include "engine/forest.h"
+#include "engine/gas.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ static void start_remote_pass(Engine *self)
 /* Local forces come first, then the remote ones by rank, so the sums have one order. */
 static bool is_last_pass(const Engine *self)
 {
-    return self->scene.adds_forces || self->scene.period > 0 || whim_rank_count() == 1;
+    return self->scene.adds_forces || self->scene.period > 0 || whim_rank_count() == 1 || lacks_gravity(self);
 }
 
 /* Starts again if the tree turns out unfit. With other processes that was settled for the outline. */
@@ -96,7 +97,7 @@ static void run_pass(Engine *self)
     }
     engine_find_encounter_rates(self);
     if (is_last_pass(self))
-        engine_run(self, KERNEL_assess_step, scene->count);
+        engine_run(self, STEP_KERNEL(self, assess_step), scene->count);
     engine_then(self, end_pass);
 }
 
@@ -119,7 +120,7 @@ void engine_compute_forces(Engine *self)
     Scene *scene = &self->scene;
     scene->adds_forces = false;
     if (scene->period == 0) {
-        scene->sources = scene->tree;
+        scene->sources = lacks_gravity(self) ? (Forest){} : scene->tree;
         run_pass(self);
         return;
     }
@@ -163,8 +164,6 @@ void engine_serve_forces(void *owner, WhimBatch *batch)
     self->report.requests += whim_batch_count(batch);
     self->report.launches += whim_batch_count(batch) > 0;
     engine_set_ranges(self, ranges, merge_ranges(ranges, whim_batch_count(batch)));
-    if (whim_rank_count() == 1)
-        engine_compute_forces(self);
-    else
-        engine_share_tree(self);
+    bool shares_tree = whim_rank_count() > 1 && !lacks_gravity(self);
+    engine_find_gas_rates(self, shares_tree ? engine_share_tree : engine_compute_forces);
 }

@@ -1,5 +1,5 @@
 /* The particle arrays: taking particles in, drifting them and sorting them. */
-#include "engine/state.h"
+#include "engine/gas.h"
 
 #include <inttypes.h>
 
@@ -36,7 +36,7 @@ static void point_at_stores(Engine *self)
 void engine_give_owed_kick(Engine *self)
 {
     if (self->scene.owes_kick)
-        engine_run(self, KERNEL_close_step, self->scene.count);
+        engine_run(self, STEP_KERNEL(self, close_step), self->scene.count);
     self->scene.owes_kick = false;
 }
 
@@ -67,6 +67,7 @@ static void keep_range(Engine *self, IndexRange kept, size_t count)
         engine_copy(self, to.motions, from.motions + kept.end - length, length * sizeof(Motion));
         engine_copy(self, to.forces, from.forces + kept.end - length, length * sizeof(Force));
     }
+    engine_keep_gas(self, kept, length, count);
     self->scene.count = (uint32_t)count;
     point_at_stores(self);
 }
@@ -77,7 +78,7 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
     uint32_t filled = kept.end - kept.begin;
     size_t count = filled;
     for (size_t index = 0; index < parcels->count; index++)
-        count += parcels->items[index].size / sizeof(Particle);
+        count += parcels->items[index].size / record_size(self);
     if (count > MOST_PARTICLES_PER_PROCESS)
         whim_abort("%zu particles in one process exceed the limit of %" PRIu64 "; use more processes", count,
                    MOST_PARTICLES_PER_PROCESS);
@@ -86,8 +87,10 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
         keep_range(self, kept, count);
         for (size_t index = 0, arrived = 0; index < parcels->count; index++) {
             Parcel *parcel = &parcels->items[index];
-            engine_upload(self, scene->transit + arrived, *parcel);
-            arrived += parcel->size / sizeof(Particle);
+            size_t records = parcel->size / record_size(self);
+            engine_upload_gas(self, filled + arrived, *parcel);
+            engine_upload(self, scene->transit + arrived, (Parcel){parcel->data, records * sizeof(Particle)});
+            arrived += records;
             *parcel = (Parcel){0};
         }
         scene->transit_first = filled;
@@ -133,6 +136,7 @@ void engine_sort(Engine *self, uint32_t needless_bits)
     }
     drop_departed(self);
     self->scene.ties_are_settled = self->backend->settles_ties;
+    engine_gather_gas(self);
     engine_run(self, KERNEL_gather_in_order, self->scene.count);
     engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
     engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
@@ -155,6 +159,7 @@ static void report_bounds(Engine *self)
 WHIM_METHOD(Engine, engine_drift, EngineDrift)
 {
     self->done = args->done;
+    engine_adopt_gas_rule(self, args);
     if (self->joining.count > 0) {
         engine_give_owed_kick(self);
         engine_absorb(self, (IndexRange){0, self->scene.count}, &self->joining);
@@ -167,7 +172,7 @@ WHIM_METHOD(Engine, engine_drift, EngineDrift)
     self->scene.background = args->conditions.background;
     self->scene.softening = args->conditions.softening;
     self->is_sorted = false;
-    engine_run(self, KERNEL_open_step, self->scene.count);
+    engine_run(self, STEP_KERNEL(self, open_step), self->scene.count);
     self->scene.owes_kick = false;
     engine_then(self, report_bounds);
 }

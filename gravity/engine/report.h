@@ -15,6 +15,9 @@ typedef enum {
     PHASE_FAR,
     PHASE_NEAR,
     PHASE_KICK,
+    PHASE_NEAREST, /* the general search for neighbours */
+    PHASE_DENSITY,
+    PHASE_PRESSURE,
     PHASE_COUNT
 } Phase;
 

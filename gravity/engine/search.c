@@ -9,6 +9,7 @@ static void fill_boxes(Engine *self)
     engine_empty_room(self); /* every evaluation finds the moments anew */
     scene->search.boxes = engine_borrow(self, STORE_BOXES, self->cell_count * sizeof(Box));
     scene->search.reaches2 = engine_borrow(self, STORE_REACHES, scene->count * sizeof(float));
+    scene->search.bodies = scene->now.bodies;
     engine_run(self, KERNEL_fill_box, self->cell_count);
     self->inquiry.when_boxed(self);
 }

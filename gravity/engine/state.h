@@ -25,6 +25,7 @@ typedef enum {
     MAIL_OUTLINES,
     MAIL_TREES,
     MAIL_BOXES,
+    MAIL_BORDERS,
     MAIL_PROBES,
     MAIL_ANSWERS,
     MAIL_KINDS
@@ -71,6 +72,12 @@ typedef enum {
     STORE_PROBES,
     STORE_ANSWERS,
     STORE_NOTES,
+    STORE_GAS,
+    STORE_SPARE_GAS,
+    STORE_SPARE_STATUS,
+    STORE_SITES,
+    STORE_FLUIDS,
+    STORE_UNSETTLED,
     STORE_OPENINGS,
     STORE_COUPLINGS,
     STORE_ROWS,
@@ -81,7 +88,9 @@ typedef enum {
 
 /* The search under way (engine/search.h). */
 typedef struct {
-    Step when_boxed;
+    Step when_boxed, when_outlined, when_reached;
+    Mail outline_mail;
+    uint32_t listed_count;
     const struct Errand *errand;
     uint32_t most_particles; /* of any process */
     uint32_t batch_first, batch_size;
@@ -89,6 +98,14 @@ typedef struct {
     Parcel notes;
     struct Grouping *grouping; /* engine/halos.c */
 } Inquiry;
+
+/* engine/gas.c */
+typedef struct {
+    bool is_done; /* since the last drift, so that a repeated evaluation has only gravity to do */
+    uint32_t target_count;
+    Room room; /* as gravity will need it */
+    Step next;
+} GasWork;
 
 struct Engine {
     Backend *backend;
@@ -125,6 +142,7 @@ struct Engine {
     WhimBatcher *force_requests, *particle_requests;
     WhimBatch *batch;
     Inquiry inquiry;
+    GasWork gas_work;
 };
 
 /* flow.c */

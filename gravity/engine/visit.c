@@ -5,6 +5,8 @@
 
 /* Batches bound the memory that visitors take, even where one outlier reaches all of another process. */
 enum { LEAST_BATCHES = 4, MOST_FINDINGS = 1 << 23 };
+/* A list is walked in every substep, where the rounds of small batches would be most of the time. */
+enum { LEAST_LISTED_BATCH = 1 << 14 };
 
 /* In a parcel, the boxes follow. */
 typedef struct __attribute__((aligned(16))) {
@@ -19,6 +21,49 @@ static Parcel take_parcel(Parcels *parcels, size_t index)
     Parcel parcel = parcels->items[index];
     parcels->items[index] = (Parcel){0};
     return parcel;
+}
+
+static uint32_t own_targets(const Engine *self)
+{
+    return self->scene.search.listed ? self->inquiry.listed_count : self->scene.count;
+}
+
+static size_t probe_size(const Engine *self)
+{
+    return sizeof(Probe) + (self->inquiry.errand->carries_fluid ? sizeof(Fluid) : 0);
+}
+
+Parcel engine_admit_visitors(Engine *self, Parcel probes, size_t answer_size)
+{
+    Search *search = &self->scene.search;
+    Probe *visitors = engine_store(self, STORE_PROBES, probes.size);
+    search->visitors = visitors;
+    search->target_count = (uint32_t)(probes.size / probe_size(self));
+    Parcel answers = parcel_alloc(search->target_count * answer_size);
+    search->findings = engine_store(self, STORE_ANSWERS, answers.size);
+    engine_upload(self, visitors, probes);
+    return answers;
+}
+
+void engine_merge_answers(Engine *self, Kernel kernel, Parcel probes, Parcel answers)
+{
+    Search *search = &self->scene.search;
+    float *uploaded = engine_store(self, STORE_ANSWERS, answers.size);
+    search->answers = uploaded;
+    search->probes = engine_store(self, STORE_PROBES, probes.size);
+    engine_upload(self, uploaded, answers);
+    engine_upload(self, search->probes, probes);
+    engine_run(self, kernel, (uint32_t)(probes.size / probe_size(self)));
+}
+
+bool engine_upload_outline(Engine *self, Parcel outline)
+{
+    if (!outline.data || outline.size == sizeof(OutlineHeader))
+        return false;
+    size_t size = outline.size - sizeof(OutlineHeader);
+    self->scene.search.outline = engine_store(self, STORE_OUTLINE, size);
+    engine_copy(self, self->scene.search.outline, (const OutlineHeader *)outline.data + 1, size);
+    return true;
 }
 
 static void work_at_home(Engine *self)
@@ -75,7 +120,10 @@ static void send_probes(Engine *self)
 
 static void download_probes(Engine *self)
 {
-    Parcel probes = parcel_alloc(self->backend->status->written_bodies * sizeof(Probe));
+    uint32_t count = self->backend->status->written_bodies;
+    Parcel probes = parcel_alloc(count * probe_size(self));
+    if (self->inquiry.errand->carries_fluid)
+        engine_run(self, KERNEL_pack_fluid, count);
     engine_copy(self, probes.data, self->scene.search.probes, probes.size);
     parcels_add(&self->inquiry.probes, probes);
     choose_for_next_peer(self);
@@ -88,15 +136,11 @@ static void choose_for_next_peer(Engine *self)
     while (inquiry->probes.count < inquiry->outlines.count) {
         Parcel outline = inquiry->outlines.items[inquiry->probes.count];
         bool is_passed_over = inquiry->errand->is_one_way && inquiry->probes.count < (size_t)whim_rank();
-        bool is_empty = !outline.data || outline.size == sizeof(OutlineHeader);
-        if (is_passed_over || is_empty || search->target_count == 0) {
+        if (is_passed_over || search->target_count == 0 || !engine_upload_outline(self, outline)) {
             parcels_add(&inquiry->probes, (Parcel){0});
             continue;
         }
-        size_t size = outline.size - sizeof(OutlineHeader);
-        search->outline = engine_store(self, STORE_OUTLINE, size);
-        search->probes = engine_store(self, STORE_PROBES, search->target_count * sizeof(Probe));
-        engine_copy(self, search->outline, (const OutlineHeader *)outline.data + 1, size);
+        search->probes = engine_store(self, STORE_PROBES, search->target_count * probe_size(self));
         CLEAR_STATUS(self, written_bodies);
         engine_run(self, KERNEL_choose_probes, search->target_count);
         engine_then(self, download_probes);
@@ -114,8 +158,8 @@ static void start_batch(Engine *self)
         inquiry->errand->finish(self);
         return;
     }
-    search->first = LESSER(inquiry->batch_first, self->scene.count);
-    search->target_count = LESSER(inquiry->batch_size, self->scene.count - search->first);
+    search->first = LESSER(inquiry->batch_first, own_targets(self));
+    search->target_count = LESSER(inquiry->batch_size, own_targets(self) - search->first);
     work_at_home(self);
     choose_for_next_peer(self);
 }
@@ -124,14 +168,15 @@ static void plan_batches(Engine *self)
 {
     Inquiry *inquiry = &self->inquiry;
     inquiry->outlines = engine_take_mail(self, MAIL_BOXES);
-    inquiry->most_particles = GREATER(self->scene.count, 1);
+    inquiry->most_particles = GREATER(own_targets(self), 1);
     for (size_t rank = 0; rank < inquiry->outlines.count; rank++) {
         const OutlineHeader *header = inquiry->outlines.items[rank].data;
         if (header)
             inquiry->most_particles = GREATER(inquiry->most_particles, header->particles);
     }
     inquiry->batch_first = 0;
-    inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + 1,
+    uint32_t least = self->scene.search.listed ? LEAST_LISTED_BATCH : 1;
+    inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + least,
                                  MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS));
     start_batch(self);
 }
@@ -140,9 +185,10 @@ static void send_outline(Engine *self)
 {
     for (int rank = 0; rank < whim_rank_count(); rank++)
         if (rank != whim_rank())
-            engine_mail(self, rank, MAIL_BOXES, parcel_copy(self->outgoing.data, self->outgoing.size));
+            engine_mail(self, rank, self->inquiry.outline_mail,
+                        parcel_copy(self->outgoing.data, self->outgoing.size));
     whim_buffer_free(self->outgoing.data);
-    engine_await_mail(self, MAIL_BOXES, plan_batches);
+    engine_await_mail(self, self->inquiry.outline_mail, self->inquiry.when_outlined);
 }
 
 static void download_outline(Engine *self)
@@ -150,9 +196,21 @@ static void download_outline(Engine *self)
     size_t size = (self->scene.tree.root_count + self->backend->status->written_cells) * sizeof(Box);
     self->outgoing = parcel_alloc(sizeof(OutlineHeader) + size);
     OutlineHeader *header = self->outgoing.data;
-    *header = (OutlineHeader){self->scene.count};
+    *header = (OutlineHeader){own_targets(self)};
     engine_copy(self, header + 1, self->scene.search.outline, size);
     engine_then(self, send_outline);
+}
+
+void engine_swap_outlines(Engine *self, Mail kind, Step next)
+{
+    Search *search = &self->scene.search;
+    self->inquiry.outline_mail = kind;
+    self->inquiry.when_outlined = next;
+    search->outline = engine_store(self, STORE_OUTLINE, LESSER(self->cell_count, MOST_REGIONS) * sizeof(Box));
+    CLEAR_STATUS(self, written_cells);
+    engine_run(self, KERNEL_open_box_for_outline, self->cell_count);
+    engine_run(self, KERNEL_copy_box_to_outline, self->cell_count);
+    engine_then(self, download_outline);
 }
 
 void engine_run_errand(Engine *self, const Errand *errand)
@@ -161,14 +219,10 @@ void engine_run_errand(Engine *self, const Errand *errand)
     self->inquiry.errand = errand;
     search->is_mutual = errand->is_mutual;
     if (whim_rank_count() == 1) {
-        search->target_count = self->scene.count;
+        search->target_count = own_targets(self);
         work_at_home(self);
         errand->finish(self);
         return;
     }
-    search->outline = engine_store(self, STORE_OUTLINE, LESSER(self->cell_count, MOST_REGIONS) * sizeof(Box));
-    CLEAR_STATUS(self, written_cells);
-    engine_run(self, KERNEL_open_box_for_outline, self->cell_count);
-    engine_run(self, KERNEL_copy_box_to_outline, self->cell_count);
-    engine_then(self, download_outline);
+    engine_swap_outlines(self, MAIL_BOXES, plan_batches);
 }

@@ -13,5 +13,6 @@
 #include "kernel/prune.h"
 #include "kernel/table.h"
 #include "kernel/transit.h"
+#include "sph/particles.h"
 
 #endif

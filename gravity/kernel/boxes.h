@@ -4,12 +4,12 @@
 
 #include "kernel/outline.h"
 
-SHARED void fill_box(const Scene *scene, uint32_t index)
+SHARED Box box_of(const Scene *scene, uint32_t index, bool makes_piles)
 {
     const Cell *cell = &scene->tree.cells[index];
     const Node *node = &scene->nodes[index];
     Box box;
-    bool is_point = true;
+    bool is_point = makes_piles;
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
         box.low[axis] = node->low[axis];
@@ -21,7 +21,12 @@ SHARED void fill_box(const Scene *scene, uint32_t index)
     box.mass = cell->power[0];
     box.link = is_end ? node->first : cell->link;
     box.count = is_end ? cell->count : 0;
-    scene->search.boxes[index] = box;
+    return box;
+}
+
+SHARED void fill_box(const Scene *scene, uint32_t index)
+{
+    scene->search.boxes[index] = box_of(scene, index, true);
 }
 
 /* Floats that are not negative have the order of their bits. */

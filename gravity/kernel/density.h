@@ -4,13 +4,7 @@
 #define GRAVITY_KERNEL_DENSITY_H
 
 #include "kernel/seek.h"
-
-/* The cubic spline at a share of its reach: 1 at the centre, and pi / 8 reach^3 in all. */
-SHARED Real smoothing_weight(Real share)
-{
-    Real outer = real_greater(1 - share, real_from(0)), inner = real_greater(1 - 2 * share, real_from(0));
-    return 2 * outer * outer * outer - inner * inner * inner;
-}
+#include "math/spline.h"
 
 /* A sum is in units of the target's own reach, so that it fits a float: no particle's reach is over twice
  * that of one whose neighbour it is. */

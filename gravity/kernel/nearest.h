@@ -40,7 +40,7 @@ SHARED void take_in_box(const Scene *scene, const Seeker *seeker, const Box *box
                         uint32_t count)
 {
     uint32_t hits = 0;
-    const Body *bodies = scene->now.bodies + box->link;
+    const Body *bodies = scene->search.bodies + box->link;
     if (is_pile(box)) {
         for (uint32_t copy = 0; copy < LESSER(box->count, count); copy++)
             insert_distance(nearest, count, distance2_to_point(&seeker->places, bodies->position));
@@ -62,6 +62,8 @@ SHARED void find_nearest(const Scene *scene, uint32_t first_target, Real *neares
 {
     const Search *search = &scene->search;
     uint32_t count = LESSER(GREATER(search->neighbours, 2U), capacity);
+    if (first_target >= count_targets(search))
+        return;
     Seeker seeker;
     SeekStack stack;
     start_seeking(&seeker, stack, SEEK_NEAREST_FIRST, search->boxes, scene, first_target);
@@ -74,7 +76,8 @@ SHARED void find_nearest(const Scene *scene, uint32_t first_target, Real *neares
     for (int lane = 0; lane < seeker.lane_count; lane++) {
         size_t target = first_target + (uint32_t)lane;
         if (!search->visitors)
-            search->reaches2[search->first + target] = IN_LANE(seeker.reach2, lane);
+            search->reaches2[particle_at(search, search->first + (uint32_t)target)] =
+                IN_LANE(seeker.reach2, lane);
         for (uint32_t at = 0; search->findings && at < count; at++)
             search->findings[target * count + at] = IN_LANE(nearest[at], lane);
     }
@@ -96,12 +99,12 @@ SHARED void find_many_nearest(const Scene *scene, uint32_t first_target)
 SHARED void merge_nearest(const Scene *scene, uint32_t probe)
 {
     const Search *search = &scene->search;
-    uint32_t index = search->probes[probe].label, count = search->neighbours;
-    float *nearest = search->findings + (size_t)(index - search->first) * count;
+    uint32_t place = search->probes[probe].label, count = search->neighbours;
+    float *nearest = search->findings + (size_t)(place - search->first) * count;
     const float *answer = search->answers + (size_t)probe * count;
     for (uint32_t at = 0; at < count && answer[at] < nearest[count - 1]; at++)
         insert_distance(nearest, count, answer[at]);
-    search->reaches2[index] = nearest[count - 1];
+    search->reaches2[particle_at(search, place)] = nearest[count - 1];
 }
 #endif
 

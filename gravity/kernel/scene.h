@@ -10,6 +10,7 @@
 #include "math/outlook.h"
 #include "math/space.h"
 #include "math/timestep.h"
+#include "sph/scene.h"
 
 /* Each level uses up a bit of the two keys, or of the particles' places. */
 enum { MOST_LEVELS = 6 * KEY_AXIS_BITS + 32 };
@@ -90,6 +91,7 @@ typedef struct {
     uint32_t fork_count, deepest_fork;
     uint32_t written_cells, written_bodies; /* of an outline or a pruned tree, the root aside */
     uint32_t flags;
+    uint32_t active_gas, other_families, unsettled_gas; /* the second is 1 if not all particles are gas */
     uint64_t strain; /* the work that a refitted tree's swollen cells add, in particles' forces */
     Interactions interactions;
 } Status;
@@ -178,6 +180,7 @@ typedef struct {
     IndexRange stage;                     /* unless empty, only the leaves that start in it are walked */
 
     Search search;
+    GasScene gas;
 } Scene;
 
 /* Launches go by the capacity, so that the host need not wait for the count. */

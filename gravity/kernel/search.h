@@ -54,24 +54,41 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct {
     double period[3];    /* 0 for an open axis */
     uint32_t neighbours; /* the particle itself is one */
+    const Body *bodies;  /* [particles] */
     Box *boxes;          /* [cells] */
     float *reaches2;     /* [particles] */
     float fixed_reach2;  /* what set_reach gives them all */
 
-    /* A kernel's targets are the visitors, or if those are NULL the particles from `first` on. */
+    /* A kernel's targets are the visitors, or if those are NULL the particles from place `first` on: in
+     * the list if there is one. */
     const Probe *visitors;
+    const uint32_t *listed;
     uint32_t first, target_count;
+    const uint32_t *count_on_back_end; /* if not NULL, the true count, of which the other is a bound */
     float *findings; /* for each target: its density's sum, or its squared distances to its neighbours */
 
     Box *outline;           /* this process's, to write; or another's, to choose probes for */
     bool is_mutual;         /* engine/search.h */
     Probe *probes;          /* to write; or sent, and now answered */
-    const uint32_t *labels; /* [particles]; NULL labels each by its index */
+    const uint32_t *labels; /* [particles]; NULL labels each by its place */
     const float *answers;   /* another process's findings for the probes */
 
     float *sums; /* [particles]; kernel/density.h */
     Note *notes; /* [particles] */
     double length_unit, density_unit;
 } Search;
+
+/* For a launch in teams (math/lanes.h). */
+#define WHOLE_TEAMS(count) (((count) + 31) / 32 * 32)
+
+SHARED uint32_t count_targets(const Search *search)
+{
+    return search->count_on_back_end ? *search->count_on_back_end : search->target_count;
+}
+
+SHARED uint32_t particle_at(const Search *search, uint32_t place)
+{
+    return search->listed ? search->listed[place] : place;
+}
 
 #endif

@@ -17,6 +17,8 @@ typedef struct {
     Real reach2;
     int lane_count; /* the other lanes repeat the last target */
     SeekKind kind;
+    bool is_team;   /* a GPU's warp then walks as one */
+    unsigned lanes; /* of the team, those that reach the last box */
     const Box *boxes;
     int image[3];
     uint32_t *stack, depth;
@@ -30,13 +32,13 @@ SHARED void start_seeking(Seeker *seeker, SeekStack stack, SeekKind kind, const 
 {
     const Search *search = &scene->search;
     Scalar reaches2[LANE_COUNT];
-    seeker->lane_count = (int)LESSER(search->target_count - first_target, (uint32_t)LANE_COUNT);
+    seeker->lane_count = (int)LESSER(count_targets(search) - first_target, (uint32_t)LANE_COUNT);
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         uint32_t target = first_target + (uint32_t)LESSER(lane, seeker->lane_count - 1);
         const Probe *visitor = search->visitors ? &search->visitors[target] : NULL;
-        const double *position =
-            visitor ? visitor->position : scene->now.bodies[search->first + target].position;
-        reaches2[lane] = visitor ? visitor->reach2 : search->reaches2[search->first + target];
+        uint32_t index = visitor ? 0 : particle_at(search, search->first + target);
+        const double *position = visitor ? visitor->position : search->bodies[index].position;
+        reaches2[lane] = visitor ? visitor->reach2 : search->reaches2[index];
         UNROLL
         for (int axis = 0; axis < 3; axis++)
             seeker->home.along[axis][lane] = position[axis];
@@ -44,6 +46,7 @@ SHARED void start_seeking(Seeker *seeker, SeekStack stack, SeekKind kind, const 
     seeker->places = seeker->home;
     seeker->reach2 = real_load(reaches2);
     seeker->kind = kind;
+    seeker->is_team = false;
     seeker->boxes = boxes;
     seeker->image[0] = seeker->image[1] = seeker->image[2] = 0;
     seeker->stack = stack;
@@ -54,8 +57,9 @@ SHARED void start_seeking(Seeker *seeker, SeekStack stack, SeekKind kind, const 
 SHARED unsigned lanes_within(const Seeker *seeker, const Box *box, Real distance2)
 {
     bool is_mutual = seeker->kind == SEEK_MUTUAL;
-    return lanes_of(distance2 <
-                    (is_mutual ? real_greater(seeker->reach2, real_from(box->reach2)) : seeker->reach2));
+    Mask is_within =
+        distance2 < (is_mutual ? real_greater(seeker->reach2, real_from(box->reach2)) : seeker->reach2);
+    return seeker->is_team ? members_of(is_within) : lanes_of(is_within);
 }
 
 SHARED unsigned lanes_reaching(const Seeker *seeker, const Box *box)
@@ -68,10 +72,7 @@ SHARED bool move_to_image(Seeker *seeker, int axis, int image, double period)
 {
     const Box *root = seeker->boxes;
     seeker->image[axis] = image;
-    FOR_EACH_LANE
-    {
-        seeker->places.along[axis][lane] = seeker->home.along[axis][lane] + image * period;
-    }
+    shift_places(&seeker->places, &seeker->home, axis, image, period);
     return lanes_within(seeker, root,
                         distance2_to_slab(seeker->places.along[axis], root->low[axis], root->high[axis]));
 }
@@ -100,6 +101,7 @@ SHARED const Box *descend(Seeker *seeker, const Box *box)
     Real to_second = distance2_to_box(&seeker->places, children[1].low, children[1].high);
     unsigned first = lanes_within(seeker, &children[0], to_first);
     unsigned second = lanes_within(seeker, &children[1], to_second);
+    seeker->lanes = first ? first : second;
     if (!first || !second)
         return first ? &children[0] : second ? &children[1] : NULL;
     /* Following one lane until it is content bounds the walk, however far apart the targets are. */
@@ -116,13 +118,22 @@ SHARED const Box *seek(Seeker *seeker, const double period[3])
         if (seeker->depth == 0 && !move_to_next_image(seeker, period))
             return NULL;
         const Box *box = &seeker->boxes[seeker->depth > 0 ? seeker->stack[--seeker->depth] : 0];
-        if (!lanes_reaching(seeker, box))
+        seeker->lanes = lanes_reaching(seeker, box);
+        if (!seeker->lanes)
             continue;
         while (box && box->count == 0)
             box = descend(seeker, box);
         if (box)
             return box;
     }
+}
+
+SHARED unsigned lanes_finding_any(Seeker *seeker, const double period[3])
+{
+    unsigned finding = 0, all = (1U << seeker->lane_count) - 1;
+    for (const Box *box; finding != all && (box = seek(seeker, period));)
+        finding |= lanes_reaching(seeker, box) & all;
+    return finding;
 }
 
 /* Lists the targets that must visit the outline's process, and counts them as the status's written bodies. */
@@ -133,9 +144,7 @@ SHARED void choose_probes(const Scene *scene, uint32_t first_target)
     SeekStack stack;
     start_seeking(&seeker, stack, search->is_mutual ? SEEK_MUTUAL : SEEK_IN_ORDER, search->outline, scene,
                   first_target);
-    unsigned chosen = 0, all = (1U << seeker.lane_count) - 1;
-    for (const Box *box; chosen != all && (box = seek(&seeker, search->period));)
-        chosen |= lanes_reaching(&seeker, box) & all;
+    unsigned chosen = lanes_finding_any(&seeker, search->period);
     uint32_t count = 0;
     for (int lane = 0; lane < LANE_COUNT; lane++)
         count += chosen >> lane & 1;
@@ -145,12 +154,12 @@ SHARED void choose_probes(const Scene *scene, uint32_t first_target)
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         if (!(chosen >> lane & 1))
             continue;
-        uint32_t index = search->first + first_target + (uint32_t)lane;
+        uint32_t place = search->first + first_target + (uint32_t)lane;
         UNROLL
         for (int axis = 0; axis < 3; axis++)
             probe->position[axis] = seeker.home.along[axis][lane];
         probe->reach2 = IN_LANE(seeker.reach2, lane);
-        probe->label = search->labels ? search->labels[index] : index;
+        probe->label = search->labels ? search->labels[place] : place;
         probe++;
     }
 }

@@ -45,13 +45,34 @@
     KERNEL(EACH, merge_density, REMOTE)        \
     KERNEL(EACH, note_density, NEAR)
 
-#define FOR_EACH_VECTOR_KERNEL(KERNEL)    \
-    KERNEL(EACH, choose_probes, REMOTE)   \
-    KERNEL(EACH, find_few_nearest, NEAR)  \
-    KERNEL(EACH, find_many_nearest, NEAR) \
-    KERNEL(EACH, sum_density, NEAR)
+#define FOR_EACH_GAS_KERNEL(KERNEL)           \
+    KERNEL(TALLY, open_step_with_gas, DRIFT)  \
+    KERNEL(EACH, gather_gas, SORT)            \
+    KERNEL(EACH, pack_gas, REMOTE)            \
+    KERNEL(EACH, mark_gas_target, DENSITY)    \
+    KERNEL(EACH, predict_gas, DENSITY)        \
+    KERNEL(EACH, fill_gas_box, DENSITY)       \
+    KERNEL(EACH, hide_gasless_box, DENSITY)   \
+    KERNEL(EACH, pack_fluid, REMOTE)          \
+    KERNEL(EACH, merge_gas_density, REMOTE)   \
+    KERNEL(EACH, settle_density, DENSITY)     \
+    KERNEL(EACH, merge_gas_forces, REMOTE)    \
+    KERNEL(EACH, settle_forces, PRESSURE)     \
+    KERNEL(TALLY, assess_step_with_gas, KICK) \
+    KERNEL(EACH, close_step_with_gas, KICK)
 
-#define FOR_EACH_SCALAR_KERNEL(KERNEL) FOR_EACH_STEP_KERNEL(KERNEL) FOR_EACH_SEARCH_KERNEL(KERNEL)
+#define FOR_EACH_VECTOR_KERNEL(KERNEL)          \
+    KERNEL(EACH, choose_probes, REMOTE)         \
+    KERNEL(EACH, find_few_nearest, NEAREST)     \
+    KERNEL(EACH, find_many_nearest, NEAREST)    \
+    KERNEL(EACH, sum_density, NEAR)             \
+    KERNEL(EACH, measure_gas, DENSITY)          \
+    KERNEL(EACH, unsettle_near_outline, REMOTE) \
+    KERNEL(EACH, sum_gas_density, DENSITY)      \
+    KERNEL(EACH, sum_gas_forces, PRESSURE)
+
+#define FOR_EACH_SCALAR_KERNEL(KERNEL) \
+    FOR_EACH_STEP_KERNEL(KERNEL) FOR_EACH_SEARCH_KERNEL(KERNEL) FOR_EACH_GAS_KERNEL(KERNEL)
 #define FOR_EACH_KERNEL(KERNEL) FOR_EACH_SCALAR_KERNEL(KERNEL) FOR_EACH_VECTOR_KERNEL(KERNEL)
 
 #define KERNEL_ENUMERATOR(loop, function, phase) KERNEL_##function,

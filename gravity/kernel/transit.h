@@ -53,11 +53,20 @@ SHARED void locate_range(const Scene *scene, uint32_t range)
     scene->located[range].end = count_keys_below(scene, scene->ranges[range].end);
 }
 
-SHARED void pack_particle(const Scene *scene, uint32_t place)
+SHARED uint32_t particle_to_pack(const Scene *scene, uint32_t place)
 {
     uint32_t index = scene->transit_first + place;
-    if (scene->packs_by_order)
-        index = scene->order[index];
+    return scene->packs_by_order ? scene->order[index] : index;
+}
+
+SHARED void pack_gas(const Scene *scene, uint32_t place)
+{
+    scene->gas.spare[place] = scene->gas.now[particle_to_pack(scene, place)];
+}
+
+SHARED void pack_particle(const Scene *scene, uint32_t place)
+{
+    uint32_t index = particle_to_pack(scene, place);
     scene->transit[place].body = scene->now.bodies[index];
     scene->transit[place].motion = scene->now.motions[index];
     scene->transit[place].force = scene->now.forces[index];

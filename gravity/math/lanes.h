@@ -32,10 +32,42 @@ SHARED unsigned lanes_of(Mask condition)
 }
 #endif
 
+/* A team is the targets that walk a tree together: the lanes of a vector, or the threads of a warp. */
+#ifdef __CUDA_ARCH__
+enum { TEAM_SIZE = 32 };
+
+SHARED unsigned members_of(Mask condition)
+{
+    return __ballot_sync(0xffffffffU, condition);
+}
+
+SHARED bool any_in_team(bool condition)
+{
+    return members_of(condition) != 0;
+}
+
 SHARED int first_lane(unsigned lanes)
 {
-    return 63 - leading_zeros(lanes & (0U - lanes));
+    return __ffs((int)lanes) - 1;
 }
+#else
+enum { TEAM_SIZE = LANE_COUNT };
+
+SHARED unsigned members_of(Mask condition)
+{
+    return lanes_of(condition);
+}
+
+SHARED bool any_in_team(bool condition)
+{
+    return condition;
+}
+
+SHARED int first_lane(unsigned lanes)
+{
+    return __builtin_ctz(lanes);
+}
+#endif
 
 /* The compiler vectorises these loops, but only if it has not unrolled them first. The index is `lane`. */
 #define FOR_EACH_LANE KEEP_ROLLED for (int lane = 0; lane < LANE_COUNT; lane++)
@@ -43,6 +75,14 @@ SHARED int first_lane(unsigned lanes)
 typedef struct __attribute__((aligned(8 * LANE_COUNT))) {
     double along[3][LANE_COUNT];
 } Places;
+
+SHARED void shift_places(Places *places, const Places *home, int axis, int image, double period)
+{
+    FOR_EACH_LANE
+    {
+        places->along[axis][lane] = home->along[axis][lane] + image * period;
+    }
+}
 
 SHARED double gap_along(double place, double low, double high)
 {
@@ -62,6 +102,21 @@ SHARED Real distance2_to_point(const Places *places, const double point[3])
         result[lane] = (Scalar)(x * x + y * y + z * z);
     }
     return real_load(result);
+}
+
+/* Returns the squared distance too. */
+SHARED Real offset_to_point(const Places *places, const double point[3], Real offset[3])
+{
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        Scalar result[LANE_COUNT];
+        FOR_EACH_LANE
+        {
+            result[lane] = to_scalar(point[axis] - places->along[axis][lane]);
+        }
+        offset[axis] = real_load(result);
+    }
+    return distance2_to_point(places, point);
 }
 
 SHARED Real distance2_to_box(const Places *places, const double low[3], const double high[3])

@@ -14,17 +14,13 @@ typedef struct {
     float factor, cap;
 } SofteningRule;
 
-/* Brings each coordinate that is `limit` or more from the middle into [-period / 2, period / 2). */
-SHARED void wrap_into_box(Body *body, double period, double limit)
+/* Brings a coordinate that is `limit` or more from the middle into [-period / 2, period / 2). */
+SHARED void wrap_into_box(double *coordinate, double period, double limit)
 {
-    UNROLL
-    for (int axis = 0; axis < 3; axis++) {
-        double place = body->position[axis];
-        if (fabs(place) < limit)
-            continue;
-        place = remainder(place, period);
-        body->position[axis] = place == period / 2 ? -place : place;
-    }
+    if (fabs(*coordinate) < limit)
+        return;
+    double place = remainder(*coordinate, period);
+    *coordinate = place == period / 2 ? -place : place;
 }
 
 /* A capped length no longer tells its base, and a particle has no room for a second float. So it notes how

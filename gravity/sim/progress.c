@@ -147,9 +147,10 @@ static double ratio(uint64_t amount, uint64_t per)
 static void print_effort(const Effort *effort)
 {
     static const char *const phase_names[PHASE_COUNT] = {
-        [PHASE_DRIFT] = "drift",     [PHASE_SORT] = "sort",     [PHASE_TREE] = "tree",
-        [PHASE_MOMENTS] = "moments", [PHASE_REMOTE] = "remote", [PHASE_WALK] = "walk",
-        [PHASE_FAR] = "far",         [PHASE_NEAR] = "near",     [PHASE_KICK] = "kick",
+        [PHASE_DRIFT] = "drift",     [PHASE_SORT] = "sort",       [PHASE_TREE] = "tree",
+        [PHASE_MOMENTS] = "moments", [PHASE_REMOTE] = "remote",   [PHASE_WALK] = "walk",
+        [PHASE_FAR] = "far",         [PHASE_NEAR] = "near",       [PHASE_KICK] = "kick",
+        [PHASE_NEAREST] = "nearest", [PHASE_DENSITY] = "density", [PHASE_PRESSURE] = "pressure",
     };
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         printf(" %s=%.6f", phase_names[phase], effort->phase_seconds[phase]);

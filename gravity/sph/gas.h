@@ -14,7 +14,7 @@ typedef struct __attribute__((aligned(16))) {
     float lag;             /* how far the velocity and the energy trail the position, in a kick's time */
     float density;
     float reach;      /* twice the smoothing length */
-    float divergence; /* of the velocity */
+    float divergence; /* of the solver's velocity, a^2 dx/dt; see physical_divergence */
     float limiter;    /* of the viscosity: 0 to 1 */
     float correction; /* of the kernel's gradient: about 1 */
     uint32_t rung;    /* the least that its own conditions and its neighbours allow */
@@ -36,6 +36,11 @@ typedef struct {
 static inline double energy_scale(const GasRule *rule)
 {
     return rule->is_isothermal ? 1 : pow(rule->expansion, 3 * (1 - (double)rule->gamma));
+}
+
+static inline double physical_divergence(const GasRule *rule, const Gas *gas)
+{
+    return gas->divergence / (rule->expansion * rule->expansion) + 3 * rule->hubble;
 }
 
 /* The squared speed of sound, over the thermal energy. */

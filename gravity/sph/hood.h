@@ -1,0 +1,148 @@
+/* The neighbourhoods of a team of targets: a vector's lanes, or a warp's threads. The team walks the tree
+ * together, and notes which particles of each leaf may be in reach. A CPU keeps one list for the team, and a
+ * GPU one for each thread. Either way a target meets its neighbours in the order of the tree, and must itself
+ * ignore those that are out of its reach.
+ *
+ * Include the back end's sift_leaf first. */
+#ifndef GRAVITY_SPH_HOOD_H
+#define GRAVITY_SPH_HOOD_H
+
+#include "kernel/seek.h"
+
+typedef struct __attribute__((aligned(16))) {
+    uint32_t first, particles; /* a bit for each from the first on */
+    int16_t image[3];
+} Patch;
+
+constexpr uint32_t MOST_PATCHES = LANE_COUNT > 1 ? 256 : 32;
+
+/* Apart from the Hood, so that a GPU can keep that in registers. */
+typedef struct {
+    SeekStack stack;
+    Patch patches[MOST_PATCHES];
+} HoodLists;
+
+typedef struct {
+    Seeker seeker;
+    uint32_t first_target;
+    Patch *patches;
+    uint32_t patch_count;
+} Hood;
+
+/* Returns false for a team with no targets. Spare lanes and threads repeat the last one. */
+SHARED bool start_hood(Hood *hood, HoodLists *lists, SeekKind kind, const Scene *scene, uint32_t first_target)
+{
+    uint32_t count = count_targets(&scene->search);
+    if (first_target / TEAM_SIZE * TEAM_SIZE >= count)
+        return false;
+    hood->first_target = LESSER(first_target, count - 1);
+    hood->patches = lists->patches;
+    start_seeking(&hood->seeker, lists->stack, kind, scene->search.boxes, scene, hood->first_target);
+    hood->seeker.is_team = true;
+    if (first_target >= count)
+        hood->seeker.lane_count = 0;
+    return true;
+}
+
+SHARED uint32_t target_in_lane(const Hood *hood, int lane)
+{
+    return hood->first_target +
+           (uint32_t)(lane < hood->seeker.lane_count ? lane : GREATER(hood->seeker.lane_count - 1, 0));
+}
+
+SHARED uint32_t particle_in_lane(const Scene *scene, const Hood *hood, int lane)
+{
+    return particle_at(&scene->search, scene->search.first + target_in_lane(hood, lane));
+}
+
+/* Makes a new list. Returns whether it is full, so that the walk must go on once it has been used. */
+SHARED bool list_patches(const Scene *scene, Hood *hood)
+{
+    Seeker *seeker = &hood->seeker;
+    hood->patch_count = 0;
+    for (const Box *box; (box = seek(seeker, scene->search.period));) {
+        const Patch patch = {
+            box->link,
+            sift_leaf(seeker, box, scene->gas.sites + box->link),
+            {(int16_t)seeker->image[0], (int16_t)seeker->image[1], (int16_t)seeker->image[2]}};
+        if (patch.particles)
+            hood->patches[hood->patch_count++] = patch;
+        if (any_in_team(hood->patch_count == MOST_PATCHES))
+            return true;
+    }
+    return false;
+}
+
+/* A pass over the list. */
+typedef struct {
+    Places places; /* of the targets, as the patch's image sees them */
+    uint32_t next_patch, first, particles;
+    uint32_t index; /* of the present neighbour */
+} Tour;
+
+SHARED void start_tour(const Hood *hood, Tour *tour)
+{
+    tour->places = hood->seeker.home;
+    tour->next_patch = tour->first = tour->particles = 0;
+}
+
+SHARED bool next_neighbour(const Scene *scene, const Hood *hood, Tour *tour)
+{
+    const double *period = scene->search.period;
+    if (!tour->particles) {
+        if (tour->next_patch == hood->patch_count)
+            return false;
+        const Patch patch = hood->patches[tour->next_patch++];
+        tour->first = patch.first;
+        tour->particles = patch.particles;
+        if (scene->gas.has_images) {
+            UNROLL
+            for (int axis = 0; axis < 3; axis++)
+                shift_places(&tour->places, &hood->seeker.home, axis, patch.image[axis], period[axis]);
+        }
+    }
+    tour->index = tour->first + (uint32_t)first_lane(tour->particles);
+    tour->particles &= tour->particles - 1;
+    return true;
+}
+
+/* The targets' Fluids. */
+typedef struct {
+    Real velocity[3], volume, sound_speed, limiter, correction, rung;
+} Fluids;
+
+SHARED Fluids fluids_of_targets(const Scene *scene, const Hood *hood)
+{
+    const Search *search = &scene->search;
+    Fluids all = {};
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        const Fluid fluid =
+            search->visitors
+                ? ((const Fluid *)(search->visitors + search->target_count))[target_in_lane(hood, lane)]
+                : scene->gas.fluids[particle_in_lane(scene, hood, lane)];
+        UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            IN_LANE(all.velocity[axis], lane) = fluid.velocity[axis];
+        IN_LANE(all.volume, lane) = fluid.volume;
+        IN_LANE(all.sound_speed, lane) = fluid.sound_speed;
+        IN_LANE(all.limiter, lane) = fluid.limiter;
+        IN_LANE(all.correction, lane) = fluid.correction;
+        IN_LANE(all.rung, lane) = fluid.rung;
+    }
+    return all;
+}
+
+SHARED void store_sums(const Scene *scene, const Hood *hood, const Real *sums, int count)
+{
+    for (int lane = 0; lane < LANE_COUNT && lane < hood->seeker.lane_count; lane++) {
+        Sums own = {};
+        UNROLL
+        for (int sum = 0; sum < count; sum++)
+            own.of[sum] = IN_LANE(sums[sum], lane);
+        scene->gas
+            .sums[scene->search.visitors ? target_in_lane(hood, lane) : particle_in_lane(scene, hood, lane)] =
+            own;
+    }
+}
+
+#endif
