@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 #include <whimbrel.h>
 
 typedef struct {
@@ -23,15 +22,9 @@ WHIM_CHARE(Counter, .destroy = counter_destroy);
 static void counter_launch(void *owner, WhimBatch *batch)
 {
     WhimStream *stream = ((Counter *)owner)->stream;
-    size_t count = whim_batch_count(batch);
-    size_t size = count * sizeof(int64_t);
-    int64_t *staged = memcpy(whim_pinned_alloc(stream, size), whim_batch_requests(batch), size);
-    int64_t *numbers = whim_stream_scratch(stream, size);
-
-    whim_stream_copy(stream, numbers, staged, size);
-    whim_pinned_free(stream, staged); /* not reused until the copy is done */
-    launch_count_steps(stream, numbers, count);
-    whim_batch_complete_after(batch, stream, numbers, sizeof *numbers);
+    WhimMappedBatch mapped = whim_batch_map(batch, stream, sizeof(int64_t));
+    launch_count_steps(stream, mapped.requests, mapped.results, whim_batch_count(batch));
+    whim_batch_complete_after(batch, stream, mapped.results, sizeof(int64_t));
 }
 
 typedef struct {

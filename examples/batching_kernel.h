@@ -7,8 +7,8 @@
 extern "C" {
 #endif
 
-/* Replaces each number by the Collatz steps that take it to 1. */
-void launch_count_steps(WhimStream *stream, int64_t *numbers, size_t count);
+/* Counts the Collatz steps that take each number to 1. */
+void launch_count_steps(WhimStream *stream, const int64_t *numbers, int64_t *results, size_t count);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 ## The GPU layer is part of libruntime.la.
 libruntime_la_SOURCES += \
+    runtime/gpu/answers.c runtime/gpu/answers.h \
     runtime/gpu/batch.c runtime/gpu/batch.h \
     runtime/gpu/batcher.c runtime/gpu/batcher.h \
     runtime/gpu/blocks.c \

@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/worker.h"
+#include "gpu/answers.h"
 #include "gpu/completion.h"
 #include "gpu/device.h"
 #include "gpu/stream.h"
@@ -21,6 +22,8 @@ struct WhimBatch {
     BlockPool *pinned_pool;
     void *results;
     size_t result_size;
+    WhimStream *mapped_for; /* NULL unless it is mapped */
+    void *mapped_requests;
 };
 
 static atomic_size_t unfinished;
@@ -101,16 +104,50 @@ static size_t size_of_results(const WhimBatch *batch, const void *results, size_
     return size;
 }
 
-void whim_batch_complete(WhimBatch *batch, const void *results, size_t result_size)
+static void answer(WhimBatch *batch, const void *results, size_t result_size)
 {
     bool has_results = size_of_results(batch, results, result_size) > 0;
-    for (size_t i = 0; i < batch->count; i++)
-        whim_reply(batch->callbacks[i], has_results ? (const char *)results + i * result_size : NULL,
-                   result_size);
+    answers_send(batch->callbacks, batch->count, has_results ? results : nullptr, result_size);
     if (current_profile())
         profile_batch(current_profile(), batch->count, batch->launched);
     atomic_fetch_sub_explicit(&unfinished, 1, memory_order_relaxed);
     batch_free(batch);
+}
+
+void whim_batch_complete(WhimBatch *batch, const void *results, size_t result_size)
+{
+    if (batch->mapped_for)
+        whim_abort("a mapped batch must be completed with whim_batch_complete_after");
+    answer(batch, results, result_size);
+}
+
+/* Batches come in all sizes, and pinning a block for each would take a millisecond a time. */
+static void *take_pinned(WhimStream *stream, size_t size)
+{
+    enum { SMALLEST = 4096, LARGEST_ROUNDED = 1 << 20 };
+    size_t rounded = SMALLEST;
+    while (rounded < size && rounded < LARGEST_ROUNDED)
+        rounded *= 2;
+    return size > 0 ? whim_pinned_alloc(stream, size > rounded ? size : rounded) : nullptr;
+}
+
+static void prepare_results(WhimBatch *batch, WhimStream *stream, size_t result_size)
+{
+    batch->pinned_pool = stream->device->pools[MEMORY_PINNED];
+    batch->results = take_pinned(stream, checked_product(batch->count, result_size));
+    batch->result_size = result_size;
+}
+
+WhimMappedBatch whim_batch_map(WhimBatch *batch, WhimStream *stream, size_t result_size)
+{
+    if (batch->mapped_for)
+        whim_abort("a batch was mapped twice");
+    batch->mapped_for = stream;
+    size_t size = batch->count * batch->request_size;
+    if (size > 0)
+        batch->mapped_requests = memcpy(take_pinned(stream, size), batch->requests, size);
+    prepare_results(batch, stream, result_size);
+    return (WhimMappedBatch){batch->mapped_requests, batch->results};
 }
 
 static void deliver_results(void *context)
@@ -118,16 +155,20 @@ static void deliver_results(void *context)
     WhimBatch *batch = context;
     BlockPool *pool = batch->pinned_pool;
     void *results = batch->results;
-    whim_batch_complete(batch, results, batch->result_size);
+    block_pool_give(pool, NULL, batch->mapped_requests, USED_BY_NONE);
+    answer(batch, results, batch->result_size);
     block_pool_give(pool, NULL, results, USED_BY_NONE);
 }
 
 void whim_batch_complete_after(WhimBatch *batch, WhimStream *stream, const void *results, size_t result_size)
 {
     size_t size = size_of_results(batch, results, result_size);
-    batch->pinned_pool = stream->device->pools[MEMORY_PINNED];
-    batch->results = whim_pinned_alloc(stream, size);
-    batch->result_size = result_size;
-    whim_stream_copy(stream, batch->results, results, size);
+    if (!batch->mapped_for)
+        prepare_results(batch, stream, result_size);
+    else if (batch->mapped_for != stream || batch->result_size != result_size)
+        whim_abort("a batch was completed on another stream, or with another size of result, than it was "
+                   "mapped for");
+    if (results != batch->results)
+        whim_stream_copy(stream, batch->results, results, size);
     stream_then(stream, deliver_results, batch);
 }

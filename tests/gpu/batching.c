@@ -10,6 +10,7 @@ enum { STREAMS = 3, ROUNDS = 6, REQUESTS_EACH = 5 };
 typedef struct {
     int64_t clients;
     size_t capacity;
+    bool is_mapped;
     bool goes_when_idle; /* or else rounds are told their counts */
 } Plan;
 
@@ -29,6 +30,16 @@ static void server_destroy(void *chare)
 }
 WHIM_CHARE(Server, .destroy = server_destroy);
 
+static void square_mapped(WhimStream *stream, WhimBatch *batch)
+{
+    size_t count = whim_batch_count(batch);
+    WhimMappedBatch mapped = whim_batch_map(batch, stream, sizeof(int64_t));
+    whim_stream_copy(stream, mapped.results, mapped.requests, count * sizeof(int64_t));
+    if (count > 0)
+        launch_square(stream, mapped.results, count);
+    whim_batch_complete_after(batch, stream, mapped.results, sizeof(int64_t));
+}
+
 static void server_launch(void *owner, WhimBatch *batch)
 {
     Server *server = owner;
@@ -37,6 +48,10 @@ static void server_launch(void *owner, WhimBatch *batch)
     size_t size = count * sizeof(int64_t);
     EXPECT(server->plan.capacity == 0 || count <= server->plan.capacity);
     EXPECT(count > 0 || !server->plan.goes_when_idle);
+    if (server->plan.is_mapped) {
+        square_mapped(stream, batch);
+        return;
+    }
 
     int64_t *staged = whim_pinned_alloc(stream, size);
     int64_t *values = whim_device_alloc(stream, size);
@@ -181,8 +196,10 @@ SCENARIO(batching)
     run_plan((Plan){.clients = 100});
     run_plan((Plan){.clients = 100, .capacity = 32});
     run_plan((Plan){.clients = 100, .capacity = 64, .goes_when_idle = true});
+    run_plan((Plan){.clients = 100, .capacity = 48, .is_mapped = true});
     /* All processes but one have rounds of no requests. */
     run_plan((Plan){.clients = 1});
+    run_plan((Plan){.clients = 1, .is_mapped = true});
     /* A batch that goes full leaves nothing to go when idle. */
     run_plan((Plan){.clients = 1, .capacity = REQUESTS_EACH, .goes_when_idle = true});
 }

@@ -47,8 +47,17 @@ WHIM_API size_t whim_batch_count(const WhimBatch *batch);
 WHIM_API void *whim_batch_requests(WhimBatch *batch);
 /* Answers request i with the `result_size` bytes at results + i * result_size, and frees the batch. */
 WHIM_API void whim_batch_complete(WhimBatch *batch, const void *results, size_t result_size);
-/* The same, once the work now on `stream` has completed; `results` is device memory. */
+/* The same, once the work now on `stream` has completed; `results` is device memory, or whim_batch_map's. */
 WHIM_API void whim_batch_complete_after(WhimBatch *batch, WhimStream *stream, const void *results,
                                         size_t result_size);
+
+typedef struct {
+    void *requests, *results; /* NULL where there are no bytes */
+} WhimMappedBatch;
+
+/* Copies the requests to pinned memory, with room for their results, where the stream's kernels use both in
+ * place. That spares two copies, and suits kernels that touch each byte once. Call it at most once for a
+ * batch, which must then be completed with whim_batch_complete_after on the same stream. */
+WHIM_API WhimMappedBatch whim_batch_map(WhimBatch *batch, WhimStream *stream, size_t result_size);
 
 #endif
