@@ -5,6 +5,8 @@
 #include "cuda/launch.h"
 #include "kernel/request.h"
 
+#include <whimbrel/launch.cuh>
+
 #define ALL_LANES 0xffffffffU
 #define BY_VALUE const __grid_constant__
 
@@ -137,29 +139,21 @@ static inline uint32_t blocks_for(size_t threads, uint32_t block_size = THREADS)
     return (uint32_t)((threads + block_size - 1) / block_size);
 }
 
-/* As many blocks as run at once, or fewer if `threads` need fewer. A process has one device. */
+/* As many blocks as run at once, or fewer if `threads` need fewer. */
 template <auto kernel>
-static uint32_t resident_blocks(WhimStream *stream, size_t threads, int block_size = THREADS)
+static uint32_t resident_blocks(WhimStream *stream, size_t threads, int block_size = THREADS,
+                                size_t scratch_bytes = 0)
 {
-    static uint32_t cached;
-    uint32_t most = __atomic_load_n(&cached, __ATOMIC_RELAXED);
-    if (most == 0) {
-        int device = 0, processors = 0, each = 0;
-        whim_stream_native(stream);
-        cudaGetDevice(&device);
-        cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, device);
-        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, block_size, 0);
-        most = (uint32_t)(processors * each); /* on failure zero, which the launch reports */
-        __atomic_store_n(&cached, most, __ATOMIC_RELAXED);
-    }
+    uint32_t most =
+        whim_kernel_attributes(stream, "a kernel of the solver", kernel, block_size, scratch_bytes)
+            .resident_blocks;
     return LESSER(most, GREATER(blocks_for(threads, block_size), 1U));
 }
 
 template <auto kernel, int block_size = THREADS, typename... Arguments>
 static void launch(WhimStream *stream, const char *name, uint32_t blocks, const Arguments &...arguments)
 {
-    kernel<<<blocks, block_size, 0, (cudaStream_t)whim_stream_native(stream)>>>(arguments...);
-    whim_stream_launched(stream, name, cudaGetLastError());
+    whim_launch(stream, name, kernel, blocks, block_size, arguments...);
 }
 
 #endif

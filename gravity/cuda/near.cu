@@ -302,11 +302,9 @@ SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, c
     return sources * shares.count;
 }
 
-static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(6)) void pairs(BY_VALUE Scene scene,
-                                                                           BY_VALUE Pass pass,
-                                                                           BY_VALUE GroupSizes sizes)
+/* `tiles` has one for each warp of the block. */
+SHARED void pull_on_leaves(const Scene &scene, const Pass &pass, Tile *tiles, const GroupSizes &sizes)
 {
-    __shared__ Tile tiles[WARPS];
     uint64_t count = 0;
     for (Queue queue = QUEUE_HEAVY_LEAVES;;) {
         uint32_t leaf = dequeue(pass, queue);
@@ -320,9 +318,37 @@ static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(6)) void pairs(BY_VA
     add_count(&scene.status->interactions.pairs, count);
 }
 
+constexpr GroupSizes GROUP_SIZES;
+
+#ifdef PRECISE
+
+/* A tile grows with the order, so the runtime finds it a place. */
+static __global__ __launch_bounds__(THREADS, 1) void pairs(WhimBlockScratch scratch, BY_VALUE Scene scene,
+                                                           BY_VALUE Pass pass, BY_VALUE GroupSizes sizes)
+{
+    whim_with_block_scratch<Tile>(scratch, [&](Tile *tiles) { pull_on_leaves(scene, pass, tiles, sizes); });
+}
+
 void FOR_GRADE(cuda_launch_near)(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    static constexpr GroupSizes sizes;
-    launch<pairs>(stream, "pairs", resident_blocks<pairs>(stream, (size_t)LEAF_ROOM(scene) * WARP), *scene,
-                  *pass, sizes);
+    constexpr size_t bytes = WARPS * sizeof(Tile);
+    uint32_t blocks = resident_blocks<pairs>(stream, (size_t)LEAF_ROOM(scene) * WARP, THREADS, bytes);
+    whim_launch_with_scratch(stream, "pairs", pairs, blocks, THREADS, bytes, *scene, *pass, GROUP_SIZES);
 }
+
+#else
+
+static __global__ __launch_bounds__(THREADS, 6) void pairs(BY_VALUE Scene scene, BY_VALUE Pass pass,
+                                                           BY_VALUE GroupSizes sizes)
+{
+    __shared__ Tile tiles[WARPS];
+    pull_on_leaves(scene, pass, tiles, sizes);
+}
+
+void FOR_GRADE(cuda_launch_near)(WhimStream *stream, const Scene *scene, const Pass *pass)
+{
+    launch<pairs>(stream, "pairs", resident_blocks<pairs>(stream, (size_t)LEAF_ROOM(scene) * WARP), *scene,
+                  *pass, GROUP_SIZES);
+}
+
+#endif

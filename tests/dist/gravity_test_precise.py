@@ -1,7 +1,11 @@
 """The tolerances that need double precision. Rounding to the files' floats takes up about 5e-8 of them."""
 
+import os
+
+import numpy as np
+from gravity_exact import relative_errors
 from gravity_shapes import hard_shapes, make_shape, step_length
-from gravity_support import Snapshot, WhimgravCase, cluster, main
+from gravity_support import DEVICE, Snapshot, WhimgravCase, cluster, main
 
 COUNT = 8000
 TOLERANCES = (1e-6, 1e-7)
@@ -35,6 +39,18 @@ class Precise(WhimgravCase):
         end, acc, steps = self.forces_after(start, 2, arguments, processes=3, threads=1)
         self.assertGreater(min(step["evaluations"] for step in steps), 1)
         self.assert_accurate(end, acc, end["phi"], 1e-7)
+
+    def test_shared_and_global_scratch_agree_with_each_other_and_the_cpu(self) -> None:
+        if DEVICE != "gpu":
+            self.skipTest("needs a GPU")
+        snapshot, arguments = make_shape("merger", COUNT), "dForceTolerance=1e-7"
+        in_shared = self.forces(snapshot, arguments)
+        in_global = self.forces(snapshot, arguments, env=os.environ | {"WHIM_GPU_SHARED_MEMORY": "0"})
+        np.testing.assert_array_equal(in_shared[0], in_global[0])
+        np.testing.assert_array_equal(in_shared[1], in_global[1])
+        self.assert_accurate(snapshot, *in_global, 1e-7)
+        on_cpu, _ = self.forces(snapshot, f"{arguments} --device cpu")
+        self.assert_small(relative_errors(in_global[0], on_cpu), 2e-7)
 
     def test_a_tighter_tolerance_is_refused(self) -> None:
         self.save(cluster(100))
