@@ -4,17 +4,19 @@ TESTS += tests/unit/test_size_class
 tests_unit_test_size_class_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_test_size_class_LDADD = $(CHECK_LIBS)
 
-TESTS += tests/gpu/test_device.sh tests/gpu/card.sh
-EXTRA_DIST += tests/gpu/test_device.sh tests/gpu/card.sh tests/gpu/checks.sh
+TESTS += tests/gpu/test_device.sh tests/gpu/test_cards.sh tests/gpu/card.sh
+EXTRA_DIST += tests/gpu/test_device.sh tests/gpu/test_cards.sh tests/gpu/card.sh tests/gpu/checks.sh
 
 ## These run on either device.
 GPU_SCENARIOS = \
-    tests/gpu/batching.c tests/gpu/failures.c tests/gpu/kernels.h tests/gpu/memory.c \
+    tests/gpu/batching.c tests/gpu/block_scratch.c tests/gpu/failures.c tests/gpu/kernels.h \
+    tests/gpu/lifetimes.c tests/gpu/limits.c tests/gpu/memory.c \
     tests/gpu/scenario.c tests/gpu/scenario.h
 
 check_PROGRAMS += tests/gpu/on_test_device
 tests_gpu_on_test_device_SOURCES = $(GPU_SCENARIOS) \
-    tests/gpu/batch_rules.c tests/gpu/fake_kernels.c tests/gpu/on_test_device.c tests/gpu/ordering.c \
+    tests/gpu/batch_rules.c tests/gpu/crowding.c tests/gpu/fake_kernels.c tests/gpu/fake_reverse.c \
+    tests/gpu/on_test_device.c tests/gpu/ordering.c \
     tests/gpu/test_device.c tests/gpu/test_device.h tests/gpu/timeline.c tests/gpu/timeline.h
 tests_gpu_on_test_device_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 tests_gpu_on_test_device_LDADD = libruntime.la

@@ -12,7 +12,7 @@ fi
 for layout in "-n 1 -t 1" "-n 1 -t 4 --chaos 1" "-n 3 -t 2 --chaos 2"; do
     run "$layout" "${any_device[@]}"
 done
-run "-n 1 -t 1" cache_yields_to_a_larger_block
+check_memory
 check_failures
 
 program=$BUILD_DIR/examples/batching

@@ -2,6 +2,8 @@
 #include "kernels.h"
 #include "scenario.h"
 
+#include <unistd.h>
+
 typedef struct {
     WhimStream *stream;
 } Culprit;
@@ -30,6 +32,14 @@ SCENARIO(fault_in_the_last_rank)
 SCENARIO(fault_that_nobody_waits_for)
 {
     launch_wild_write(new_stream());
+}
+
+/* The only worker never returns to its scheduler, and has asked for no notification. */
+SCENARIO(fault_during_a_long_method)
+{
+    launch_wild_write(new_stream());
+    sleep(60);
+    whim_abort("the fault went unnoticed");
 }
 
 SCENARIO(refused_launch)

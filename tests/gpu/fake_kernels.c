@@ -36,6 +36,11 @@ void launch_dawdle(WhimStream *stream)
     test_launch(stream, dawdle, &(struct timespec){.tv_nsec = 5000000});
 }
 
+void launch_brief_dawdle(WhimStream *stream)
+{
+    test_launch(stream, dawdle, &(struct timespec){.tv_nsec = 2500000});
+}
+
 void launch_wild_write(WhimStream *stream)
 {
     /* The delay lets the host queue its notification first, so that only the watchdog can see the fault. */

@@ -1,6 +1,7 @@
 #include "kernels.h"
 
 #include <whimbrel/job.h>
+#include <whimbrel/launch.cuh>
 
 namespace
 {
@@ -21,6 +22,22 @@ __global__ void dawdle(long long cycles)
     }
 }
 
+__global__ void reverse(WhimBlockScratch scratch, int64_t *rows, size_t length)
+{
+    /* Shared memory of its own, which the scratch must not overlap. */
+    __shared__ unsigned last;
+    if (threadIdx.x == 0)
+        last = length - 1;
+    whim_with_block_scratch<int64_t>(scratch, [&](int64_t *copy) {
+        int64_t *row = rows + blockIdx.x * length;
+        for (size_t i = threadIdx.x; i < length; i += blockDim.x)
+            copy[i] = row[i];
+        __syncthreads();
+        for (size_t i = threadIdx.x; i < length; i += blockDim.x)
+            row[i] = copy[last - i];
+    });
+}
+
 __global__ void wild_write(int *target)
 {
     *target = 1;
@@ -36,14 +53,28 @@ cudaStream_t native(WhimStream *stream)
 void launch_square(WhimStream *stream, int64_t *values, size_t count)
 {
     unsigned blocks = (count + threads_per_block - 1) / threads_per_block;
-    square<<<blocks, threads_per_block, 0, native(stream)>>>(values, count);
-    whim_stream_launched(stream, "square", cudaGetLastError());
+    whim_launch(stream, "square", square, blocks, threads_per_block, values, count);
 }
 
 void launch_dawdle(WhimStream *stream)
 {
-    dawdle<<<1, 1, 0, native(stream)>>>(10'000'000);
-    whim_stream_launched(stream, "dawdle", cudaGetLastError());
+    whim_launch(stream, "dawdle", dawdle, 1, 1, 10'000'000);
+}
+
+void launch_brief_dawdle(WhimStream *stream)
+{
+    whim_launch(stream, "dawdle", dawdle, 1, 1, 5'000'000);
+}
+
+void launch_reverse(WhimStream *stream, int64_t *rows, size_t blocks, size_t length)
+{
+    whim_launch_with_scratch(stream, "reverse", reverse, blocks, threads_per_block, length * sizeof *rows,
+                             rows, length);
+}
+
+WhimKernelAttributes attributes_of_reverse(WhimStream *stream, size_t length)
+{
+    return whim_kernel_attributes(stream, "reverse", reverse, threads_per_block, length * sizeof(int64_t));
 }
 
 void launch_wild_write(WhimStream *stream)
@@ -56,8 +87,7 @@ void launch_wild_write(WhimStream *stream)
 
 void launch_oversized(WhimStream *stream)
 {
-    dawdle<<<1, 1 << 16, 0, native(stream)>>>(0);
-    whim_stream_launched(stream, "oversized", cudaGetLastError());
+    whim_launch(stream, "oversized", dawdle, 1, 1 << 16, 0);
 }
 
 size_t free_device_bytes(WhimStream *stream)

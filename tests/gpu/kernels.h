@@ -3,7 +3,7 @@
 #ifndef TESTS_GPU_KERNELS_H
 #define TESTS_GPU_KERNELS_H
 
-#include <whimbrel/gpu.h>
+#include <whimbrel/kernel.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -13,6 +13,11 @@ extern "C" {
 void launch_square(WhimStream *stream, int64_t *values, size_t count);
 /* Keeps the stream busy for some milliseconds, so that the host gets ahead of it. */
 void launch_dawdle(WhimStream *stream);
+/* The same for about half as long. */
+void launch_brief_dawdle(WhimStream *stream);
+/* A block reverses each row of `length` values, through its scratch. */
+void launch_reverse(WhimStream *stream, int64_t *rows, size_t blocks, size_t length);
+WhimKernelAttributes attributes_of_reverse(WhimStream *stream, size_t length);
 /* Faults when it runs. */
 void launch_wild_write(WhimStream *stream);
 /* Is refused at once. */

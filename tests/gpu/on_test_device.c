@@ -38,5 +38,6 @@ SCENARIO(absent_device_gives_a_reason)
 
 int main(int argc, char **argv)
 {
+    whim_take_gpu_options(&argc, argv);
     return test_device_run(argc, argv, run_scenarios);
 }

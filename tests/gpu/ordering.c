@@ -165,6 +165,32 @@ SCENARIO(pinned_block_waits_for_its_own_stream)
     EXPECT(whim_pinned_alloc(fast, SIZE) == held);
 }
 
+SCENARIO(free_waits_only_for_streams_that_could_use_the_block)
+{
+    enum { SIZE = 110000 };
+    WhimStream *freer = new_stream(), *other = new_stream();
+    TestGate *gate = test_gate_close(other);
+    launch_dawdle(other);
+    void *block = whim_pinned_alloc(freer, SIZE);
+    whim_pinned_free(freer, block);
+    EXPECT(whim_pinned_alloc(freer, SIZE) == block);
+
+    launch_dawdle(other);
+    whim_pinned_free_private(freer, block);
+    EXPECT(whim_pinned_alloc(freer, SIZE) == block);
+
+    /* A library such as cuBLAS is given the stream once, and reports nothing. */
+    whim_stream_native(other);
+    whim_pinned_free_private(freer, block);
+    EXPECT(whim_pinned_alloc(freer, SIZE) == block);
+    whim_pinned_free(freer, block);
+    EXPECT(whim_pinned_alloc(freer, SIZE) != block);
+
+    test_gate_open(gate);
+    whim_stream_destroy(other);
+    EXPECT(whim_pinned_alloc(freer, SIZE) == block);
+}
+
 SCENARIO(pool_statistics_add_up)
 {
     enum { SIZE = 1 << 20 };
@@ -199,6 +225,18 @@ static void complete_behind_gate(void *chare, WhimBatch *batch)
 {
     const GatedOwner *owner = chare;
     whim_batch_complete_after(batch, owner->stream, NULL, 0);
+}
+
+static void complete_mapped_at_once(void *stream, WhimBatch *batch)
+{
+    whim_batch_complete(batch, whim_batch_map(batch, stream, 1).results, 1);
+}
+
+/* Ends the job: the kernel may not have run yet. */
+SCENARIO(mapped_batch_completed_at_once)
+{
+    whim_batcher_expect(
+        whim_batcher_create(new_stream(), &(WhimBatchRules){.launch = complete_mapped_at_once}), 0);
 }
 
 typedef struct {

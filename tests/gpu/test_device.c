@@ -72,7 +72,7 @@ static bool field_of(const char *list, const char *separator, int place, char fi
 /* The number among all cards of a visible one, or -1. */
 static int find_card(int ordinal, char cpus[static FIELD_SIZE])
 {
-    const char *cards = getenv("TEST_CARDS"), *visible = getenv("CUDA_VISIBLE_DEVICES");
+    const char *cards = getenv("TEST_CARDS"), *visible = cards ? getenv("CUDA_VISIBLE_DEVICES") : nullptr;
     if (visible && !(field_of(visible, ",", ordinal, cpus) && isdigit((unsigned char)*cpus)))
         return -1;
     int number = visible ? (int)strtol(cpus, nullptr, 10) : ordinal;

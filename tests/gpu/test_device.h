@@ -11,8 +11,8 @@ enum {
     TEST_DEVICE_PROCESSORS = 3
 };
 
-/* whim_run with this device in CUDA's place. It takes its seed from WHIM_CHAOS. TEST_CARDS gives the CPUs
- * beside each card, as in "0-3|4-7"; otherwise there are two, at no known place. CUDA_VISIBLE_DEVICES picks
+/* whim_run with this device in CUDA's place. It takes its seed from WHIM_CHAOS. There are two cards at no
+ * known place, unless TEST_CARDS gives the CPUs beside each, as in "0-3|4-7"; CUDA_VISIBLE_DEVICES then picks
  * among them by number. With TEST_COHERENT set, managed memory may exceed a card's. */
 int test_device_run(int argc, char **argv, int (*driver)(int argc, char **argv));
 
