@@ -5,7 +5,8 @@ tests_unit_test_size_class_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_test_size_class_LDADD = $(CHECK_LIBS)
 
 TESTS += tests/gpu/test_device.sh tests/gpu/test_cards.sh tests/gpu/card.sh
-EXTRA_DIST += tests/gpu/test_device.sh tests/gpu/test_cards.sh tests/gpu/card.sh tests/gpu/checks.sh
+EXTRA_DIST += tests/gpu/test_device.sh tests/gpu/test_cards.sh tests/gpu/card.sh tests/gpu/checks.sh \
+    tests/gpu/sanitize.sh
 
 ## These run on either device.
 GPU_SCENARIOS = \
