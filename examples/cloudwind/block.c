@@ -159,7 +159,9 @@ WHIM_DECLARE_INBOX(Block, block_faces, Face);
 
 static int current_axis(const Block *self)
 {
-    return self->order.step % 2 ? self->sweeps_done : 2 - self->sweeps_done;
+    if (self->sweeps_done == 1)
+        return 1;
+    return (self->sweeps_done == 0) == (self->order.step % 2 == 1) ? 0 : 2;
 }
 
 static View current_view(const Block *self)
@@ -232,7 +234,8 @@ static void sweep_between(Block *self, const double *lower, const double *upper)
     sweep.rules.ratio = self->order.ratio;
     sweep.shift = sweep.view.width >= 1 << WIDE_TILE_SHIFT ? WIDE_TILE_SHIFT : 0;
     sweep.tiles_across = howmany(sweep.view.width, 1U << sweep.shift);
-    size_t rows = sweep.view.lines * (sweep.view.length + 2 * HALO) - 2 * HALO;
+    sweep.rows = (unsigned)sweep.view.length + 2 * HALO;
+    size_t rows = sweep.view.lines * sweep.rows - 2 * HALO;
     sweep.tiles = sweep.tiles_across * howmany(rows, (TILE >> sweep.shift) - 2 * HALO);
     kernels(self)->sweep(self->stream, &sweep);
     self->spare = self->state;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A buffer holds one field after another, each with x varying fastest. Scalars follow the gas's fields. */
-enum { MASS, MOMENTUM, ENERGY = MOMENTUM + 3, FIRST_SCALAR };
+enum { MASS, MOMENTUM, MOMENTUM_Y, MOMENTUM_Z, ENERGY, FIRST_SCALAR };
 enum { HALO = 2 }; /* the layers of cells that a sweep needs beyond each face */
 
 typedef struct {

@@ -82,7 +82,7 @@ static unsigned blocks_for(size_t threads)
     return static_cast<unsigned>((threads + TILE - 1) / TILE);
 }
 
-const Kernels gpu_kernels = {
+constexpr Kernels gpu_kernels = {
     [](WhimStream *stream, const Fill *job) {
         whim_launch(stream, "fill_cells", fill_cells, blocks_for(job->cells), TILE, *job);
     },

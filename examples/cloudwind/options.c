@@ -94,23 +94,30 @@ static Problem tube_in(const int64_t cells[3], int64_t longest)
     return tube;
 }
 
+static int64_t largest_prime_factor(int64_t number)
+{
+    for (int64_t factor = 2; factor < number; factor++)
+        while (factor < number && number % factor == 0)
+            number /= factor;
+    return number;
+}
+
 /* Gives each prime factor of `count`, the largest first, to the axis along which blocks are longest. */
 static void divide_box(const int64_t cells[3], int64_t count, int64_t blocks[3])
 {
-    int64_t factor = 2;
-    while (factor < count && count % factor != 0)
-        factor++;
-    if (count == 1) {
-        blocks[0] = blocks[1] = blocks[2] = 1;
-        return;
+    int64_t lengths[] = {cells[0], cells[1], cells[2]};
+    blocks[0] = blocks[1] = blocks[2] = 1;
+    for (int64_t factor; count > 1; count /= factor) {
+        factor = largest_prime_factor(count);
+        int best = 2;
+        for (int axis = 1; axis >= 0; axis--)
+            if (lengths[axis] > lengths[best])
+                best = axis;
+        if (lengths[best] / factor >= HALO) {
+            lengths[best] /= factor;
+            blocks[best] *= factor;
+        }
     }
-    divide_box(cells, count / factor, blocks);
-    int best = 2;
-    for (int axis = 1; axis >= 0; axis--)
-        if (cells[axis] / blocks[axis] > cells[best] / blocks[best])
-            best = axis;
-    if (cells[best] / blocks[best] / factor >= HALO)
-        blocks[best] *= factor;
 }
 
 static void complete(Options *options, const char *problem, int64_t scalars)

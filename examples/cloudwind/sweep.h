@@ -12,6 +12,7 @@ typedef struct {
     Rules rules;
     int axis, shift; /* a tile has 1 << shift columns */
     View view;
+    unsigned rows; /* of a line with its halos */
     size_t fields, tiles_across, tiles;
     const double *from, *faces[2];
     double *to;
@@ -59,8 +60,7 @@ typedef struct {
 PORTABLE Corner corner_of(const Sweep *sweep, size_t tile)
 {
     size_t row = tile / sweep->tiles_across * ((TILE >> sweep->shift) - 2 * HALO);
-    size_t rows = sweep->view.length + 2 * HALO;
-    return (Corner){row / rows, row % rows, tile % sweep->tiles_across << sweep->shift};
+    return (Corner){row / sweep->rows, row % sweep->rows, tile % sweep->tiles_across << sweep->shift};
 }
 
 /* A cell's first field. */
@@ -74,7 +74,7 @@ PORTABLE Place place_of(const Sweep *sweep, Corner corner, int t)
 {
     View view = sweep->view;
     size_t line = corner.line, column = corner.column + (t & ((1 << sweep->shift) - 1));
-    unsigned row = (unsigned)corner.row + (t >> sweep->shift), rows = (unsigned)view.length + 2 * HALO;
+    unsigned row = (unsigned)corner.row + (t >> sweep->shift), rows = sweep->rows;
     if (row >= rows) {
         line += row / rows;
         row %= rows;

@@ -2,6 +2,7 @@
 #include "kernels.h"
 #include "scenario.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { PIECE_VALUES = (1 << 20) / sizeof(int64_t), PINNED_PER_WORKER = 16 << 20 };
@@ -258,6 +259,31 @@ SCENARIO(held_payloads_move_with_their_chare)
     whim_send(depot, depot_check_kept, &kept);
     expect_all_checked(depots, 4);
     whim_stream_destroy(stream);
+}
+
+static void pack_handle(WhimPacker *packer, void *depots)
+{
+    whim_pack(packer, *(WhimCollection *)depots);
+}
+
+/* Run it alone and twice, with one new directory in TEST_CHECKPOINT. */
+SCENARIO(held_payload_enters_a_checkpoint)
+{
+    WhimCollection depots;
+    Goods goods = {5, 300};
+    EXPECT(whim_restore(getenv("TEST_CHECKPOINT"), pack_handle, &depots).ok);
+    if (whim_restarted()) {
+        whim_send(whim_at(depots, 1), depot_expect, &(int64_t){1});
+        expect_all_checked(depots, 1);
+        puts("restarted");
+        return;
+    }
+    depots = whim_array(Depot, 2);
+    WhimStream *stream = new_stream();
+    whim_send_device(stream, whim_at(depots, 1), depot_collect, &goods,
+                     .buffer = make_values(stream, goods.seed, goods.count, true),
+                     .size = goods.count * sizeof(int64_t));
+    EXPECT(whim_checkpoint(getenv("TEST_CHECKPOINT"), pack_handle, &depots).ok);
 }
 
 WHIM_METHOD(Depot, depot_name_block, WhimCallback)

@@ -9,6 +9,12 @@ done
 run "-n 2 -t 1" long_payload_needs_little_pinned_memory
 TEST_DIRECT=1 run "-n 2 -t 2 --chaos 2" "${payloads[@]}"
 
+TEST_CHECKPOINT=$(mktemp -d)
+export TEST_CHECKPOINT
+trap 'rm -rf "$TEST_CHECKPOINT"' EXIT
+run "-n 2 -t 1" held_payload_enters_a_checkpoint
+run "-n 1 -t 1" held_payload_enters_a_checkpoint | grep -x restarted
+
 fails "-n 1 -t 1" payload_taken_twice "the device data of depot_misuse was taken twice"
 fails "-n 1 -t 1" payload_read_on_the_host "whim_data cannot reach device data: use whim_take_device_data"
 fails "-n 1 -t 1" payload_to_another_type "depot_misuse is a method of Depot but .* of type Bystander"
