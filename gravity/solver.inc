@@ -1,9 +1,9 @@
 ## The solver: shared math and kernels, the engine and its back ends.
-noinst_LTLIBRARIES += libsolver.la libsolver_portable.la libsolver_portable_precise.la
+noinst_LTLIBRARIES += libsolver.la libsolver_portable.la libsolver_portable_fine.la libsolver_portable_precise.la
 SOLVER_CFLAGS = $(AM_CFLAGS) -static -fno-math-errno
 libsolver_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsolver_la_CFLAGS = $(SOLVER_CFLAGS)
-libsolver_la_LIBADD = libsolver_portable.la libsolver_portable_precise.la -lm
+libsolver_la_LIBADD = libsolver_portable.la libsolver_portable_fine.la libsolver_portable_precise.la -lm
 libsolver_la_SOURCES = \
     gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/instructions.h \
     gravity/cpu/interact.h gravity/cpu/select.c \
@@ -40,9 +40,9 @@ libsolver_la_SOURCES += \
     gravity/sph/scene.h gravity/sph/source.h gravity/sph/step.h
 
 ## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
-GRADED_FILES = gravity/cpu/far.c gravity/cpu/lattice.c gravity/cpu/near.c gravity/cpu/physics.c \
-    gravity/cpu/summarise.c
-VECTOR_FILES = $(GRADED_FILES) gravity/cpu/lanes.c gravity/cpu/walk.c
+GRADED_FILES = gravity/cpu/far.c gravity/cpu/physics.c gravity/cpu/summarise.c
+SCALAR_FILES = $(GRADED_FILES) gravity/cpu/lattice.c gravity/cpu/near.c
+VECTOR_FILES = $(SCALAR_FILES) gravity/cpu/lanes.c gravity/cpu/walk.c
 ## The files are vectorised by hand. Searching thousands of unrolled terms for more, or tracking their variables
 ## for a debugger, would take most of the compile time.
 VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking $(MORE_VECTOR_CFLAGS)
@@ -51,22 +51,33 @@ PRECISE_CFLAGS = -Wno-psabi
 libsolver_portable_la_SOURCES = $(VECTOR_FILES) gravity/cpu/loops.c
 libsolver_portable_la_CPPFLAGS = $(GRAVITY_CPPFLAGS)
 libsolver_portable_la_CFLAGS = $(VECTOR_CFLAGS)
-libsolver_portable_precise_la_SOURCES = $(GRADED_FILES)
+libsolver_portable_fine_la_SOURCES = $(GRADED_FILES)
+libsolver_portable_fine_la_CPPFLAGS = $(libsolver_portable_la_CPPFLAGS) -DFINE
+libsolver_portable_fine_la_CFLAGS = $(libsolver_portable_la_CFLAGS)
+libsolver_portable_precise_la_SOURCES = $(SCALAR_FILES)
 libsolver_portable_precise_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DPRECISE
 libsolver_portable_precise_la_CFLAGS = $(VECTOR_CFLAGS) $(PRECISE_CFLAGS)
 
 if HOST_X86_64
-noinst_LTLIBRARIES += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
-libsolver_la_LIBADD += libsolver_avx2.la libsolver_avx2_precise.la libsolver_avx512.la
+X86_SOLVERS = libsolver_avx2.la libsolver_avx2_fine.la libsolver_avx2_precise.la \
+    libsolver_avx512.la libsolver_avx512_fine.la
+noinst_LTLIBRARIES += $(X86_SOLVERS)
+libsolver_la_LIBADD += $(X86_SOLVERS)
 libsolver_avx2_la_SOURCES = $(VECTOR_FILES) gravity/cpu/loops.c
 libsolver_avx2_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DVECTORS_AVX2
 libsolver_avx2_la_CFLAGS = $(VECTOR_CFLAGS) -mavx2 -mfma -mbmi2 -mlzcnt
-libsolver_avx2_precise_la_SOURCES = $(GRADED_FILES)
+libsolver_avx2_fine_la_SOURCES = $(GRADED_FILES)
+libsolver_avx2_fine_la_CPPFLAGS = $(libsolver_avx2_la_CPPFLAGS) -DFINE
+libsolver_avx2_fine_la_CFLAGS = $(libsolver_avx2_la_CFLAGS)
+libsolver_avx2_precise_la_SOURCES = $(SCALAR_FILES)
 libsolver_avx2_precise_la_CPPFLAGS = $(libsolver_avx2_la_CPPFLAGS) -DPRECISE
 libsolver_avx2_precise_la_CFLAGS = $(libsolver_avx2_la_CFLAGS) $(PRECISE_CFLAGS)
 libsolver_avx512_la_SOURCES = $(VECTOR_FILES)
 libsolver_avx512_la_CPPFLAGS = $(GRAVITY_CPPFLAGS) -DVECTORS_AVX512
 libsolver_avx512_la_CFLAGS = $(libsolver_avx2_la_CFLAGS) -mavx512f -mavx512dq -mavx512vl
+libsolver_avx512_fine_la_SOURCES = $(GRADED_FILES)
+libsolver_avx512_fine_la_CPPFLAGS = $(libsolver_avx512_la_CPPFLAGS) -DFINE
+libsolver_avx512_fine_la_CFLAGS = $(libsolver_avx512_la_CFLAGS)
 endif
 
 if WITH_CUDA
@@ -79,10 +90,15 @@ libsolver_la_SOURCES += \
     gravity/cuda/sift.cuh gravity/cuda/sort.cu gravity/cuda/walk.cu \
     gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
 
-## The last five are compiled again for the precise grade.
+## The last five are compiled again for the other grades; the lattice has no order.
+FINE_KERNELS = gravity/cuda/far-fine.lo gravity/cuda/near-fine.lo gravity/cuda/summarise-fine.lo \
+    gravity/cuda/wide-fine.lo
 PRECISE_KERNELS = gravity/cuda/far-precise.lo gravity/cuda/lattice-precise.lo gravity/cuda/near-precise.lo \
     gravity/cuda/summarise-precise.lo gravity/cuda/wide-precise.lo
-libsolver_la_LIBADD += $(PRECISE_KERNELS)
+libsolver_la_LIBADD += $(FINE_KERNELS) $(PRECISE_KERNELS)
+gravity/cuda/%-fine.lo: gravity/cuda/%.cu
+	@$(MKDIR_P) $(NVCC_DEPDIR) $(@D)
+	$(AM_V_NVCC)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC_COMPILE) -DFINE -c -o $@ $<
 gravity/cuda/%-precise.lo: gravity/cuda/%.cu
 	@$(MKDIR_P) $(NVCC_DEPDIR) $(@D)
 	$(AM_V_NVCC)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(NVCC_COMPILE) -DPRECISE -c -o $@ $<

@@ -28,21 +28,21 @@ typedef struct {
 #define HAS __builtin_cpu_supports
 #define HAS_AVX2 (HAS("avx2") && HAS("fma") && HAS("bmi2"))
 #define HAS_AVX512 (HAS_AVX2 && HAS("avx512f") && HAS("avx512dq") && HAS("avx512vl"))
-#define WIDE_VECTORS                                             \
-    {"avx512",                                                   \
-     "AVX-512, 16 floats",                                       \
-     HAS_AVX512,                                                 \
-     cpu_run_avx2,                                               \
-     cpu_run_lanes_avx512,                                       \
-     cpu_gravity_avx512,                                         \
-     {&cpu_physics_avx512_standard, &cpu_physics_avx2_precise}}, \
-        {"avx2",                                                 \
-         "AVX2, 8 floats",                                       \
-         HAS_AVX2,                                               \
-         cpu_run_avx2,                                           \
-         cpu_run_lanes_avx2,                                     \
-         cpu_gravity_avx2,                                       \
-         {&cpu_physics_avx2_standard, &cpu_physics_avx2_precise}},
+#define WIDE_VECTORS                                                                       \
+    {"avx512",                                                                             \
+     "AVX-512, 16 floats",                                                                 \
+     HAS_AVX512,                                                                           \
+     cpu_run_avx2,                                                                         \
+     cpu_run_lanes_avx512,                                                                 \
+     cpu_gravity_avx512,                                                                   \
+     {&cpu_physics_avx512_standard, &cpu_physics_avx512_fine, &cpu_physics_avx2_precise}}, \
+        {"avx2",                                                                           \
+         "AVX2, 8 floats",                                                                 \
+         HAS_AVX2,                                                                         \
+         cpu_run_avx2,                                                                     \
+         cpu_run_lanes_avx2,                                                               \
+         cpu_gravity_avx2,                                                                 \
+         {&cpu_physics_avx2_standard, &cpu_physics_avx2_fine, &cpu_physics_avx2_precise}},
 
 /* High orders of distant cells underflow all the time, and x86 takes a hundred cycles over each denormal. */
 static unsigned flush_denormals(void)
@@ -228,13 +228,14 @@ static Backend *create_with(const Width *width)
 
 Backend *cpu_backend_create(const char **why_not)
 {
-    const Width widths[] = {WIDE_VECTORS{"portable",
-                                         "portable, 4 floats",
-                                         true,
-                                         cpu_run_portable,
-                                         cpu_run_lanes_portable,
-                                         cpu_gravity_portable,
-                                         {&cpu_physics_portable_standard, &cpu_physics_portable_precise}}};
+    const Width widths[] = {WIDE_VECTORS{
+        "portable",
+        "portable, 4 floats",
+        true,
+        cpu_run_portable,
+        cpu_run_lanes_portable,
+        cpu_gravity_portable,
+        {&cpu_physics_portable_standard, &cpu_physics_portable_fine, &cpu_physics_portable_precise}}};
     const char *wanted = getenv("WHIMGRAV_VECTORS");
     *why_not = "WHIMGRAV_VECTORS must be avx512, avx2 or portable";
     for (size_t index = 0; index < sizeof widths / sizeof *widths; index++) {

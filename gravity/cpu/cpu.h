@@ -1,5 +1,5 @@
 /* What the CPU back end's files share. Those that use vectors are compiled once for each width, and their
- * functions carry its name; some also once for each grade. */
+ * functions carry its name; some also once for each precision, or each grade. */
 #ifndef GRAVITY_CPU_CPU_H
 #define GRAVITY_CPU_CPU_H
 
@@ -13,8 +13,9 @@
 #define FOR_WIDTH(name) name##_portable
 #endif
 
-#define FOR_GRADE_OF(expanded) FOR_GRADE(expanded)
-#define FOR_VARIANT(name) FOR_GRADE_OF(FOR_WIDTH(name))
+#define FOR_EXPANDED(FOR, name) FOR(name)
+#define FOR_VARIANT(name) FOR_EXPANDED(FOR_GRADE, FOR_WIDTH(name))
+#define FOR_VECTORS(name) FOR_EXPANDED(FOR_PRECISION, FOR_WIDTH(name))
 
 /* Cells of the scene's sources. */
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
 } Physics;
 
 extern const Physics cpu_physics_avx512_standard, cpu_physics_avx2_standard, cpu_physics_portable_standard;
+extern const Physics cpu_physics_avx512_fine, cpu_physics_avx2_fine, cpu_physics_portable_fine;
 extern const Physics cpu_physics_avx2_precise, cpu_physics_portable_precise;
 
 typedef void CpuGravity(const Scene *scene, const Physics *physics);

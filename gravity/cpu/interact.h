@@ -24,8 +24,8 @@ Scalar FOR_VARIANT(cpu_add_particles)(Scalar multipole[TERMS], const Body *bodie
 /* Sets the sums from the leaf's local expansion and the sources' multipoles. */
 void FOR_VARIANT(cpu_pull_far)(const Scene *scene, Targets *targets, const Local *local, const List *sources);
 /* Adds the particles of the source leaves, and returns their number. */
-uint64_t FOR_VARIANT(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources);
-void FOR_VARIANT(cpu_sum_lattice)(const Scene *scene);
-void FOR_VARIANT(cpu_pull_lattice)(const Scene *scene);
+uint64_t FOR_VECTORS(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources);
+void FOR_VECTORS(cpu_sum_lattice)(const Scene *scene);
+void FOR_VECTORS(cpu_pull_lattice)(const Scene *scene);
 
 #endif

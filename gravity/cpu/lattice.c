@@ -37,7 +37,7 @@ static void sum_row(void *context, Chunk chunk)
     }
 }
 
-void FOR_VARIANT(cpu_sum_lattice)(const Scene *scene)
+void FOR_VECTORS(cpu_sum_lattice)(const Scene *scene)
 {
     cpu_for_chunks(scene->count, scene->lattice.particles_per_row, sum_row, (void *)scene);
 }
@@ -69,7 +69,7 @@ static void pull_on_chunk(void *context, Chunk chunk)
         pull_on_lanes(scene, targets + first, LESSER(count - first, LANES));
 }
 
-void FOR_VARIANT(cpu_pull_lattice)(const Scene *scene)
+void FOR_VECTORS(cpu_pull_lattice)(const Scene *scene)
 {
     cpu_for_chunks(scene->count, TARGETS_PER_CHUNK, pull_on_chunk, (void *)scene);
 }

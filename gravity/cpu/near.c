@@ -100,7 +100,7 @@ static Frame frame_of(const Cell *leaf, const Node *node, bool is_rough)
     return frame;
 }
 
-uint64_t FOR_VARIANT(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources)
+uint64_t FOR_VECTORS(cpu_pull_near)(const Scene *scene, Targets *targets, const List *sources)
 {
     /* A periodic box's pulls nearly cancel, and the errors of their roots would not. */
     bool is_rough = scene->error_share == 0 || (scene->error_share >= ROUGH_BIAS && scene->period == 0);

@@ -23,7 +23,7 @@ static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local,
     if (targets.count == 0)
         return;
     FOR_VARIANT(cpu_pull_far)(scene, &targets, local, multipoles);
-    uint64_t sources = leaves->count > 0 ? FOR_VARIANT(cpu_pull_near)(scene, &targets, leaves) : 0;
+    uint64_t sources = leaves->count > 0 ? FOR_VECTORS(cpu_pull_near)(scene, &targets, leaves) : 0;
     count_work(scene, leaf, targets.count, sources, multipoles->count);
     counts->pairs += targets.count * sources;
     counts->cell_particle += targets.count * multipoles->count;
@@ -37,4 +37,4 @@ static void finish_leaf(const Scene *scene, const Cell *leaf, const void *local,
 
 const Physics FOR_VARIANT(cpu_physics) = {FOR_VARIANT(cpu_summarise),   FOR_VARIANT(cpu_expand),
                                           FOR_VARIANT(cpu_pass_down),   finish_leaf,
-                                          FOR_VARIANT(cpu_sum_lattice), FOR_VARIANT(cpu_pull_lattice)};
+                                          FOR_VECTORS(cpu_sum_lattice), FOR_VECTORS(cpu_pull_lattice)};

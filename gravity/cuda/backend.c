@@ -15,12 +15,15 @@ typedef struct {
     SceneLaunch *sum_lattice, *pull_lattice;
 } Launches;
 
-static const Launches launches_of[GRADE_COUNT] = {
-    {cuda_launch_summarise_standard, cuda_launch_far_standard, cuda_launch_near_standard,
-     cuda_launch_wide_standard, cuda_launch_lattice_sum_standard, cuda_launch_lattice_pull_standard},
-    {cuda_launch_summarise_precise, cuda_launch_far_precise, cuda_launch_near_precise,
-     cuda_launch_wide_precise, cuda_launch_lattice_sum_precise, cuda_launch_lattice_pull_precise},
-};
+#define LAUNCHES(grade, precision)        \
+    {cuda_launch_summarise_##grade,       \
+     cuda_launch_far_##grade,             \
+     cuda_launch_near_##grade,            \
+     cuda_launch_wide_##grade,            \
+     cuda_launch_lattice_sum_##precision, \
+     cuda_launch_lattice_pull_##precision}
+static const Launches launches_of[GRADE_COUNT] = {LAUNCHES(standard, single), LAUNCHES(fine, single),
+                                                  LAUNCHES(precise, double)};
 
 typedef struct {
     Backend base;
@@ -124,7 +127,7 @@ static void pull_lattice(Backend *self, const Scene *scene)
 /* Enough for the lists of usual systems, and for the regions that the walkers leave unfinished. */
 static size_t likely_items(const Scene *scene)
 {
-    const size_t items_per_cell = scene->grade == GRADE_PRECISE ? 400 : 64;
+    const size_t items_per_cell = BY_GRADE(scene->grade, 64, 128, 400);
     size_t regions = (size_t)walkers_for(scene) * 3 * LISTS;
     return (items_per_cell * CELL_ROOM(scene) + regions * REGION_ITEMS)
            << scene->list_doublings[scene->grade];

@@ -8,7 +8,7 @@
 /* A warp takes a run of cells, and a team of its lanes shares a target's list. A long list gets the whole
  * warp. */
 enum { RUN = 16, TEAM = 8, LONG_LIST = 160 };
-enum { BLOCK = sizeof(Scalar) == sizeof(float) ? 3 * THREADS : THREADS, RUNS = BLOCK / WARP };
+enum { BLOCK = BLOCKS_AT_ONCE(3) * THREADS, RUNS = BLOCK / WARP };
 enum { HEAVY_LIST = 200, LONG_WIDE_LIST = 32 };
 
 /* Halves the terms that each lane holds, trading the other half with a neighbour. */

@@ -130,9 +130,8 @@ SHARED Pull pull_of_parts(const Pull *parts, uint32_t slices, uint32_t stride)
     return total;
 }
 
-/* The blocks that a processor must hold at once: in the precise grade, one with all the registers it wants.
- */
-#define BLOCKS_AT_ONCE(standard) (sizeof(Scalar) == sizeof(float) ? (standard) : 1)
+/* The blocks that a processor must hold at once. Higher orders want more registers. */
+#define BLOCKS_AT_ONCE(standard) BY_GRADE(GRADE, standard, (standard) * 2 / 3, 1)
 
 static inline uint32_t blocks_for(size_t threads, uint32_t block_size = THREADS)
 {

@@ -56,12 +56,12 @@ static __global__ void pull_lattice(BY_VALUE Scene scene)
     store_force(&scene, index, pull.along, pull.depth, true);
 }
 
-void FOR_GRADE(cuda_launch_lattice_sum)(WhimStream *stream, const Scene *scene)
+void FOR_PRECISION(cuda_launch_lattice_sum)(WhimStream *stream, const Scene *scene)
 {
     launch<sum_lattice, WARP>(stream, "sum_lattice", scene->lattice.row_count, *scene);
 }
 
-void FOR_GRADE(cuda_launch_lattice_pull)(WhimStream *stream, const Scene *scene)
+void FOR_PRECISION(cuda_launch_lattice_pull)(WhimStream *stream, const Scene *scene)
 {
     launch<pull_lattice>(stream, "pull_lattice", blocks_for(scene->count), *scene);
 }

@@ -77,12 +77,12 @@ void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass);
 
 typedef void SceneLaunch(WhimStream *stream, const Scene *scene);
 typedef void PassLaunch(WhimStream *stream, const Scene *scene, const Pass *pass);
-SceneLaunch cuda_launch_summarise_standard, cuda_launch_summarise_precise;
-SceneLaunch cuda_launch_lattice_sum_standard, cuda_launch_lattice_sum_precise;
-SceneLaunch cuda_launch_lattice_pull_standard, cuda_launch_lattice_pull_precise;
-PassLaunch cuda_launch_far_standard, cuda_launch_far_precise;
-PassLaunch cuda_launch_near_standard, cuda_launch_near_precise;
-PassLaunch cuda_launch_wide_standard, cuda_launch_wide_precise;
+SceneLaunch cuda_launch_summarise_standard, cuda_launch_summarise_fine, cuda_launch_summarise_precise;
+SceneLaunch cuda_launch_lattice_sum_single, cuda_launch_lattice_sum_double;
+SceneLaunch cuda_launch_lattice_pull_single, cuda_launch_lattice_pull_double;
+PassLaunch cuda_launch_far_standard, cuda_launch_far_fine, cuda_launch_far_precise;
+PassLaunch cuda_launch_near_standard, cuda_launch_near_fine, cuda_launch_near_precise;
+PassLaunch cuda_launch_wide_standard, cuda_launch_wide_fine, cuda_launch_wide_precise;
 
 #ifdef __cplusplus
 }

@@ -261,6 +261,8 @@ void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
     launch<find_seeds>(stream, "find_seeds", blocks_for(LEAF_ROOM(scene)), *scene, *pass);
     if (scene->grade == GRADE_PRECISE)
         launch_walk<walk<GRADE_PRECISE>>(stream, scene, pass);
+    else if (scene->grade == GRADE_FINE)
+        launch_walk<walk<GRADE_FINE>>(stream, scene, pass);
     else
         launch_walk<walk<GRADE_STANDARD>>(stream, scene, pass);
 }

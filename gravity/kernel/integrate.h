@@ -135,7 +135,7 @@ SHARED void assess_step_of(const Scene *scene, uint32_t index, Gas *gas, Tally *
     const Force yardstick = yardstick_for(&force, &scene->outlook);
     bool faint = is_faint(&force, &scene->outlook, scene->tolerance);
     tally->misjudged += was_misjudged(scene->allowances[index], &yardstick, scene->error_share) ||
-                        (faint && scene->grade == GRADE_STANDARD);
+                        (faint && scene->grade != GRADE_PRECISE);
     tally->faint += faint;
     tally->active++;
 }

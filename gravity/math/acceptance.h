@@ -47,7 +47,7 @@ SHARED Real dropped_order(Grade grade, const Source *source, Real near, Real far
     Real near2 = near * near, far2 = far * far, sum = source->power[0], far_power = far2;
     UNROLL
     for (int slot = 1; slot < POWERS; slot++) {
-        if (slot > STANDARD_ORDER / 2 && grade == GRADE_STANDARD)
+        if (slot > ORDER_OF(grade) / 2)
             break;
         sum = sum * near2 + source->power[slot] * far_power;
         far_power *= far2;

@@ -1,6 +1,6 @@
 /* How a multipole is stored. Order k is over radius^k, and the dipole, which vanishes about the centre of
  * mass, is left out. Loading moments is most of a cell interaction's cost on a GPU, so where they would not
- * fit their slots the last terms go two to a slot, with the upper half of their bits. In the standard grade
+ * fit their slots the last terms go two to a slot, with the upper half of their bits. In floats
  * those are of order 4 and above, and lose far less than the orders that the expansions drop. */
 #ifndef GRAVITY_MATH_MOMENTS_H
 #define GRAVITY_MATH_MOMENTS_H

@@ -9,10 +9,8 @@
 typedef struct {
     Grade least_grade;
     float least_acceleration, least_potential; /* that errors are judged against */
-    float rounding;                            /* of an acceleration in the standard grade */
-    /* A weaker acceleration than this means nearly uniform surroundings. The sources then lie all around, and
-     * their errors cancel so well that each may be `leniency` times as large. */
-    float uniform_acceleration, leniency;
+    float rounding;                            /* of an acceleration in floats */
+    float leniency; /* scales the acceleration's allowance, for the higher orders */
 } Outlook;
 
 SHARED float size_above_floor(const Force *force, const Outlook *outlook)
@@ -24,26 +22,23 @@ SHARED float size_above_floor(const Force *force, const Outlook *outlook)
 /* The force that a particle's errors are judged against. Only its size counts. */
 SHARED Force yardstick_for(const Force *force, const Outlook *outlook)
 {
-    Force yardstick = *force;
-    if (outlook->leniency > 0 && size_above_floor(force, outlook) < outlook->uniform_acceleration) {
-        float lenient = outlook->leniency * size_above_floor(force, outlook);
-        yardstick.acceleration[0] = LESSER(lenient, outlook->uniform_acceleration);
-        yardstick.acceleration[1] = yardstick.acceleration[2] = 0;
-    }
-    return yardstick;
+    if (outlook->leniency == 0)
+        return *force;
+    return (Force){{outlook->leniency * size_above_floor(force, outlook), 0, 0}, force->potential};
 }
 
 /* A box's potential crosses zero, where no relative error could hold. */
 SHARED float allowance_in_outlook(const Force *last, const Outlook *outlook, double share)
 {
-    const Force yardstick = yardstick_for(last, outlook), shallowest = {{0, 0, 0}, outlook->least_potential};
+    const Force shallowest = {{0, 0, 0}, outlook->least_potential};
+    const Force yardstick = yardstick_for(last, outlook);
     float allowance = allowance_for(&yardstick, share);
     if (fabsf(last->potential) < outlook->least_potential)
         allowance = allowance_from(allowance, potential_limit(allowance_for(&shallowest, share)));
     return allowance;
 }
 
-/* Would the standard grade's rounding exceed the tolerance? */
+/* Would the rounding of floats exceed the tolerance? */
 SHARED bool is_faint(const Force *force, const Outlook *outlook, float tolerance)
 {
     return outlook->rounding > 0 && tolerance > 0 &&

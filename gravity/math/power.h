@@ -8,7 +8,7 @@
 /* By symmetry a term meets only those 0, 2, 4 ... places on that have its power of dz. */
 enum { PARTNERS = PRECISE_ORDER / 2 + 1 };
 
-/* Serves both grades, because the lower one's terms come first. */
+/* Serves every grade, because a lower one's terms come first. */
 typedef struct PowerForm {
     float weight[TERMS_OF(PRECISE_ORDER)][PARTNERS];
 } PowerForm;

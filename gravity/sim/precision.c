@@ -7,17 +7,19 @@ Outlook outlook_for(double period, double total_mass, uint64_t count)
         return (Outlook){};
     double box_pull = total_mass / (period * period);
     double neighbour_pull = box_pull / cbrt((double)GREATER(count, 1));
-    return (Outlook){.least_acceleration = (float)(0.01 * neighbour_pull),
+    return (Outlook){.least_grade = GRADE_FINE,
+                     .least_acceleration = (float)(0.01 * neighbour_pull),
                      .least_potential = (float)(total_mass / period),
                      .rounding = (float)fmax(1.25e-6 * box_pull, 1e-4 * neighbour_pull),
-                     .uniform_acceleration = (float)(4 * neighbour_pull),
-                     .leniency = 1.25F};
+                     .leniency = 1.6F};
 }
 
 /* The margin keeps a run from swinging between the grades, which would repeat evaluations. */
 void outlook_revise(Outlook *outlook, const Tally *tally)
 {
+    if (outlook->least_grade == GRADE_STANDARD)
+        return;
     uint64_t margin = outlook->least_grade == GRADE_PRECISE ? 2 : 1;
     bool needs_precision = tally->faint > tally->active / (margin * ACTIVE_PER_MISJUDGED);
-    outlook->least_grade = needs_precision ? GRADE_PRECISE : GRADE_STANDARD;
+    outlook->least_grade = needs_precision ? GRADE_PRECISE : GRADE_FINE;
 }

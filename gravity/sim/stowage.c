@@ -60,7 +60,8 @@ void system_pack(WhimPacker *packer, System *system)
     whim_pack(packer, is_precise);
     if (whim_unpacking(packer)) {
         system->outlook = outlook_for(system->period, system->total_mass, system->particle_count);
-        system->outlook.least_grade = is_precise ? GRADE_PRECISE : GRADE_STANDARD;
+        if (is_precise)
+            system->outlook.least_grade = GRADE_PRECISE;
     }
     whim_pack(packer, system->ledger_count);
     whim_pack_array(packer, system->ledgers, system->ledger_count);

@@ -228,6 +228,8 @@ START_TEST(acceptance_follows_the_grade)
 {
     ck_assert(accepts_within(GRADE_STANDARD, &crowd, 2.55e-7F, 1));
     ck_assert(!accepts_within(GRADE_STANDARD, &crowd, 2.45e-7F, 1));
+    ck_assert(accepts_within(GRADE_FINE, &crowd, 3.2e-9F, 1));
+    ck_assert(!accepts_within(GRADE_FINE, &crowd, 3.1e-9F, 1));
     ck_assert(accepts_within(GRADE_PRECISE, &crowd, 3.8e-11F, 1));
     ck_assert(!accepts_within(GRADE_PRECISE, &crowd, 3.7e-11F, 1));
 }
