@@ -32,13 +32,17 @@ WITH_DEADLINE = timeout --foreground --verbose --kill-after=10 600
 LOG_COMPILER = $(WITH_DEADLINE)
 SH_LOG_COMPILER = $(WITH_DEADLINE) bash
 PY_LOG_COMPILER = $(WITH_DEADLINE) $(PYTHON)
-## TSan crashes in UCX's memory hooks, which only the environment can turn off.
+## TSan crashes in UCX's memory hooks, which only the environment can turn off. OpenBLAS's idle threads spin.
 AM_TESTS_ENVIRONMENT = \
-    export WHIMRUN='$(abs_builddir)/whimrun' WHIMGRAV='$(abs_builddir)/whimgrav' PYTHON='$(PYTHON)'; \
+    export WHIMRUN='$(abs_builddir)/whimrun' WHIMGRAV='$(abs_builddir)/tests/whimgrav' PYTHON='$(PYTHON)'; \
     export WHIMTEST='$(abs_builddir)/whimtest' TEST_CC='$(CC) $(SANITIZER_FLAGS)'; \
-    export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1; \
+    export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' OPENBLAS_NUM_THREADS=1; \
+    export PYTHONPYCACHEPREFIX="$${PYTHONPYCACHEPREFIX:-$(abs_builddir)/pycache}" PYTHONDONTWRITEBYTECODE=; \
     if test -d '$(abs_srcdir)/../shared'; then export SHARED_DIR='$(abs_srcdir)/../shared'; fi; \
     case '$(SANITIZER_FLAGS)' in *thread*) export UCX_MEM_EVENTS=no;; esac;
+
+clean-local:
+	rm -rf pycache
 
 ## Builds the tests without running them.
 check-programs: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)

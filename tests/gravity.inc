@@ -1,4 +1,9 @@
-## Tests of whimgrav.
+## Tests of whimgrav. They start it thousands of times, so they link it again without libtool's script.
+check_PROGRAMS += tests/whimgrav
+tests_whimgrav_SOURCES =
+tests_whimgrav_LDADD = $(whimgrav_OBJECTS) $(whimgrav_LDADD)
+EXTRA_tests_whimgrav_DEPENDENCIES = $(whimgrav_OBJECTS) $(EXTRA_whimgrav_DEPENDENCIES)
+
 check_PROGRAMS += tests/unit/sim
 TESTS += tests/unit/sim
 tests_unit_sim_CPPFLAGS = $(GRAVITY_CPPFLAGS) $(CHECK_CFLAGS)
