@@ -1,4 +1,4 @@
-"""Runs one static check over the whole source tree. Status 77 means that there was nothing to check."""
+"""Runs the static checks over the whole source tree, and reports as automake's tests do."""
 
 import argparse
 import contextlib
@@ -64,8 +64,12 @@ def compilations_of(path, databases):
     for database in databases:
         if entries := database[path.resolve()]:
             return entries
-    print(f"{path} is not compiled on this machine, so it is not checked")
+    print(f"{path} is not compiled on this machine, so it is not checked", file=sys.stderr)
     return []
+
+
+def grade_of(entry):
+    return entry["file"], "-DPRECISE" in entry["arguments"]
 
 
 def clang_tidy(builds):
@@ -73,13 +77,19 @@ def clang_tidy(builds):
     entries = [entry for path in sources(".c") for entry in compilations_of(path, databases)]
     # Flags that tune gcc mean nothing to clang.
     tolerant = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-ignored-optimization-argument"]
+    # Vector widths differ only in wrappers without branches, so the analyzer follows a file's paths once for
+    # each grade, at the usual width. All other checks see every compilation.
+    entries.sort(key=lambda entry: "-DVECTORS_AVX2" not in entry["arguments"])
+    analysed = set()
     with tempfile.TemporaryDirectory() as scratch:
         commands = []
         # A database for each, so that the several compilations of one file run in parallel.
         for entry in entries:
             folder = Path(tempfile.mkdtemp(dir=scratch))
             (folder / "compile_commands.json").write_text(json.dumps([entry]))
-            commands.append([*CLANG_TIDY, *tolerant, "-p", folder, entry["file"]])
+            fewer = ["--checks=-clang-analyzer-*"] if grade_of(entry) in analysed else []
+            analysed.add(grade_of(entry))
+            commands.append([*CLANG_TIDY, *tolerant, *fewer, "-p", folder, entry["file"]])
         return run_all(commands)
 
 
@@ -127,15 +137,22 @@ def tarball(builds):
 
 
 def main():
-    functions = [clang_format, clang_tidy, clang_tidy_cuda, ruff, mypy, shellcheck, tarball]
+    functions = [clang_tidy_cuda, clang_tidy, clang_format, ruff, mypy, shellcheck, tarball]
     checks = {function.__name__.replace("_", "-"): function for function in functions}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("check", choices=checks)
+    parser.add_argument("--only", choices=checks, action="append")
+    parser.add_argument("logs", type=Path, help="a folder for each check's log")
     parser.add_argument("builds", nargs="+", type=Path, help="build directories of ./quickstart test")
     arguments = parser.parse_args()
-    builds = [build.resolve() for build in arguments.builds]
+    logs, builds = arguments.logs.resolve(), [build.resolve() for build in arguments.builds]
+    logs.mkdir(exist_ok=True)
     os.chdir(Path(__file__).resolve().parents[1])
-    return checks[arguments.check](builds)
+    verdicts = []
+    for name in arguments.only or checks:
+        with open(logs / f"{name}.log", "w") as log, contextlib.redirect_stdout(log):
+            verdicts.append({0: "PASS", SKIPPED: "SKIP"}.get(checks[name](builds), "FAIL"))
+        print(f"{verdicts[-1]}: {name}", flush=True)
+    return "FAIL" in verdicts
 
 
 sys.exit(main())
