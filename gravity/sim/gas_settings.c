@@ -1,7 +1,6 @@
 #include "sim/gas_settings.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 bool evolves_gas(const Params *params, const SnapshotHeader *input)
 {
@@ -85,9 +84,6 @@ bool settings_resolve_gas(Settings *settings, const Params *params, const Snapsh
         return !rule->lacks_gravity ||
                FAIL(failure, "bDoGravity = 0 leaves no forces at all, since %s",
                     input->header.counts[FAMILY_GAS] ? "bDoGas = 0" : "the input has no gas");
-    if (!getenv("WHIMGRAV_GAS"))
-        return FAIL(failure, "%s: holds gas, and gas physics is not implemented yet; set bDoGas = 0",
-                    input->path);
     if (input->lacks_temperature)
         return FAIL(failure, "%s: its gas has no temperatures or energies; bDoGas = 0 makes it collisionless",
                     input->path);

@@ -56,11 +56,6 @@ class Usage(WhimgravCase):
                 self.refuse(f"-I input -dt 0.1 {name}={value}", f"{name} = {value}", "not implemented")
         self.assertEqual(self.files(), ["input"])
 
-    def test_gas_is_refused_unless_its_physics_is_off(self) -> None:
-        self.save(cluster(30, gas=10))
-        for option in ("", "bDoGas=1"):
-            self.refuse(f"-I input -n 0 {option}", "input", "bDoGas", processes=2)
-
     def test_mistakes_are_explained(self) -> None:
         (self.folder / "run.param").write_text("achInFile = input\ndDelat = 0.1\n")
         self.refuse("run.param", "run.param:2", "dDelat", "did you mean dDelta")

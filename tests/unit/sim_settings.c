@@ -1,8 +1,8 @@
 /* What combinations of parameters come to. */
 #include "sim_suites.h"
 
+#include "sim/gas_settings.h"
 #include "sim/param_file.h"
-#include "sim/settings.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,7 +17,9 @@ static bool resolve(const char *lines)
     Params *params = params_create();
     ck_assert(param_file_parse(params, "a.param", text, (size_t)size, &failure));
     bool ok = settings_resolve(&settings, params, NULL, 3, &failure) &&
-              timeline_start(&settings.timeline, params, 0.05, &failure);
+              timeline_start(&settings.timeline, params, 0.05, &failure) &&
+              settings_resolve_gas(&settings, params,
+                                   &(SnapshotSource){.header.counts = {[FAMILY_GAS] = 100}}, &failure);
     params_destroy(params);
     return ok;
 }
@@ -51,12 +53,33 @@ static const struct {
     {"bComove = 1\ndHubble0 = 1\ndRedTo = 30", "not below the redshift at the start"},
     {"bComove = 1\ndHubble0 = 1\ndOmega0 = 0.01\ndLambda = 3", "no big bang"},
     {"bComove = 1\ndHubble0 = 1\nbPhysicalSoft = 1", "dSoftMax"},
+    {"bDoGas = 0\nbDoGravity = 0", "no forces"},
+    {"bGasIsothermal = 1\niGasModel = 0", "both adiabatic and isothermal"},
+    {"iGasModel = 2", "iGasModel = 2 (cooling"},
+    {"bFeedBack = 1", "bFeedBack = 1"},
+    {"iViscosityLimiter = 2", "iViscosityLimiter = 2"},
+    {"dConstGamma = 1", "dConstGamma"},
+    {"dConstAlpha = -1", "dConstAlpha = -1"},
+    {"dEtaCourant = 0", "dEtaCourant"},
+    {"nSmooth = 1\nbDoDensity = 0", "nSmooth = 1"},
+    {"bDoGravity = 0\nbPeriodic = 1\ndyPeriod = 0", "1 x 0 x 1"},
 };
 
 START_TEST(conflicts_are_refused_by_name)
 {
     ck_assert(!resolve(conflicts[_i].lines));
     ASSERT_HOLDS(failure.text, conflicts[_i].message);
+}
+
+START_TEST(gas_has_changas_defaults)
+{
+    const GasRule *gas = &settings.gas;
+    ck_assert(resolve(""));
+    ck_assert(gas->count == 100 && gas->neighbours == 32 && !gas->is_isothermal && gas->has_balsara);
+    ck_assert(gas->alpha == 1 && gas->beta == 2 && gas->courant_eta == 0.4F && gas->energy_eta == 0.25F);
+    ck_assert(gas->gamma == 5.0F / 3 && gas->least_smoothing == 0 && settings.energy_per_degree == 1.5);
+    ck_assert(resolve("iGasModel = 1\nbViscosityLimiter = 0\nbSphStep = 0\nnSmooth = 128"));
+    ck_assert(gas->is_isothermal && !gas->has_balsara && gas->courant_eta == 0 && gas->neighbours == 100);
 }
 
 /* With matter alone and H0 = 2/3, t = a^1.5. */
@@ -104,6 +127,7 @@ TCase *settings_tests(void)
     TCase *tests = tcase_create("settings");
     tcase_add_test(tests, theta_stands_for_a_tolerance);
     tcase_add_loop_test(tests, conflicts_are_refused_by_name, 0, LENGTH(conflicts));
+    tcase_add_test(tests, gas_has_changas_defaults);
     tcase_add_test(tests, the_last_redshift_sets_whichever_is_missing);
     tcase_add_test(tests, outputs_fall_on_their_intervals_and_the_last_step);
     tcase_add_test(tests, only_processes_with_pieces_hold_particles);
