@@ -64,7 +64,8 @@ PORTABLE void sweep_tile(const Sweep *sweep, Corner corner)
     }
 }
 
-#ifdef HOST_X86_64
+/* The choice among clones is made before ThreadSanitizer is ready. */
+#if defined HOST_X86_64 && !defined __SANITIZE_THREAD__
 [[gnu::target_clones("default", "avx2", "avx512f")]]
 #endif
 static void sweep(WhimStream *, const Sweep *job)
