@@ -9,7 +9,7 @@
  * warp. */
 enum { RUN = 16, TEAM = 8, LONG_LIST = 160 };
 enum { BLOCK = BLOCKS_AT_ONCE(3) * THREADS, RUNS = BLOCK / WARP };
-enum { HEAVY_LIST = 200, LONG_WIDE_LIST = 32 };
+enum { HUGE_LIST = 768, HEAVY_LIST = 200, LONG_WIDE_LIST = 32 };
 
 /* Halves the terms that each lane holds, trading the other half with a neighbour. */
 template <int distance, int kept> SHARED void fold_team(Scalar *sums)
@@ -155,8 +155,10 @@ static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_
     bool wants = index != NOWHERE && cell_wants_forces(&scene, index);
     if (!to_branches) {
         Lists lists = wants ? pass.lists[index] : Lists{};
-        bool heavy = lists.by_verdict[PAIRS].count > HEAVY_LIST;
-        enqueue(pass, QUEUE_HEAVY_LEAVES, heavy, index);
+        uint32_t leaves = lists.by_verdict[PAIRS].count;
+        bool huge = leaves > HUGE_LIST, heavy = leaves > HEAVY_LIST;
+        enqueue(pass, QUEUE_HUGE_LEAVES, huge, index);
+        enqueue(pass, QUEUE_HEAVY_LEAVES, heavy && !huge, index);
         enqueue(pass, QUEUE_LIGHT_LEAVES, wants && !heavy, index);
         uint32_t multipoles = lists.by_verdict[CELL_PARTICLE].count;
         enqueue(pass, QUEUE_LONG_WIDE_LEAVES, multipoles > LONG_WIDE_LIST, index);

@@ -118,16 +118,14 @@ SHARED Local *local_of(const Pass &pass, uint32_t cell)
     return (Local *)pass.locals + cell;
 }
 
-SHARED Pull pull_of_parts(const Pull *parts, uint32_t slices, uint32_t stride)
+SHARED void add_parts(Pull *total, const Pull *parts, uint32_t slices, uint32_t stride)
 {
-    Pull total = pull_none();
     for (uint32_t part = 0; part < slices; part++) {
-        Pull pull = parts[part * stride];
-        total = {
-            {total.along[0] + pull.along[0], total.along[1] + pull.along[1], total.along[2] + pull.along[2]},
-            total.depth + pull.depth};
+        const Pull pull = parts[part * stride];
+        *total = {{total->along[0] + pull.along[0], total->along[1] + pull.along[1],
+                   total->along[2] + pull.along[2]},
+                  total->depth + pull.depth};
     }
-    return total;
 }
 
 /* The blocks that a processor must hold at once. Higher orders want more registers. */

@@ -37,7 +37,8 @@ typedef struct __attribute__((aligned(128))) {
 typedef enum {
     QUEUE_TASKS,        /* zeroed; the walk adds to it as it goes */
     QUEUE_BRANCHES,     /* the largest cells below the trunk, other than leaves */
-    QUEUE_HEAVY_LEAVES, /* with so many pairs that they must start first */
+    QUEUE_HUGE_LEAVES,  /* with so many pairs that one warp would hold up the rest */
+    QUEUE_HEAVY_LEAVES, /* with so many that they must start first */
     QUEUE_LIGHT_LEAVES,
     /* Those of the leaves above that have a list of multipoles for their particles. */
     QUEUE_LONG_WIDE_LEAVES,

@@ -1,6 +1,6 @@
 /* Pairs on the device. A warp takes a leaf. Each lane holds a group of its active particles in registers and
  * takes a slice of the sources, so the lanes stay full whatever the leaf holds. At the end the leaf's local
- * expansion joins the sums. */
+ * expansion joins the sums. A crew of warps shares a huge list, such as a large softening causes. */
 #include "cuda/grid.cuh"
 #include "kernel/request.h"
 #include "math/expansion.h"
@@ -13,7 +13,7 @@ struct __align__(16) Point {
 /* Stands in a tile for no source, or for one that is summed apart. */
 #define NO_POINT (Point{{1e15F, 1e15F, 1e15F}, 0})
 
-constexpr int MOST_MEMBERS = 4, TILE = 96;
+constexpr int MOST_MEMBERS = 4, TILE = 96, LARGE_CREW = 8;
 
 /* The leaf's bounds. Offsets are from their middle. */
 struct __align__(16) Frame {
@@ -31,6 +31,7 @@ struct Tile {
     Body targets[WARP + MOST_MEMBERS]; /* the active particles, then stand-ins that fill the last group */
     Frame frame;                       /* this and the next would crowd the registers */
     Local local;
+    uint32_t sources;
 };
 
 /* How the lanes share a leaf's work. */
@@ -234,9 +235,22 @@ SHARED void add_tile(Group *group, const Scene &scene, const Shares &shares, con
     }
 }
 
-/* Leaves each lane's sums in the tile, and returns the number of sources. */
-SHARED uint64_t sum_pairs(const Scene &scene, const Pass &pass, Tile *tile, const Shares &shares,
-                          uint32_t index)
+template <int crew> SHARED uint32_t place_in_crew()
+{
+    return threadIdx.x / WARP % crew;
+}
+
+template <int crew> SHARED void await_crew()
+{
+    if constexpr (crew > 1)
+        __syncthreads();
+    else
+        __syncwarp();
+}
+
+/* Leaves each lane's sums in the tile, and the number of sources. */
+template <int crew>
+SHARED void sum_pairs(const Scene &scene, const Pass &pass, Tile *tile, const Shares &shares, uint32_t index)
 {
     const Frame frame = frame_of(scene.tree.cells[index], scene.nodes[index]);
     const List list = pass.lists[index].by_verdict[PAIRS];
@@ -252,8 +266,8 @@ SHARED uint64_t sum_pairs(const Scene &scene, const Pass &pass, Tile *tile, cons
     for (uint32_t term = lane_number(); term < TERMS; term += WARP)
         tile->local.terms[term] = local_of(pass, index)->terms[term];
 
-    uint64_t sources = 0;
-    for (uint32_t item = 0; item < list.count; item += WARP) {
+    uint32_t sources = 0;
+    for (uint32_t item = place_in_crew<crew>() * WARP; item < list.count; item += crew * WARP) {
         Span span = span_of(scene, pass, list, item);
         sources += span.total;
         for (uint32_t first = 0, passed = 0; first < span.total; first += TILE) {
@@ -267,11 +281,13 @@ SHARED uint64_t sum_pairs(const Scene &scene, const Pass &pass, Tile *tile, cons
     for (uint32_t member = 0; member < MOST_MEMBERS; member++)
         if (member < shares.members)
             tile->pulls[lane_number() * shares.members + member] = group.pull[member];
-    __syncwarp();
-    return sources;
+    if (lane_number() == 0)
+        tile->sources = sources;
+    await_crew<crew>();
 }
 
-/* Returns the number of pairs. */
+/* Returns the number of pairs, in the crew's first warp. The others' tiles follow that one's. */
+template <int crew>
 SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, const GroupSizes &sizes,
                              uint32_t index)
 {
@@ -282,16 +298,23 @@ SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, c
     unsigned ballot = __ballot_sync(ALL_LANES, active);
     uint32_t rank = lanes_before(ballot);
     const Shares shares = share_out(__popc(ballot), sizes);
-    __syncwarp();
+    await_crew<crew>();
     if (active)
         tile->targets[rank] = body;
     if (lane_number() < MOST_MEMBERS)
         tile->targets[shares.count + lane_number()] = body;
     __syncwarp();
-    uint64_t sources = sum_pairs(scene, pass, tile, shares, index);
+    sum_pairs<crew>(scene, pass, tile, shares, index);
+    if (place_in_crew<crew>() > 0)
+        return 0;
 
+    uint64_t sources = 0;
+    for (int mate = 0; mate < crew; mate++)
+        sources += tile[mate].sources;
     if (active && is_requested(&scene, own, own)) {
-        Pull total = pull_of_parts(&tile->pulls[rank], shares.slices, shares.groups * shares.members);
+        Pull total = pull_none();
+        for (int mate = 0; mate < crew; mate++)
+            add_parts(&total, &tile[mate].pulls[rank], shares.slices, shares.groups * shares.members);
         Scalar offset[3];
         offset_between(leaf->centre, tile->targets[rank].position, offset);
         add_local_pull(&total, offset, tile->local.terms, leaf->radius);
@@ -302,18 +325,29 @@ SHARED uint64_t pull_on_leaf(const Scene &scene, const Pass &pass, Tile *tile, c
     return sources * shares.count;
 }
 
+/* A crew of several warps is a whole block. */
+template <int crew> constexpr int BLOCK = crew > 1 ? crew *WARP : THREADS;
+
 /* `tiles` has one for each warp of the block. */
+template <int crew>
 SHARED void pull_on_leaves(const Scene &scene, const Pass &pass, Tile *tiles, const GroupSizes &sizes)
 {
+    Tile *tile = &tiles[threadIdx.x / WARP];
     uint64_t count = 0;
-    for (Queue queue = QUEUE_HEAVY_LEAVES;;) {
-        uint32_t leaf = dequeue(pass, queue);
-        if (leaf != NOWHERE)
-            count += pull_on_leaf(scene, pass, &tiles[threadIdx.x / WARP], sizes, leaf);
-        else if (queue == QUEUE_HEAVY_LEAVES)
-            queue = QUEUE_LIGHT_LEAVES;
-        else
-            break;
+    if constexpr (crew > 1) {
+        for (uint32_t place = blockIdx.x; place < pass.counters->added[QUEUE_HUGE_LEAVES].value;
+             place += gridDim.x)
+            count += pull_on_leaf<crew>(scene, pass, tile, sizes, pass.queues[QUEUE_HUGE_LEAVES][place]);
+    } else {
+        for (Queue queue = QUEUE_HEAVY_LEAVES;;) {
+            uint32_t leaf = dequeue(pass, queue);
+            if (leaf != NOWHERE)
+                count += pull_on_leaf<crew>(scene, pass, tile, sizes, leaf);
+            else if (queue == QUEUE_HEAVY_LEAVES)
+                queue = QUEUE_LIGHT_LEAVES;
+            else
+                break;
+        }
     }
     add_count(&scene.status->interactions.pairs, count);
 }
@@ -323,32 +357,44 @@ constexpr GroupSizes GROUP_SIZES;
 #ifdef PRECISE
 
 /* A tile grows with the order, so the runtime finds it a place. */
-static __global__ __launch_bounds__(THREADS, 1) void pairs(WhimBlockScratch scratch, BY_VALUE Scene scene,
-                                                           BY_VALUE Pass pass, BY_VALUE GroupSizes sizes)
+template <int crew>
+static __global__ __launch_bounds__(BLOCK<crew>, 1) void pairs(WhimBlockScratch scratch, BY_VALUE Scene scene,
+                                                               BY_VALUE Pass pass, BY_VALUE GroupSizes sizes)
 {
-    whim_with_block_scratch<Tile>(scratch, [&](Tile *tiles) { pull_on_leaves(scene, pass, tiles, sizes); });
+    whim_with_block_scratch<Tile>(scratch,
+                                  [&](Tile *tiles) { pull_on_leaves<crew>(scene, pass, tiles, sizes); });
 }
 
-void FOR_GRADE(cuda_launch_near)(WhimStream *stream, const Scene *scene, const Pass *pass)
+template <int crew> static void launch_pairs(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    constexpr size_t bytes = WARPS * sizeof(Tile);
-    uint32_t blocks = resident_blocks<pairs>(stream, (size_t)LEAF_ROOM(scene) * WARP, THREADS, bytes);
-    whim_launch_with_scratch(stream, "pairs", pairs, blocks, THREADS, bytes, *scene, *pass, GROUP_SIZES);
+    constexpr size_t bytes = BLOCK<crew> / WARP * sizeof(Tile);
+    uint32_t blocks =
+        resident_blocks<pairs<crew>>(stream, (size_t)LEAF_ROOM(scene) * WARP, BLOCK<crew>, bytes);
+    whim_launch_with_scratch(stream, "pairs", pairs<crew>, blocks, BLOCK<crew>, bytes, *scene, *pass,
+                             GROUP_SIZES);
 }
 
 #else
 
-static __global__ __launch_bounds__(THREADS, 6) void pairs(BY_VALUE Scene scene, BY_VALUE Pass pass,
-                                                           BY_VALUE GroupSizes sizes)
+template <int crew>
+static __global__
+__launch_bounds__(BLOCK<crew>, 6 * THREADS / BLOCK<crew>) void pairs(BY_VALUE Scene scene, BY_VALUE Pass pass,
+                                                                     BY_VALUE GroupSizes sizes)
 {
-    __shared__ Tile tiles[WARPS];
-    pull_on_leaves(scene, pass, tiles, sizes);
+    __shared__ Tile tiles[BLOCK<crew> / WARP];
+    pull_on_leaves<crew>(scene, pass, tiles, sizes);
 }
 
-void FOR_GRADE(cuda_launch_near)(WhimStream *stream, const Scene *scene, const Pass *pass)
+template <int crew> static void launch_pairs(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    launch<pairs>(stream, "pairs", resident_blocks<pairs>(stream, (size_t)LEAF_ROOM(scene) * WARP), *scene,
-                  *pass, GROUP_SIZES);
+    uint32_t blocks = resident_blocks<pairs<crew>>(stream, (size_t)LEAF_ROOM(scene) * WARP, BLOCK<crew>);
+    launch<pairs<crew>, BLOCK<crew>>(stream, "pairs", blocks, *scene, *pass, GROUP_SIZES);
 }
 
 #endif
+
+void FOR_GRADE(cuda_launch_near)(WhimStream *stream, const Scene *scene, const Pass *pass)
+{
+    launch_pairs<LARGE_CREW>(stream, scene, pass);
+    launch_pairs<1>(stream, scene, pass);
+}

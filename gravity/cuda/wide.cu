@@ -41,7 +41,8 @@ template <int BLOCK> SHARED uint64_t pull_on_wide_leaf(const Scene &scene, const
                                            scene.now.bodies[particles[threadIdx.x % count]]);
     __syncthreads();
     if (leads && is_requested(&scene, own, own)) {
-        Pull total = pull_of_parts(&pulls[rank], slices, count);
+        Pull total = pull_none();
+        add_parts(&total, &pulls[rank], slices, count);
         store_force(&scene, own, total.along, total.depth, true);
     }
     return (uint64_t)list.count * count;

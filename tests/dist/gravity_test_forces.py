@@ -39,6 +39,12 @@ class Forces(WhimgravCase):
                 with self.subTest(name, processes=processes):
                     self.check(snapshot, processes=processes)
 
+    def test_softening_that_reaches_a_thousand_leaves(self) -> None:
+        # On a GPU several warps share such a list.
+        snapshot = cluster(24000, soft=np.where(np.arange(24000) % 6000, 0.001, 10))
+        for tolerance in (1e-3, 1e-5):
+            self.assert_accurate(snapshot, *self.forces(snapshot, f"dForceTolerance={tolerance}"), tolerance)
+
     def test_unequal_softening(self) -> None:
         self.check(cluster(COUNT, soft=np.geomspace(1e-4, 0.5, COUNT)), processes=2)
 
