@@ -60,6 +60,15 @@ void writer_open(Writer *writer, const char *path)
         writer->error = errno;
 }
 
+/* Lets the disk work while the rest is copied. It is only a hint: the closing fsync reports any failure. */
+static void start_writeback(const Writer *writer, size_t just_written)
+{
+    constexpr uint64_t stretch = 4 << 20;
+    uint64_t end = writer->size / stretch * stretch;
+    if (writer->descriptor >= 0 && end > writer->size - just_written)
+        sync_file_range(writer->descriptor, (off_t)(end - stretch), stretch, SYNC_FILE_RANGE_WRITE);
+}
+
 /* A piece at a time, so that it is still in the cache for the write that follows its summing. */
 static void pass_on(Writer *writer, const char *bytes, size_t size)
 {
@@ -72,6 +81,7 @@ static void pass_on(Writer *writer, const char *bytes, size_t size)
         }
         XXH3_64bits_update(writer->hash, bytes, (size_t)written);
         writer->size += (uint64_t)written;
+        start_writeback(writer, (size_t)written);
         bytes += written;
         size -= (size_t)written;
     }
