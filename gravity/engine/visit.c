@@ -11,6 +11,7 @@ enum { LEAST_LISTED_BATCH = 1 << 14 };
 /* In a parcel, the boxes follow. */
 typedef struct __attribute__((aligned(16))) {
     uint32_t particles;
+    bool is_listed; /* a process that never had a particle has no list to tell by */
 } OutlineHeader;
 
 static void start_batch(Engine *self);
@@ -169,13 +170,16 @@ static void plan_batches(Engine *self)
     Inquiry *inquiry = &self->inquiry;
     inquiry->outlines = engine_take_mail(self, MAIL_BOXES);
     inquiry->most_particles = GREATER(own_targets(self), 1);
+    bool is_listed = self->scene.search.listed;
     for (size_t rank = 0; rank < inquiry->outlines.count; rank++) {
         const OutlineHeader *header = inquiry->outlines.items[rank].data;
-        if (header)
+        if (header) {
             inquiry->most_particles = GREATER(inquiry->most_particles, header->particles);
+            is_listed |= header->is_listed;
+        }
     }
     inquiry->batch_first = 0;
-    uint32_t least = self->scene.search.listed ? LEAST_LISTED_BATCH : 1;
+    uint32_t least = is_listed ? LEAST_LISTED_BATCH : 1;
     inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + least,
                                  MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS));
     start_batch(self);
@@ -196,7 +200,7 @@ static void download_outline(Engine *self)
     size_t size = (self->scene.tree.root_count + self->backend->status->written_cells) * sizeof(Box);
     self->outgoing = parcel_alloc(sizeof(OutlineHeader) + size);
     OutlineHeader *header = self->outgoing.data;
-    *header = (OutlineHeader){own_targets(self)};
+    *header = (OutlineHeader){own_targets(self), self->scene.search.listed};
     engine_copy(self, header + 1, self->scene.search.outline, size);
     engine_then(self, send_outline);
 }
