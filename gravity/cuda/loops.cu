@@ -5,27 +5,38 @@
 #include "sph/density.h"
 #include "sph/forces.h"
 
-#include <cub/block/block_reduce.cuh>
-
 /* A tally's grid depends on the count alone, so its sums have one order. At eight blocks a processor, an H100
  * runs all at once. */
 enum { MOST_TALLY_BLOCKS = 1024 };
 
-struct MergeTallies {
-    __device__ Tally operator()(Tally into, const Tally &from) const
-    {
-        tally_merge(&into, &from);
-        return into;
-    }
-};
+/* A field at a time, because two whole tallies would not fit a thread's registers. */
+SHARED void merge_lane_above(Tally *tally, int distance)
+{
+    uint64_t words[sizeof(Tally) / sizeof(uint64_t)];
+    memcpy(words, tally, sizeof words);
+    UNROLL
+    for (uint64_t &word : words)
+        word = __shfl_down_sync(ALL_LANES, word, distance);
+    Tally other;
+    memcpy(&other, words, sizeof words);
+    tally_merge(tally, &other);
+}
 
 SHARED void store_block_tally(Tally *to, Tally tally)
 {
-    using Reduce = cub::BlockReduce<Tally, THREADS>;
-    __shared__ Reduce::TempStorage storage;
-    tally = Reduce(storage).Reduce(tally, MergeTallies());
-    if (threadIdx.x == 0)
-        *to = tally;
+    __shared__ Tally of_warps[WARPS];
+    KEEP_ROLLED
+    for (int distance = 1; distance < WARP; distance *= 2)
+        merge_lane_above(&tally, distance);
+    if (lane_number() == 0)
+        of_warps[threadIdx.x / WARP] = tally;
+    __syncthreads();
+    if (threadIdx.x > 0)
+        return;
+    KEEP_ROLLED
+    for (int warp = 1; warp < WARPS; warp++)
+        tally_merge(&tally, &of_warps[warp]);
+    *to = tally;
 }
 
 static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t count)
@@ -53,6 +64,12 @@ static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t 
         store_block_tally(&parts[blockIdx.x], tally);                                                    \
     }
 
+#define DEFINE_TEAM(function)                                                                    \
+    static __global__ __launch_bounds__(THREADS, 7) void function##_kernel(BY_VALUE Scene scene) \
+    {                                                                                            \
+        function(&scene, thread_number());                                                       \
+    }
+
 #define DEFINE_KERNEL(kind, function, phase) DEFINE_##kind(function)
 FOR_EACH_KERNEL(DEFINE_KERNEL)
 
@@ -70,6 +87,14 @@ static void loop_TALLY(WhimStream *stream, const char *name, const Scene *scene,
     Tally *parts = (Tally *)whim_stream_scratch(stream, blocks * sizeof(Tally));
     launch<kernel>(stream, name, blocks, *scene, count, parts);
     launch<merge_tallies>(stream, "merge_tallies", 1, &scene->status->tally, parts, blocks);
+}
+
+template <auto kernel>
+static void loop_TEAM(WhimStream *stream, const char *name, const Scene *scene, uint32_t count)
+{
+    uint32_t spread = LESSER(count, (uint32_t)TEAMS_TO_FILL_GPU) * WARP;
+    if (count > 0)
+        launch<kernel>(stream, name, blocks_for(GREATER(count, spread)), *scene);
 }
 
 #define LAUNCH_CASE(kind, function, phase)                               \

@@ -19,10 +19,9 @@ static void target_all_active(Engine *self)
     set_targets(self, self->scene.order, self->gas_work.target_count);
 }
 
-/* A team's threads must all be there. */
 static void run_teams(Engine *self, Kernel kernel)
 {
-    engine_run(self, kernel, WHOLE_TEAMS(self->scene.search.target_count));
+    engine_run(self, kernel, self->scene.search.target_count);
 }
 
 static Parcel sum_for_visitors(Engine *self, Kernel kernel, Parcel probes)

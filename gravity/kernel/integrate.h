@@ -121,7 +121,7 @@ SHARED void assess_step_of(const Scene *scene, uint32_t index, Gas *gas, Tally *
     for (int axis = 0; axis < 3; axis++) {
         int next = (axis + 1) % 3, last = (axis + 2) % 3;
         tally->kinetic += 0.5 * mass * velocity[axis] * velocity[axis];
-        tally->virial += mass * force.acceleration[axis] * position[axis];
+        tally->virial += mass * total.acceleration[axis] * position[axis];
         tally->angular_momentum[axis] +=
             mass * (position[next] * velocity[last] - position[last] * velocity[next]);
     }

@@ -78,9 +78,6 @@ typedef struct {
     double length_unit, density_unit;
 } Search;
 
-/* For a launch in teams (math/lanes.h). */
-#define WHOLE_TEAMS(count) (((count) + 31) / 32 * 32)
-
 SHARED uint32_t count_targets(const Search *search)
 {
     return search->count_on_back_end ? *search->count_on_back_end : search->target_count;

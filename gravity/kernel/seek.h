@@ -59,7 +59,7 @@ SHARED unsigned lanes_within(const Seeker *seeker, const Box *box, Real distance
     bool is_mutual = seeker->kind == SEEK_MUTUAL;
     Mask is_within =
         distance2 < (is_mutual ? real_greater(seeker->reach2, real_from(box->reach2)) : seeker->reach2);
-    return seeker->is_team ? members_of(is_within) : lanes_of(is_within);
+    return seeker->is_team ? members_of(is_within, seeker->lane_count > 0) : lanes_of(is_within);
 }
 
 SHARED unsigned lanes_reaching(const Seeker *seeker, const Box *box)

@@ -1,7 +1,8 @@
-/* The kernels that both back ends compile from the same source. A back end supplies two kinds of loop:
+/* The kernels that both back ends compile from the same source. A back end supplies three kinds of loop:
  *
  *   EACH   function(scene, index)          for each index below a count
  *   TALLY  function(scene, index, &tally)  the same, summed in a fixed order into the status
+ *   TEAM   function(scene, member)         a vector kernel, for enough whole teams (math/lanes.h)
  *
  * A vector kernel takes an index for each lane of a Real, from the given one on (math/lanes.h). */
 #ifndef GRAVITY_KERNEL_TABLE_H
@@ -66,10 +67,10 @@
     KERNEL(EACH, find_few_nearest, NEAREST)     \
     KERNEL(EACH, find_many_nearest, NEAREST)    \
     KERNEL(EACH, sum_density, NEAR)             \
-    KERNEL(EACH, measure_gas, DENSITY)          \
+    KERNEL(TEAM, measure_gas, DENSITY)          \
     KERNEL(EACH, unsettle_near_outline, REMOTE) \
-    KERNEL(EACH, sum_gas_density, DENSITY)      \
-    KERNEL(EACH, sum_gas_forces, PRESSURE)
+    KERNEL(TEAM, sum_gas_density, DENSITY)      \
+    KERNEL(TEAM, sum_gas_forces, PRESSURE)
 
 #define FOR_EACH_SCALAR_KERNEL(KERNEL) \
     FOR_EACH_STEP_KERNEL(KERNEL) FOR_EACH_SEARCH_KERNEL(KERNEL) FOR_EACH_GAS_KERNEL(KERNEL)

@@ -33,17 +33,25 @@ SHARED unsigned lanes_of(Mask condition)
 #endif
 
 /* A team is the targets that walk a tree together: the lanes of a vector, or the threads of a warp. */
+enum { TEAMS_TO_FILL_GPU = 4096 };
+
 #ifdef __CUDA_ARCH__
 enum { TEAM_SIZE = 32 };
 
-SHARED unsigned members_of(Mask condition)
+/* Few targets are spread over many warps, whose walks are then shorter. */
+SHARED uint32_t targets_per_team(uint32_t count)
 {
-    return __ballot_sync(0xffffffffU, condition);
+    return LESSER(count / TEAMS_TO_FILL_GPU + 1, (uint32_t)TEAM_SIZE);
+}
+
+SHARED unsigned members_of(Mask condition, bool takes_part)
+{
+    return __ballot_sync(0xffffffffU, condition && takes_part);
 }
 
 SHARED bool any_in_team(bool condition)
 {
-    return members_of(condition) != 0;
+    return members_of(condition, true) != 0;
 }
 
 SHARED int first_lane(unsigned lanes)
@@ -53,7 +61,12 @@ SHARED int first_lane(unsigned lanes)
 #else
 enum { TEAM_SIZE = LANE_COUNT };
 
-SHARED unsigned members_of(Mask condition)
+SHARED uint32_t targets_per_team([[maybe_unused]] uint32_t count)
+{
+    return TEAM_SIZE;
+}
+
+SHARED unsigned members_of(Mask condition, [[maybe_unused]] bool takes_part)
 {
     return lanes_of(condition);
 }

@@ -43,11 +43,11 @@ SHARED Real least_reach2(const Scene *scene, const Hood *hood)
 }
 
 /* For visitors, or for particles that kernel/nearest.h has found a reach for. */
-SHARED void sum_gas_density(const Scene *scene, uint32_t first_target)
+SHARED void sum_gas_density(const Scene *scene, uint32_t member)
 {
     Hood hood;
     HoodLists lists;
-    if (!start_hood(&hood, &lists, SEEK_IN_ORDER, scene, first_target))
+    if (!start_hood(&hood, &lists, SEEK_IN_ORDER, scene, member))
         return;
     if (!scene->search.visitors) {
         /* Gas that is all at one point has no forces, whatever its reach. */
@@ -122,12 +122,12 @@ SHARED void unsettle(const Scene *scene, uint32_t index)
 
 /* Looks a little beyond the predicted reach, which nearly always holds enough neighbours, so that one walk
  * gives both the reach and the sums. The other targets are listed as unsettled. */
-SHARED void measure_gas(const Scene *scene, uint32_t first_target)
+SHARED void measure_gas(const Scene *scene, uint32_t member)
 {
     const Scalar margin = SCALAR(1.1);
     Hood hood;
     HoodLists lists;
-    if (!start_hood(&hood, &lists, SEEK_IN_ORDER, scene, first_target))
+    if (!start_hood(&hood, &lists, SEEK_IN_ORDER, scene, member))
         return;
     Seeker *seeker = &hood.seeker;
     const Real guess2 = seeker->reach2, least2 = least_reach2(scene, &hood);

@@ -67,11 +67,11 @@ SHARED void add_to_forces(const Scene *scene, const Hood *hood, const Fluids *ow
     }
 }
 
-SHARED void sum_gas_forces(const Scene *scene, uint32_t first_target)
+SHARED void sum_gas_forces(const Scene *scene, uint32_t member)
 {
     Hood hood;
     HoodLists lists;
-    if (!start_hood(&hood, &lists, SEEK_MUTUAL, scene, first_target))
+    if (!start_hood(&hood, &lists, SEEK_MUTUAL, scene, member))
         return;
     const Fluids own = fluids_of_targets(scene, &hood);
     Real sums[FORCE_SUMS] = {};

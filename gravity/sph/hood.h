@@ -29,17 +29,20 @@ typedef struct {
     uint32_t patch_count;
 } Hood;
 
-/* Returns false for a team with no targets. Spare lanes and threads repeat the last one. */
-SHARED bool start_hood(Hood *hood, HoodLists *lists, SeekKind kind, const Scene *scene, uint32_t first_target)
+/* Returns false for a team with no targets. Spare lanes repeat the last one, and spare threads find nothing.
+ */
+SHARED bool start_hood(Hood *hood, HoodLists *lists, SeekKind kind, const Scene *scene, uint32_t member)
 {
-    uint32_t count = count_targets(&scene->search);
-    if (first_target / TEAM_SIZE * TEAM_SIZE >= count)
+    uint32_t count = count_targets(&scene->search), width = targets_per_team(count);
+    uint32_t begin = member / TEAM_SIZE * width, end = LESSER(begin + width, count);
+    if (begin >= count)
         return false;
-    hood->first_target = LESSER(first_target, count - 1);
+    uint32_t target = begin + member % TEAM_SIZE;
+    hood->first_target = LESSER(target, end - 1);
     hood->patches = lists->patches;
     start_seeking(&hood->seeker, lists->stack, kind, scene->search.boxes, scene, hood->first_target);
     hood->seeker.is_team = true;
-    if (first_target >= count)
+    if (target >= end)
         hood->seeker.lane_count = 0;
     return true;
 }
