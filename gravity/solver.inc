@@ -35,7 +35,7 @@ libsolver_la_SOURCES += \
 
 ## Gas.
 libsolver_la_SOURCES += \
-    gravity/cpu/sift.h gravity/engine/gas.c gravity/engine/gas.h gravity/engine/gas_records.c gravity/math/spline.h \
+    gravity/cpu/hood.h gravity/engine/gas.c gravity/engine/gas.h gravity/engine/gas_records.c gravity/math/spline.h \
     gravity/sph/density.h gravity/sph/forces.h gravity/sph/gas.h gravity/sph/hood.h gravity/sph/particles.h \
     gravity/sph/scene.h gravity/sph/source.h gravity/sph/step.h
 
@@ -87,7 +87,7 @@ libsolver_la_CPPFLAGS += $(CUDA_CPPFLAGS)
 libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
     gravity/cuda/backend.c gravity/cuda/grid.cuh gravity/cuda/launch.h gravity/cuda/lists.cuh gravity/cuda/loops.cu \
-    gravity/cuda/sift.cuh gravity/cuda/sort.cu gravity/cuda/walk.cu \
+    gravity/cuda/hood.cuh gravity/cuda/sort.cu gravity/cuda/walk.cu \
     gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
 
 ## The last five are compiled again for the other grades; the lattice has no order.

@@ -2,7 +2,7 @@
 #include "cpu/vector.h"
 
 #include "cpu/cpu.h"
-#include "cpu/sift.h"
+#include "cpu/hood.h"
 #include "kernel/density.h"
 #include "kernel/nearest.h"
 #include "sph/density.h"

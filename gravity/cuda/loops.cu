@@ -1,6 +1,6 @@
 /* The loops of kernel/table.h on the device. */
 #include "cuda/grid.cuh"
-#include "cuda/sift.cuh"
+#include "cuda/hood.cuh"
 #include "kernel/all.h"
 #include "sph/density.h"
 #include "sph/forces.h"

@@ -17,8 +17,7 @@ typedef struct {
     Real reach2;
     int lane_count; /* the other lanes repeat the last target */
     SeekKind kind;
-    bool is_team;   /* a GPU's warp then walks as one */
-    unsigned lanes; /* of the team, those that reach the last box */
+    bool is_team; /* a GPU's warp then changes image as one, and reaches get a margin for rounding */
     const Box *boxes;
     int image[3];
     uint32_t *stack, depth;
@@ -54,17 +53,17 @@ SHARED void start_seeking(Seeker *seeker, SeekStack stack, SeekKind kind, const 
     stack[0] = 0;
 }
 
-SHARED unsigned lanes_within(const Seeker *seeker, const Box *box, Real distance2)
+SHARED unsigned lanes_within(const Seeker *seeker, float their_reach2, Real distance2)
 {
-    bool is_mutual = seeker->kind == SEEK_MUTUAL;
-    Mask is_within =
-        distance2 < (is_mutual ? real_greater(seeker->reach2, real_from(box->reach2)) : seeker->reach2);
-    return seeker->is_team ? members_of(is_within, seeker->lane_count > 0) : lanes_of(is_within);
+    Real reach2 =
+        seeker->kind == SEEK_MUTUAL ? real_greater(seeker->reach2, real_from(their_reach2)) : seeker->reach2;
+    return seeker->is_team ? members_of(distance2 < SCALAR(1.00001) * reach2, seeker->lane_count > 0)
+                           : lanes_of(distance2 < reach2);
 }
 
 SHARED unsigned lanes_reaching(const Seeker *seeker, const Box *box)
 {
-    return lanes_within(seeker, box, distance2_to_box(&seeker->places, box->low, box->high));
+    return lanes_within(seeker, box->reach2, distance2_to_box(&seeker->places, box->low, box->high));
 }
 
 /* Returns whether the tree is within reach along this axis. */
@@ -73,7 +72,7 @@ SHARED bool move_to_image(Seeker *seeker, int axis, int image, double period)
     const Box *root = seeker->boxes;
     seeker->image[axis] = image;
     shift_places(&seeker->places, &seeker->home, axis, image, period);
-    return lanes_within(seeker, root,
+    return lanes_within(seeker, root->reach2,
                         distance2_to_slab(seeker->places.along[axis], root->low[axis], root->high[axis]));
 }
 
@@ -99,9 +98,8 @@ SHARED const Box *descend(Seeker *seeker, const Box *box)
     const Box *children = &seeker->boxes[box->link];
     Real to_first = distance2_to_box(&seeker->places, children[0].low, children[0].high);
     Real to_second = distance2_to_box(&seeker->places, children[1].low, children[1].high);
-    unsigned first = lanes_within(seeker, &children[0], to_first);
-    unsigned second = lanes_within(seeker, &children[1], to_second);
-    seeker->lanes = first ? first : second;
+    unsigned first = lanes_within(seeker, children[0].reach2, to_first);
+    unsigned second = lanes_within(seeker, children[1].reach2, to_second);
     if (!first || !second)
         return first ? &children[0] : second ? &children[1] : NULL;
     /* Following one lane until it is content bounds the walk, however far apart the targets are. */
@@ -118,8 +116,7 @@ SHARED const Box *seek(Seeker *seeker, const double period[3])
         if (seeker->depth == 0 && !move_to_next_image(seeker, period))
             return NULL;
         const Box *box = &seeker->boxes[seeker->depth > 0 ? seeker->stack[--seeker->depth] : 0];
-        seeker->lanes = lanes_reaching(seeker, box);
-        if (!seeker->lanes)
+        if (!lanes_reaching(seeker, box))
             continue;
         while (box && box->count == 0)
             box = descend(seeker, box);

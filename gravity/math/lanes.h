@@ -16,6 +16,11 @@ SHARED Real real_load(const Scalar *values)
     return *values;
 }
 
+/* fminf is one instruction only on a GPU. */
+#ifdef __CUDA_ARCH__
+#define real_lesser fminf
+#define real_greater fmaxf
+#else
 SHARED Real real_lesser(Real first, Real second)
 {
     return LESSER(first, second);
@@ -25,6 +30,7 @@ SHARED Real real_greater(Real first, Real second)
 {
     return GREATER(first, second);
 }
+#endif
 
 SHARED unsigned lanes_of(Mask condition)
 {
@@ -49,11 +55,6 @@ SHARED unsigned members_of(Mask condition, bool takes_part)
     return __ballot_sync(0xffffffffU, condition && takes_part);
 }
 
-SHARED bool any_in_team(bool condition)
-{
-    return members_of(condition, true) != 0;
-}
-
 SHARED int first_lane(unsigned lanes)
 {
     return __ffs((int)lanes) - 1;
@@ -69,11 +70,6 @@ SHARED uint32_t targets_per_team([[maybe_unused]] uint32_t count)
 SHARED unsigned members_of(Mask condition, [[maybe_unused]] bool takes_part)
 {
     return lanes_of(condition);
-}
-
-SHARED bool any_in_team(bool condition)
-{
-    return condition;
 }
 
 SHARED int first_lane(unsigned lanes)
@@ -112,12 +108,12 @@ SHARED Real distance2_to_point(const Places *places, const double point[3])
     {
         double x = places->along[0][lane] - point[0], y = places->along[1][lane] - point[1];
         double z = places->along[2][lane] - point[2];
-        result[lane] = (Scalar)(x * x + y * y + z * z);
+        result[lane] = to_scalar(x * x + y * y + z * z);
     }
     return real_load(result);
 }
 
-/* Returns the squared distance too. */
+/* Returns its square too, which may differ from distance2_to_point in the last bits. */
 SHARED Real offset_to_point(const Places *places, const double point[3], Real offset[3])
 {
     UNROLL
@@ -129,7 +125,7 @@ SHARED Real offset_to_point(const Places *places, const double point[3], Real of
         }
         offset[axis] = real_load(result);
     }
-    return distance2_to_point(places, point);
+    return real_norm2(offset);
 }
 
 SHARED Real distance2_to_box(const Places *places, const double low[3], const double high[3])
@@ -140,7 +136,7 @@ SHARED Real distance2_to_box(const Places *places, const double low[3], const do
         double x = gap_along(places->along[0][lane], low[0], high[0]);
         double y = gap_along(places->along[1][lane], low[1], high[1]);
         double z = gap_along(places->along[2][lane], low[2], high[2]);
-        result[lane] = (Scalar)(x * x + y * y + z * z);
+        result[lane] = to_scalar(x * x + y * y + z * z);
     }
     return real_load(result);
 }

@@ -1,29 +1,29 @@
-/* A gas particle's reach, and the sums for its density and the gradients of its velocity. */
+/* A gas particle's reach, and the sums for its density and the gradients of its velocity. Include the back
+ * end's hood first. */
 #ifndef GRAVITY_SPH_DENSITY_H
 #define GRAVITY_SPH_DENSITY_H
 
 #include "math/spline.h"
-#include "sph/hood.h"
 
 SHARED void add_to_density(const Scene *scene, const Hood *hood, const Fluids *own, Real sums[DENSITY_SUMS])
 {
     const Real reach2 = hood->seeker.reach2, per_reach = real_rsqrt(reach2), zero = real_from(0);
     Tour tour;
     for (start_tour(hood, &tour); next_neighbour(scene, hood, &tour);) {
-        const Body site = scene->gas.sites[tour.index];
+        const Body site = site_at(scene, tour.index);
         Real offset[3], distance2 = offset_to_point(&tour.places, site.position, offset);
         if (!lanes_of(distance2 < reach2))
             continue;
-        const Fluid *fluid = &scene->gas.fluids[tour.index];
+        const Fluid fluid = scene->gas.fluids[tour.index];
         Real mass = real_choose(distance2 < reach2, real_from(site.mass), zero), flow[3];
         Real per_distance = real_rsqrt(real_greater(distance2, real_from(FLT_MIN)));
         Real share = distance2 * per_distance * per_reach, slope = mass * smoothing_slope(share);
         UNROLL
         for (int axis = 0; axis < 3; axis++)
-            flow[axis] = (fluid->velocity[axis] - own->velocity[axis]) * (slope * per_distance * per_reach);
+            flow[axis] = (fluid.velocity[axis] - own->velocity[axis]) * (slope * per_distance * per_reach);
         sums[SUM_WEIGHT] += mass * smoothing_weight(share);
         sums[SUM_SLOPE] += slope * share;
-        sums[SUM_VOLUME] += slope * share * fluid->volume;
+        sums[SUM_VOLUME] += slope * share * fluid.volume;
         UNROLL
         for (int axis = 0; axis < 3; axis++) {
             int next = (axis + 1) % 3, last = (axis + 2) % 3;
@@ -46,8 +46,9 @@ SHARED Real least_reach2(const Scene *scene, const Hood *hood)
 SHARED void sum_gas_density(const Scene *scene, uint32_t member)
 {
     Hood hood;
-    HoodLists lists;
-    if (!start_hood(&hood, &lists, SEEK_IN_ORDER, scene, member))
+    SeekStack stack;
+    Patches patches;
+    if (!start_hood(&hood, stack, patches, SEEK_IN_ORDER, scene, member))
         return;
     if (!scene->search.visitors) {
         /* Gas that is all at one point has no forces, whatever its reach. */
@@ -103,7 +104,8 @@ SHARED Real reach2_among_patches(const Scene *scene, const Hood *hood, Real gues
     uint32_t count = 0;
     Tour tour;
     for (start_tour(hood, &tour); next_neighbour(scene, hood, &tour); count++) {
-        Real distance2 = distance2_to_point(&tour.places, scene->gas.sites[tour.index].position);
+        const Body site = site_at(scene, tour.index);
+        Real distance2 = distance2_to_point(&tour.places, site.position);
         distances2[LESSER(count, MOST_DISTANCES - 1)] = distance2;
         within += real_choose(distance2 < hood->seeker.reach2, one, zero);
         within_least += real_choose(distance2 < least2, one, zero);
@@ -126,8 +128,9 @@ SHARED void measure_gas(const Scene *scene, uint32_t member)
 {
     const Scalar margin = SCALAR(1.1);
     Hood hood;
-    HoodLists lists;
-    if (!start_hood(&hood, &lists, SEEK_IN_ORDER, scene, member))
+    SeekStack stack;
+    Patches patches;
+    if (!start_hood(&hood, stack, patches, SEEK_IN_ORDER, scene, member))
         return;
     Seeker *seeker = &hood.seeker;
     const Real guess2 = seeker->reach2, least2 = least_reach2(scene, &hood);

@@ -1,16 +1,16 @@
 /* Pressure and viscosity between gas particles (doc/gas.md). Each target sums its pairs itself, both those in
- * its own reach and those whose reach it is in. */
+ * its own reach and those whose reach it is in. Include the back end's hood first. */
 #ifndef GRAVITY_SPH_FORCES_H
 #define GRAVITY_SPH_FORCES_H
 
 #include "math/spline.h"
-#include "sph/hood.h"
 
-/* The fall of a particle's kernel with distance, times a mass. In this order no product leaves a float's
- * range. */
-SHARED Real kernel_slope(Real distance, Real per_reach, Real mass)
+/* The fall of a particle's kernel with distance, times its correction and a mass. The grouping keeps each
+ * product in a float's range. */
+SHARED Real kernel_slope(Real distance, Real per_reach, Real correction, Real mass)
 {
-    return smoothing_slope(distance * per_reach) * (mass * per_reach * per_reach * per_reach * per_reach);
+    Real per_reach2 = per_reach * per_reach;
+    return smoothing_slope(distance * per_reach) * (mass * per_reach2) * (correction * per_reach2);
 }
 
 SHARED void summon(Gas *sleeper, Real rungs, unsigned lanes)
@@ -30,7 +30,7 @@ SHARED void add_to_forces(const Scene *scene, const Hood *hood, const Fluids *ow
     const Real own_stiffness = per_gamma * own->sound_speed * own->sound_speed; /* pressure / density */
     Tour tour;
     for (start_tour(hood, &tour); next_neighbour(scene, hood, &tour);) {
-        const Body site = scene->gas.sites[tour.index];
+        const Body site = site_at(scene, tour.index);
         const Fluid other = scene->gas.fluids[tour.index];
         Real offset[3], distance2 = offset_to_point(&tour.places, site.position, offset);
         Mask is_near = distance2 < real_greater(reach2, real_from(site.softening));
@@ -43,8 +43,9 @@ SHARED void add_to_forces(const Scene *scene, const Hood *hood, const Fluids *ow
         Real closing = real_greater(-parting - hubble_flow * distance, zero);
 
         Real mass = real_choose(is_near, real_from((Scalar)(4 / M_PI) * site.mass), zero);
-        Real slope = own->correction * kernel_slope(distance, per_reach, mass) +
-                     other.correction * kernel_slope(distance, real_rsqrt(real_from(site.softening)), mass);
+        Real slope =
+            kernel_slope(distance, per_reach, own->correction, mass) +
+            kernel_slope(distance, real_rsqrt(real_from(site.softening)), real_from(other.correction), mass);
         Real sounds = own->sound_speed + other.sound_speed;
         Real viscous_speed = rule->alpha * sounds + SCALAR(1.5) * rule->beta * closing;
         Real viscosity = SCALAR(0.5) * (own->limiter + other.limiter) * viscous_speed * closing *
@@ -70,8 +71,9 @@ SHARED void add_to_forces(const Scene *scene, const Hood *hood, const Fluids *ow
 SHARED void sum_gas_forces(const Scene *scene, uint32_t member)
 {
     Hood hood;
-    HoodLists lists;
-    if (!start_hood(&hood, &lists, SEEK_MUTUAL, scene, member))
+    SeekStack stack;
+    Patches patches;
+    if (!start_hood(&hood, stack, patches, SEEK_MUTUAL, scene, member))
         return;
     const Fluids own = fluids_of_targets(scene, &hood);
     Real sums[FORCE_SUMS] = {};

@@ -3,7 +3,8 @@
  * GPU one for each thread. Either way a target meets its neighbours in the order of the tree, and must itself
  * ignore those that are out of its reach.
  *
- * Include the back end's sift_leaf first. */
+ * Each back end adds site_at and list_patches. The second makes a new list, and returns whether that is full,
+ * so that the walk must go on once it has been used. */
 #ifndef GRAVITY_SPH_HOOD_H
 #define GRAVITY_SPH_HOOD_H
 
@@ -16,22 +17,21 @@ typedef struct __attribute__((aligned(16))) {
 
 constexpr uint32_t MOST_PATCHES = LANE_COUNT > 1 ? 256 : 32;
 
-/* Apart from the Hood, so that a GPU can keep that in registers. */
-typedef struct {
-    SeekStack stack;
-    Patch patches[MOST_PATCHES];
-} HoodLists;
+/* Like the stack, these are apart so that a GPU can keep the Hood in registers. */
+typedef Patch Patches[MOST_PATCHES];
 
 typedef struct {
     Seeker seeker;
     uint32_t first_target;
     Patch *patches;
     uint32_t patch_count;
+    bool is_under_way; /* in a GPU's walk of the present image */
 } Hood;
 
 /* Returns false for a team with no targets. Spare lanes repeat the last one, and spare threads find nothing.
  */
-SHARED bool start_hood(Hood *hood, HoodLists *lists, SeekKind kind, const Scene *scene, uint32_t member)
+SHARED bool start_hood(Hood *hood, SeekStack stack, Patches patches, SeekKind kind, const Scene *scene,
+                       uint32_t member)
 {
     uint32_t count = count_targets(&scene->search), width = targets_per_team(count);
     uint32_t begin = member / TEAM_SIZE * width, end = LESSER(begin + width, count);
@@ -39,8 +39,9 @@ SHARED bool start_hood(Hood *hood, HoodLists *lists, SeekKind kind, const Scene 
         return false;
     uint32_t target = begin + member % TEAM_SIZE;
     hood->first_target = LESSER(target, end - 1);
-    hood->patches = lists->patches;
-    start_seeking(&hood->seeker, lists->stack, kind, scene->search.boxes, scene, hood->first_target);
+    hood->patches = patches;
+    hood->is_under_way = false;
+    start_seeking(&hood->seeker, stack, kind, scene->search.boxes, scene, hood->first_target);
     hood->seeker.is_team = true;
     if (target >= end)
         hood->seeker.lane_count = 0;
@@ -58,22 +59,12 @@ SHARED uint32_t particle_in_lane(const Scene *scene, const Hood *hood, int lane)
     return particle_at(&scene->search, scene->search.first + target_in_lane(hood, lane));
 }
 
-/* Makes a new list. Returns whether it is full, so that the walk must go on once it has been used. */
-SHARED bool list_patches(const Scene *scene, Hood *hood)
+SHARED void add_patch(Hood *hood, uint32_t first, uint32_t particles)
 {
-    Seeker *seeker = &hood->seeker;
-    hood->patch_count = 0;
-    for (const Box *box; (box = seek(seeker, scene->search.period));) {
-        const Patch patch = {
-            box->link,
-            sift_leaf(seeker, box, scene->gas.sites + box->link),
-            {(int16_t)seeker->image[0], (int16_t)seeker->image[1], (int16_t)seeker->image[2]}};
-        if (patch.particles)
-            hood->patches[hood->patch_count++] = patch;
-        if (any_in_team(hood->patch_count == MOST_PATCHES))
-            return true;
-    }
-    return false;
+    const int *image = hood->seeker.image;
+    const Patch patch = {first, particles, {(int16_t)image[0], (int16_t)image[1], (int16_t)image[2]}};
+    if (particles)
+        hood->patches[hood->patch_count++] = patch;
 }
 
 /* A pass over the list. */
