@@ -65,7 +65,7 @@ static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t 
     }
 
 #define DEFINE_TEAM(function)                                                                    \
-    static __global__ __launch_bounds__(THREADS, 7) void function##_kernel(BY_VALUE Scene scene) \
+    static __global__ __launch_bounds__(THREADS, 6) void function##_kernel(BY_VALUE Scene scene) \
     {                                                                                            \
         function(&scene, thread_number());                                                       \
     }
