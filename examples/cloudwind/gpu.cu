@@ -32,18 +32,15 @@ static __global__ void digest_rows(const __grid_constant__ Digest digest)
         atomicAdd(reinterpret_cast<Word *>(digest.sum), sum);
 }
 
-/* Few cells beat the record so far, so few wait for an atomic operation. */
-static __device__ void raise(uint64_t *record, Word bits)
-{
-    if (bits > __ldcg(reinterpret_cast<Word *>(record)))
-        atomicMax(reinterpret_cast<Word *>(record), bits);
-}
-
 static __global__ void __launch_bounds__(TILE, 4) sweep_tiles(const __grid_constant__ Sweep job)
 {
     __shared__ Tile tile;
+    __shared__ Word record; /* few cells beat it, so few need an atomic operation */
     const Sweep *sweep = &job;
+    Word *fastest = reinterpret_cast<Word *>(job.fastest);
     int t = static_cast<int>(threadIdx.x);
+    if (fastest && t == 0)
+        record = __ldcg(fastest);
     Place place = place_of(sweep, corner_of(sweep, blockIdx.x), t);
     load_gas(sweep, &tile, t, place);
     /* Each scalar is asked for a turn early, so that nothing waits for it. */
@@ -59,9 +56,10 @@ static __global__ void __launch_bounds__(TILE, 4) sweep_tiles(const __grid_const
     if (place.to) {
         update_gas(sweep, &tile, t);
         store_gas(sweep, &tile, t, place);
-        if (sweep->fastest) {
+        if (fastest) {
             find_speed(sweep, &tile, t);
-            raise(sweep->fastest, bits_of(tile.speed[t]));
+            if (bits_of(tile.speed[t]) > record)
+                atomicMax(fastest, Word{bits_of(tile.speed[t])});
         }
     }
     for (size_t field = FIRST_SCALAR; field < sweep->fields; field++) {
