@@ -26,6 +26,12 @@ EXTRA_DIST += $(WHIMGRAV_TESTS) tests/data/checkpoint-0 \
     tests/bench/plot_errors.py
 TESTS += $(WHIMGRAV_TESTS)
 
+## Gas.
+GAS_TESTS = tests/dist/gravity_test_gas.py tests/dist/gravity_test_gas_files.py
+TESTS += $(GAS_TESTS)
+EXTRA_DIST += $(GAS_TESTS) tests/data/checkpoint-1 tests/dist/gas_equations.py tests/dist/gas_solutions.py \
+    tests/bench/gas_collapse.py
+
 ## Periodic boxes.
 TESTS += tests/dist/gravity_test_periodic.py
 EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py \

@@ -14,13 +14,14 @@ static inline void fill_with_gas(Record *record, double mass, double density, do
     record->traits.others[GAS_TEMPERATURE] = (float)(pressure / density);
 }
 
-/* Puts particle `id` in the middle of its cell, in a cubic lattice that starts at `corner`. */
+/* A body-centred cubic lattice, with two particles to a cell. A simple cubic one would get the pressure wrong
+ * by a factor of two once it is stretched along an axis. */
 static inline void place_on_lattice(Record *record, uint64_t id, uint64_t width, double spacing,
                                     const double corner[3])
 {
-    const uint64_t cell[3] = {id / width / width, id / width % width, id % width};
+    const uint64_t cell[3] = {id / 2 / width / width, id / 2 / width % width, id / 2 % width};
     for (int axis = 0; axis < 3; axis++)
-        record->position[axis] = corner[axis] + ((double)cell[axis] + 0.5) * spacing;
+        record->position[axis] = corner[axis] + ((double)cell[axis] + (id % 2 ? 0.75 : 0.25)) * spacing;
 }
 
 #endif

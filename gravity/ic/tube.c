@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-/* Of the dense half, in particles. The thin half has twice the spacing. */
+/* Of the dense half, in cells. The thin half has twice the spacing. */
 typedef struct {
     uint64_t length, width;
 } Tube;
@@ -11,25 +11,25 @@ typedef struct {
 static void draw_parcel(const void *model, uint64_t id, Record *record)
 {
     const Tube *tube = model;
-    uint64_t dense_count = tube->length * tube->width * tube->width;
+    uint64_t dense_count = 2 * tube->length * tube->width * tube->width;
     double spacing = 1 / (double)tube->length;
     double wall = -(double)tube->width * spacing / 2;
     if (id < dense_count) {
         place_on_lattice(record, id, tube->width, spacing, (double[]){-1, wall, wall});
-        fill_with_gas(record, pow(spacing, 3), 1, 1);
+        fill_with_gas(record, pow(spacing, 3) / 2, 1, 1);
     } else {
         place_on_lattice(record, id - dense_count, tube->width / 2, 2 * spacing, (double[]){0, wall, wall});
-        fill_with_gas(record, pow(spacing, 3), 0.125, 0.1);
+        fill_with_gas(record, pow(spacing, 3) / 2, 0.125, 0.1);
     }
 }
 
 bool tube_main(int argc, char **argv, Failure *failure)
 {
-    Tube tube = {.width = 12};
+    Tube tube = {.width = 8};
     const Option options[] = {
-        {"--grid", "N", "particles along the dense half; even", .count = &tube.length, .least = 2,
-         .most = 1 << 20, .required = true},
-        {"--width", "N", "and across it; even (default 12)", .count = &tube.width, .least = 2, .most = 512},
+        {"--grid", "N", "cells of two particles along the dense half; even", .count = &tube.length,
+         .least = 2, .most = 1 << 20, .required = true},
+        {"--width", "N", "and across it; even (default 8)", .count = &tube.width, .least = 2, .most = 256},
         {},
     };
     const Usage usage = {
@@ -46,8 +46,8 @@ bool tube_main(int argc, char **argv, Failure *failure)
         return FAIL(failure, "--grid is %" PRIu64 " and --width is %" PRIu64 ", but both must be even",
                     tube.length, tube.width);
     double width = (double)tube.width / (double)tube.length;
-    generator.header.counts[FAMILY_GAS] = tube.length * tube.width * tube.width / 8 * 9;
+    generator.header.counts[FAMILY_GAS] = tube.length * tube.width * tube.width / 4 * 9;
     generator.header.frame = (Frame){.box = {2, width, width}, .periodic = true};
-    generator.destination.suggestions = "bDoGravity = 0\ndDelta = 0.02\nnSteps = 10\n";
+    generator.destination.suggestions = "bDoGravity = 0\nbEpsAccStep = 0\ndDelta = 0.02\nnSteps = 10\n";
     return generator_write(&generator, "a shock tube", 0.1 / (double)tube.length, failure);
 }

@@ -73,7 +73,12 @@ def main() -> int:
     failed = False
     for processes in options.processes:
         with tempfile.TemporaryDirectory() as folder:
-            command = [options.whimrun, "-n", processes, *(["-t", options.threads] if options.threads else [])]
+            command = [
+                options.whimrun,
+                "-n",
+                processes,
+                *(["-t", options.threads] if options.threads else []),
+            ]
             command += [options.whimgrav, "--device", options.device, options.problem / f"{NAME}.param"]
             began = time.perf_counter()
             output = output_of(*command, "-o", Path(folder, NAME), *options.params)

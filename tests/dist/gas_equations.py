@@ -28,7 +28,9 @@ def evaluate(
     hubble: float = 0,
 ) -> dict[str, np.ndarray]:
     """By the names of whimgrav's arrays. Rows are i and columns j. A box must be over two reaches wide."""
-    pos, vel, mass, soft, heat = (gas[name].astype(float) for name in ("pos", "vel", "mass", "soft", "temperature"))
+    pos, vel, mass, soft, heat = (
+        gas[name].astype(float) for name in ("pos", "vel", "mass", "soft", "temperature")
+    )
     offsets = pos[None] - pos[:, None]
     if sides is not None:
         offsets -= sides * np.round(offsets / sides)
@@ -47,7 +49,9 @@ def evaluate(
     norm = (slope * r) @ mass
     divergence = 3 * (slope * parting) @ mass / norm
     curl = 3 * np.linalg.norm(np.einsum("ij,j,ijk->ik", slope, mass, np.cross(n, flow)), axis=1) / norm
-    limiter = np.abs(divergence) / (np.abs(divergence) + curl + 2e-4 * sound / reach) if balsara else r[0] ** 0
+    limiter = (
+        np.abs(divergence) / (np.abs(divergence) + curl + 2e-4 * sound / reach) if balsara else r[0] ** 0
+    )
     corrected = slope * (norm / density / ((slope * r) @ (mass / density)))[:, None]
 
     def both(values: np.ndarray) -> np.ndarray:

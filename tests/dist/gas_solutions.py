@@ -29,6 +29,15 @@ def sod(speed: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray, np.nda
     )
 
 
+def isothermal_tube(speed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The same for Sod's densities, and a speed of sound of 1."""
+    thin = 0.125
+    mach = brentq(lambda mach: mach - 1 / mach + np.log(thin * mach**2), 1, 10)
+    velocity = np.where(speed < mach, np.clip(1 + speed, 0, mach - 1 / mach), 0)
+    density = np.where(speed < mach, np.exp(-velocity), thin)
+    return density, velocity, density
+
+
 class Sedov:
     """A point explosion with an energy of 1, in cold gas of density 1."""
 

@@ -6,7 +6,18 @@ import warnings
 from typing import Any
 
 import numpy as np
-from gravity_formats import COSMOS, EXPANSION, KMS_UNIT, KPC_UNIT, LITTLE_H, MSOL_UNIT, FormatCase, universe
+from gravity_formats import (
+    COSMOS,
+    EXPANSION,
+    K_OVER_MH,
+    KM,
+    KMS_UNIT,
+    KPC_UNIT,
+    LITTLE_H,
+    MSOL_UNIT,
+    FormatCase,
+    universe,
+)
 from gravity_support import cluster, main, read_snapshot, read_vectors
 
 FORMATS = ("tipsy", "native", "nchilada", "gadget", "swift")
@@ -28,11 +39,15 @@ class ReaderCase(FormatCase):
         folder = self.folder / f"{name}-{comoving}"
         folder.mkdir()
         settings = COSMOS if comoving else "dKpcUnit=2 dMsolUnit=3e9"
-        settings += f" achInFile=input achOutName=run nSteps=0 bDoGas=0 achOutFormat={name} bDoDensity=1"
+        settings += (
+            f" achInFile=input achOutName=run nSteps=0 achOutFormat={name} bDoDensity=1"
+        settings += " dMeanMolWeight=0.6"
+        )
         (folder / "run.param").write_text(settings.replace(" ", "\n").replace("=", " = ") + "\n")
         self.succeed(f"{folder.name}/run.param -o {folder.name}/run +den", processes=2)
         self.succeed(f"{folder.name}/run.param -o plain +den +overwrite achOutFormat=tipsy", processes=2)
         self.expected = read_snapshot(self.folder / "plain.000000")
+        self.smoothing = np.loadtxt(self.folder / "plain.000000.smoothlength")[1:101]
         self.length = KPC_UNIT * EXPANSION if comoving else 2
         self.mass = MSOL_UNIT if comoving else 3e9
         self.speed = KMS_UNIT * EXPANSION if comoving else np.sqrt(4.300917e-6 * 3e9 / 2)
@@ -62,6 +77,15 @@ class Pynbody(ReaderCase):
                 np.testing.assert_allclose(np.asarray(loaded.gas["temp"]), gas["temperature"], rtol=1e-6)
                 density = np.asarray(loaded.gas["rho"].in_units("Msol kpc^-3"))
                 np.testing.assert_allclose(density, gas["density"] * self.mass / self.length**3, rtol=1e-3)
+                smoothing = np.asarray(loaded.gas["smooth"].in_units("kpc")) / self.length
+                kernel = {"gadget": 2, "swift": 2 / 1.825742}.get(name, 1)
+                # For the other formats it finds its own, with no regard for the box.
+                if name in ("gadget", "swift") or not comoving:
+                    np.testing.assert_allclose(smoothing, kernel * self.smoothing, rtol=1e-3)
+                # For tipsy it guesses a molecular weight, and for Gadget the unit of a squared velocity.
+                if name == "swift" or (name == "gadget" and not comoving):
+                    energy = np.asarray(loaded.gas["u"].in_units("km^2 s^-2")) * KM**2
+                    np.testing.assert_allclose(energy, gas["temperature"] * 1.5 * K_OVER_MH / 0.6, rtol=1e-3)
                 if comoving:
                     self.assertAlmostEqual(loaded.properties["a"], EXPANSION)
                     self.assertAlmostEqual(loaded.properties["h"], LITTLE_H, delta=1e-3)
@@ -130,6 +154,12 @@ class Yt(ReaderCase):
                     self.assert_physical(
                         family, *(data[kind, f"particle_{field}"].to(unit) for field, unit in units)
                     )
+                gas = self.expected.families["gas"]
+                density = np.asarray(data["gas", "density"].to("Msun/kpc**3"))
+                np.testing.assert_allclose(density, gas["density"] * self.mass / self.length**3, rtol=1e-3)
+                np.testing.assert_allclose(
+                    np.asarray(data["gas", "temperature"]), gas["temperature"], rtol=1e-6
+                )
 
 
 if __name__ == "__main__":
