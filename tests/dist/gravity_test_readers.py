@@ -39,10 +39,8 @@ class ReaderCase(FormatCase):
         folder = self.folder / f"{name}-{comoving}"
         folder.mkdir()
         settings = COSMOS if comoving else "dKpcUnit=2 dMsolUnit=3e9"
-        settings += (
-            f" achInFile=input achOutName=run nSteps=0 achOutFormat={name} bDoDensity=1"
+        settings += f" achInFile=input achOutName=run nSteps=0 achOutFormat={name} bDoDensity=1"
         settings += " dMeanMolWeight=0.6"
-        )
         (folder / "run.param").write_text(settings.replace(" ", "\n").replace("=", " = ") + "\n")
         self.succeed(f"{folder.name}/run.param -o {folder.name}/run +den", processes=2)
         self.succeed(f"{folder.name}/run.param -o plain +den +overwrite achOutFormat=tipsy", processes=2)
