@@ -72,7 +72,7 @@ Message *running_message(const void *args, const char *call)
     return message_of(args, call);
 }
 
-static Message *message_on_host(const void *args, const char *call)
+static ALWAYS_INLINE Message *message_on_host(const void *args, const char *call)
 {
     Message *message = message_of(args, call);
     if (message_proxy(message))

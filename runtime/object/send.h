@@ -55,7 +55,9 @@ static ALWAYS_INLINE Place likely_place(Worker *worker, const WhimChare *chare)
 {
     uint64_t id = chare->collection.id;
     Place place = spawned_is(id) ? spawned_place(id) : placement_find(*chare);
-    return placement_is_movable(id) ? migration_best_guess(worker, *chare, place) : place;
+    if (placement_is_movable(id))
+        place = migration_best_guess(worker, *chare, place);
+    return place;
 }
 
 static ALWAYS_INLINE void send_call(Worker *worker, const WhimChare *chare, const WhimMethod *method,

@@ -29,6 +29,7 @@ across_threads $program a_relay_passes_the_pressure_on replies_to_a_flooding_dri
 program=tests/gpu/on_test_device
 across_threads $program "${any_device[@]}"
 across_processes $program "${any_device[@]}"
+across_threads $program copied_payload_may_be_overwritten payloads_chase_a_moving_receiver
 
 # Reports read what other threads wrote. A race would end the job with another status.
 program=tests/dist/runtime/stalls
