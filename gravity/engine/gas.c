@@ -148,6 +148,7 @@ static void measure(Engine *self)
     Scene *scene = &self->scene;
     scene->search = (Search){.neighbours = scene->gas.rule.neighbours};
     memcpy(scene->search.period, scene->gas.rule.period, sizeof scene->search.period);
+    self->inquiry.is_every_substep = true;
     borrow_arrays(self);
     engine_run(self, KERNEL_predict_gas, scene->count);
     engine_run(self, KERNEL_fill_gas_box, self->cell_count);

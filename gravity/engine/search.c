@@ -26,6 +26,7 @@ void engine_start_search(Engine *self, const double period[3], Step next)
 {
     memcpy(self->scene.search.period, period, sizeof self->scene.search.period);
     self->inquiry.when_boxed = next;
+    self->inquiry.is_every_substep = false;
     if (self->has_forks) {
         fill_boxes(self);
         return;

@@ -5,13 +5,12 @@
 
 /* Batches bound the memory that visitors take, even where one outlier reaches all of another process. */
 enum { LEAST_BATCHES = 4, MOST_FINDINGS = 1 << 23 };
-/* A list is walked in every substep, where the rounds of small batches would be most of the time. */
-enum { LEAST_LISTED_BATCH = 1 << 14 };
+/* In a search of every substep, the rounds of small batches would be most of the time. */
+enum { LEAST_FREQUENT_BATCH = 1 << 14 };
 
 /* In a parcel, the boxes follow. */
 typedef struct __attribute__((aligned(16))) {
     uint32_t particles;
-    bool is_listed; /* a process that never had a particle has no list to tell by */
 } OutlineHeader;
 
 static void start_batch(Engine *self);
@@ -170,16 +169,13 @@ static void plan_batches(Engine *self)
     Inquiry *inquiry = &self->inquiry;
     inquiry->outlines = engine_take_mail(self, MAIL_BOXES);
     inquiry->most_particles = GREATER(own_targets(self), 1);
-    bool is_listed = self->scene.search.listed;
     for (size_t rank = 0; rank < inquiry->outlines.count; rank++) {
         const OutlineHeader *header = inquiry->outlines.items[rank].data;
-        if (header) {
+        if (header)
             inquiry->most_particles = GREATER(inquiry->most_particles, header->particles);
-            is_listed |= header->is_listed;
-        }
     }
     inquiry->batch_first = 0;
-    uint32_t least = is_listed ? LEAST_LISTED_BATCH : 1;
+    uint32_t least = inquiry->is_every_substep ? LEAST_FREQUENT_BATCH : 1;
     inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + least,
                                  MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS));
     start_batch(self);
@@ -200,7 +196,7 @@ static void download_outline(Engine *self)
     size_t size = (self->scene.tree.root_count + self->backend->status->written_cells) * sizeof(Box);
     self->outgoing = parcel_alloc(sizeof(OutlineHeader) + size);
     OutlineHeader *header = self->outgoing.data;
-    *header = (OutlineHeader){own_targets(self), self->scene.search.listed};
+    *header = (OutlineHeader){own_targets(self)};
     engine_copy(self, header + 1, self->scene.search.outline, size);
     engine_then(self, send_outline);
 }
