@@ -5,12 +5,13 @@
 #include "sim/schedule.h"
 #include "sim/stowage.h"
 
-static bool check_finite(const Tally *tally, Failure *failure)
+static bool check_finite(const System *system, const Tally *tally, Failure *failure)
 {
     return !tally->non_finite ||
            FAIL(failure,
                 "a position or a force has become infinite or NaN; "
-                "look for very close pairs with no softening (dSoft), or very distant or fast particles");
+                "look for very close pairs with no softening (dSoft), or very distant%s or fast particles",
+                system->gas.count ? ", hot" : "");
 }
 
 /* The units fit the input. Far beyond its size, mass / distance^3 would underflow single precision. */
@@ -50,6 +51,12 @@ static SofteningRule softening_at(const Leapfrog *leapfrog, double expansion)
 static bool check_softening(const System *system, const SofteningRule *rule, Failure *failure)
 {
     double largest = fmin(system->largest_softening * rule->factor, rule->cap);
+    /* A kernel over very many images would take for ever. */
+    double least_smoothing = system->gas.least_smoothing * largest;
+    for (int axis = 0; axis < 3 && system_side(system, axis) > 0; axis++)
+        if (least_smoothing > system_side(system, axis))
+            return FAIL(failure, "dhMinOverSoft makes a smoothing length of %g, more than a side of the box",
+                        least_smoothing * system->units.length);
     return system->period == 0 || largest <= system->period / 4 ||
            FAIL(failure, "a softening of %g is more than a quarter of the box; see dSoft and dPeriod",
                 largest * system->units.length);
@@ -79,7 +86,7 @@ static bool drift_to(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, 
                                                  .kick_duration = passage.kick,
                                                  .conditions = conditions,
                                                  .wraps_all = active_rung(to) == 0});
-    return check_finite(bounds, failure) && check_growth(bounds, failure);
+    return check_finite(system, bounds, failure) && check_growth(bounds, failure);
 }
 
 static bool evaluate(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, Failure *failure)
@@ -97,14 +104,17 @@ static bool evaluate(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, 
         if (tries == MOST_TRIES)
             return FAIL(failure, "the forces do not settle to within dForceTolerance");
         leapfrog->tally = system_evaluate(leapfrog->system, kick, rule, tolerance);
-        if (!check_finite(tally, failure))
+        if (!check_finite(leapfrog->system, tally, failure))
             return false;
     }
     if (leapfrog->tally.deepest_rung > DEEPEST_RUNG)
         return FAIL(failure,
                     "a particle needs a step shorter than dDelta / 2^%d, the deepest rung; "
                     "lower dDelta, or raise dEta or the softening (dSoft)%s",
-                    DEEPEST_RUNG, settings->gas.count ? ", or dhMinOverSoft" : "");
+                    DEEPEST_RUNG,
+                    settings->gas.count
+                        ? "; look too for very hot gas, or for gas at one point, which dhMinOverSoft spreads"
+                        : "");
     return true;
 }
 
@@ -118,7 +128,7 @@ bool leapfrog_start(Leapfrog *leapfrog, Failure *failure)
     system_decompose(leapfrog->system, &bounds, false);
     /* The tolerance is relative to each particle's last force, so there must first be a rough one. */
     Tally rough = system_evaluate(leapfrog->system, &no_kick, (RungRule){}, 0);
-    return check_finite(&rough, failure) && evaluate(leapfrog, &step, &no_kick, failure);
+    return check_finite(leapfrog->system, &rough, failure) && evaluate(leapfrog, &step, &no_kick, failure);
 }
 
 bool leapfrog_resume(Leapfrog *leapfrog, Failure *failure)

@@ -164,6 +164,8 @@ class BadInput(GasFileCase):
         self.succeed("-I input -n 0 -gas +GasCooling -alpha -1 +bench -o collisionless")
         self.refuse("-I input -n 0 +GasCooling dResolveJeans=1", "bGasCooling = 1", "dResolveJeans = 1")
         self.assertEqual(self.files(), ["collisionless.log", "input"])
+        self.save(cloud())
+        self.refuse("-I input -n 0 +per -L 20 -hmin 1e4", "dhMinOverSoft", "side of the box")
 
     def test_few_cold_or_coincident_particles(self) -> None:
         pos = cluster(120)["pos"]
