@@ -87,7 +87,7 @@ libsolver_la_CPPFLAGS += $(CUDA_CPPFLAGS)
 libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
     gravity/cuda/backend.c gravity/cuda/grid.cuh gravity/cuda/launch.h gravity/cuda/lists.cuh gravity/cuda/loops.cu \
-    gravity/cuda/hood.cuh gravity/cuda/sort.cu gravity/cuda/walk.cu \
+    gravity/cuda/hood.cuh gravity/cuda/sort.cu gravity/cuda/team.cuh gravity/cuda/walk.cu \
     gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
 
 ## The last five are compiled again for the other grades; the lattice has no order.

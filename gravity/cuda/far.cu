@@ -1,5 +1,5 @@
 /* Local expansions on the device: from the sources' multipoles, and then down to the leaves. */
-#include "cuda/grid.cuh"
+#include "cuda/team.cuh"
 #include "kernel/request.h"
 #include "math/expansion.h"
 
@@ -7,60 +7,15 @@
 
 /* A warp takes a run of cells, and a team of its lanes shares a target's list. A long list gets the whole
  * warp. */
-enum { RUN = 16, TEAM = 8, LONG_LIST = 160 };
-enum { BLOCK = BLOCKS_AT_ONCE(3) * THREADS, RUNS = BLOCK / WARP };
+enum { RUN = 16, LONG_LIST = 160 };
+/* The scratch of two warps fits in the shared memory of any card. */
+enum { BLOCK = SCRATCH_PER_THREAD > 0 ? 2 * WARP : BLOCKS_AT_ONCE(3) * THREADS, RUNS = BLOCK / WARP };
 enum { HUGE_LIST = 768, HEAVY_LIST = 200, LONG_WIDE_LIST = 32 };
-
-/* Halves the terms that each lane holds, trading the other half with a neighbour. */
-template <int distance, int kept> SHARED void fold_team(Scalar *sums)
-{
-    if constexpr (distance > 0) {
-        bool upper = lane_number() & distance;
-        UNROLL
-        for (int index = 0; index < kept; index++) {
-            Scalar low = sums[index], high = sums[kept + index];
-            sums[index] = (upper ? high : low) + __shfl_xor_sync(ALL_LANES, upper ? low : high, distance);
-        }
-        fold_team<distance / 2, kept / 2>(sums);
-    }
-}
-
-/* `cell` and `list` are the same throughout a team; a team without work has NOWHERE. */
-SHARED void expand(const Scene &scene, const Pass &pass, uint32_t cell, List list, uint32_t team)
-{
-    enum { SHARE = (TERMS + TEAM - 1) / TEAM };
-    Scalar sums[SHARE * TEAM] = {};
-    const Cell *target = &scene.tree.cells[cell == NOWHERE ? 0 : cell];
-    uint32_t member = lane_number() % team;
-    const uint32_t *items = pass.items + list.first;
-    uint32_t next = member < list.count ? items[member] : 0,
-             ahead = member + team < list.count ? items[member + team] : next;
-    for (uint32_t item = member; item < list.count; item += team) {
-        const Cell source = load_whole(&scene.sources.cells[next]);
-        const Moments moments = *moments_in(&scene.sources, next);
-        next = ahead;
-        if (item + 2 * team < list.count)
-            ahead = items[item + 2 * team];
-        Scalar offset[3];
-        offset_between(source.centre, target->centre, offset);
-        add_multipole_to_local(sums, ORDER, target->radius, offset, moments.value, source.radius);
-    }
-    fold_team<TEAM / 2, SHARE * TEAM / 2>(sums);
-    for (uint32_t distance = TEAM; distance < team; distance *= 2) {
-        UNROLL
-        for (int index = 0; index < SHARE; index++)
-            sums[index] += __shfl_xor_sync(ALL_LANES, sums[index], (int)distance);
-    }
-    UNROLL
-    for (uint32_t index = 0; index < SHARE; index++)
-        if (cell != NOWHERE && member * SHARE + index < sizeof(Local) / sizeof(Scalar))
-            local_of(pass, cell)->terms[member * SHARE + index] = sums[index];
-}
 
 /* Takes consecutive cells by falling length of list, so that the teams of a warp finish together. Returns the
  * number of interactions in this lane's cell. */
 SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_length, uint32_t first,
-                           uint32_t end)
+                           uint32_t end, Scalar *scratch)
 {
     uint32_t lane = lane_number(), rank = 0;
     bool wants = lane < RUN && first + lane < end && tier_of(scene, first + lane) != TIER_CROWN &&
@@ -85,7 +40,8 @@ SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_le
         uint32_t place = done + lane / team, owner = place < count ? by_length[place] : 0;
         List list = {__shfl_sync(ALL_LANES, own.first, (int)owner),
                      __shfl_sync(ALL_LANES, own.count, (int)owner)};
-        expand(scene, pass, place < count ? first + owner : NOWHERE, place < count ? list : List{0, 0}, team);
+        expand(scene, pass, place < count ? first + owner : NOWHERE, place < count ? list : List{0, 0}, team,
+               scratch);
     }
     return own.count;
 }
@@ -106,7 +62,8 @@ SHARED uint32_t take_run(const Pass &pass, uint32_t *next)
     return __shfl_sync(ALL_LANES, first, 0);
 }
 
-static __global__ __launch_bounds__(BLOCK, 1) void cell_cell(BY_VALUE Scene scene, BY_VALUE Pass pass)
+static __global__ __launch_bounds__(BLOCK, 1) void cell_cell(WhimBlockScratch scratch, BY_VALUE Scene scene,
+                                                             BY_VALUE Pass pass)
 {
     __shared__ uint32_t by_length[RUNS][RUN], next;
     if (threadIdx.x == 0)
@@ -114,8 +71,9 @@ static __global__ __launch_bounds__(BLOCK, 1) void cell_cell(BY_VALUE Scene scen
     __syncthreads();
     uint32_t cells = walk_is_complete(scene) ? cell_count(&scene) : 0;
     uint64_t count = 0;
+    Scalar *own_scratch = whim_block_scratch<Scalar>(scratch) + threadIdx.x * SCRATCH_PER_THREAD;
     for (uint32_t first; (first = take_run(pass, &next)) < cells;)
-        count += expand_run(scene, pass, by_length[threadIdx.x / WARP], first, cells);
+        count += expand_run(scene, pass, by_length[threadIdx.x / WARP], first, cells, own_scratch);
     for (int distance = 1; distance < WARP; distance *= 2)
         count += __shfl_xor_sync(ALL_LANES, count, distance);
     add_count(&scene.status->interactions.cell_cell, count);
@@ -171,8 +129,9 @@ static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_
 void FOR_GRADE(cuda_launch_far)(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
     size_t threads = (size_t)CELL_ROOM(scene) * WARP / RUN;
-    launch<cell_cell, BLOCK>(stream, "cell_cell", resident_blocks<cell_cell>(stream, threads, BLOCK), *scene,
-                             *pass);
+    constexpr size_t bytes = BLOCK * SCRATCH_PER_THREAD * sizeof(Scalar);
+    uint32_t blocks = resident_blocks<cell_cell>(stream, threads, BLOCK, bytes);
+    whim_launch_with_scratch(stream, "cell_cell", cell_cell, blocks, BLOCK, bytes, *scene, *pass);
     for (bool to_branches : {true, false})
         launch<pass_down, WARP>(stream, "pass_down", blocks_for(LEAF_ROOM(scene), WARP), *scene, *pass,
                                 to_branches);

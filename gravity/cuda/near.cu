@@ -361,8 +361,7 @@ template <int crew>
 static __global__ __launch_bounds__(BLOCK<crew>, 1) void pairs(WhimBlockScratch scratch, BY_VALUE Scene scene,
                                                                BY_VALUE Pass pass, BY_VALUE GroupSizes sizes)
 {
-    whim_with_block_scratch<Tile>(scratch,
-                                  [&](Tile *tiles) { pull_on_leaves<crew>(scene, pass, tiles, sizes); });
+    pull_on_leaves<crew>(scene, pass, whim_block_scratch<Tile>(scratch), sizes);
 }
 
 template <int crew> static void launch_pairs(WhimStream *stream, const Scene *scene, const Pass *pass)

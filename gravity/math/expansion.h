@@ -22,6 +22,13 @@ SHARED void clear_terms(Real terms[TERMS])
         terms[index] = real_from(0);
 }
 
+SHARED void rescale_stored_order(const Real stored[MOMENT_SLOTS], int k, Real scale, Real multipole[TERMS])
+{
+    UNROLL
+    for (int place = 0; place <= 2 * k; place++)
+        multipole[k * k + place] = scale * stored_term(stored, k * k + place);
+}
+
 /* Unpacks stored moments into a unit that is 1 / `ratio` of the cell's radius. */
 SHARED void rescale_moments(const Real stored[MOMENT_SLOTS], Real ratio, Real multipole[TERMS])
 {
@@ -30,9 +37,7 @@ SHARED void rescale_moments(const Real stored[MOMENT_SLOTS], Real ratio, Real mu
     UNROLL
     for (int k = 2; k <= ORDER; k++) {
         scale *= ratio;
-        UNROLL
-        for (int place = 0; place <= 2 * k; place++)
-            multipole[k * k + place] = scale * stored_term(stored, k * k + place);
+        rescale_stored_order(stored, k, scale, multipole);
     }
 }
 

@@ -109,6 +109,23 @@ SHARED Real derivative_at(const Real derivatives[TERMS], int order, int y_power,
     return -(derivatives[term(order, y_power, 0)] + derivatives[term(order, y_power + 2, 0)]);
 }
 
+/* What order `k` of the operation adds to the sums of `apply`. */
+SHARED void apply_order(const Real operation[TERMS], int k, const Real derivatives[TERMS], int order,
+                        Real *sums)
+{
+    UNROLL
+    for (int z_power = 0; z_power < 2; z_power++) {
+        UNROLL_IF_SMALL
+        for (int y_power = 0; y_power <= k - z_power; y_power++) {
+            UNROLL
+            for (int place = 0; place <= 2 * order; place++)
+                sums[place] += operation[term(k, y_power, z_power)] *
+                               derivative_at(derivatives, order + k, y_power_of(order, place) + y_power,
+                                             z_power_of(order, place) + z_power);
+        }
+    }
+}
+
 /* Applies `operation` to the function with the given derivatives, and gives the result's derivatives of one
  * order. Of the operation it uses `constant` and the orders from `lowest`. The sums advance side by side, so
  * that none waits for its last addition. */
@@ -119,19 +136,8 @@ SHARED void apply(Real constant, const Real operation[TERMS], int lowest, const 
     for (int place = 0; place <= 2 * order; place++)
         sums[place] = constant * derivatives[order * order + place];
     UNROLL_IF_SMALL
-    for (int k = lowest; k <= ORDER - order; k++) {
-        UNROLL
-        for (int z_power = 0; z_power < 2; z_power++) {
-            UNROLL_IF_SMALL
-            for (int y_power = 0; y_power <= k - z_power; y_power++) {
-                UNROLL
-                for (int place = 0; place <= 2 * order; place++)
-                    sums[place] += operation[term(k, y_power, z_power)] *
-                                   derivative_at(derivatives, order + k, y_power_of(order, place) + y_power,
-                                                 z_power_of(order, place) + z_power);
-            }
-        }
-    }
+    for (int k = lowest; k <= ORDER - order; k++)
+        apply_order(operation, k, derivatives, order, sums);
 }
 
 /* Adds one term of an order, times `factor`, to a product. */

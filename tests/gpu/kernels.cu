@@ -28,14 +28,13 @@ __global__ void reverse(WhimBlockScratch scratch, int64_t *rows, size_t length)
     __shared__ unsigned last;
     if (threadIdx.x == 0)
         last = length - 1;
-    whim_with_block_scratch<int64_t>(scratch, [&](int64_t *copy) {
-        int64_t *row = rows + blockIdx.x * length;
-        for (size_t i = threadIdx.x; i < length; i += blockDim.x)
-            copy[i] = row[i];
-        __syncthreads();
-        for (size_t i = threadIdx.x; i < length; i += blockDim.x)
-            row[i] = copy[last - i];
-    });
+    int64_t *copy = whim_block_scratch<int64_t>(scratch);
+    int64_t *row = rows + blockIdx.x * length;
+    for (size_t i = threadIdx.x; i < length; i += blockDim.x)
+        copy[i] = row[i];
+    __syncthreads();
+    for (size_t i = threadIdx.x; i < length; i += blockDim.x)
+        row[i] = copy[last - i];
 }
 
 __global__ void wild_write(int *target)

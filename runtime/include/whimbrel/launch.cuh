@@ -42,12 +42,12 @@ static inline size_t volume(dim3 shape)
 }
 
 template <typename Function, typename... Arguments>
-static void launch(WhimStream *stream, const char *name, Function *kernel, dim3 blocks, dim3 threads,
+static void launch(WhimStream *stream, const char *name, Function *kernel, dim3 grid, dim3 block,
                    size_t shared_bytes, const Arguments &...arguments)
 {
-    if (volume(blocks) == 0)
+    if (volume(grid) == 0)
         return;
-    kernel<<<blocks, threads, shared_bytes, (cudaStream_t)whim_stream_native(stream)>>>(arguments...);
+    kernel<<<grid, block, shared_bytes, (cudaStream_t)whim_stream_native(stream)>>>(arguments...);
     whim_stream_launched(stream, name, cudaGetLastError());
 }
 
@@ -55,22 +55,21 @@ static void launch(WhimStream *stream, const char *name, Function *kernel, dim3 
 
 /* Queues kernel(arguments...). A grid of no blocks queues nothing. */
 template <typename Function, typename... Arguments>
-static void whim_launch(WhimStream *stream, const char *name, Function *kernel, dim3 blocks, dim3 threads,
+static void whim_launch(WhimStream *stream, const char *name, Function *kernel, dim3 grid, dim3 block,
                         const Arguments &...arguments)
 {
-    whim_detail::launch(stream, name, kernel, blocks, threads, 0, arguments...);
+    whim_detail::launch(stream, name, kernel, grid, block, 0, arguments...);
 }
 
 /* Queues kernel(scratch, arguments...), whose first parameter is a WhimBlockScratch. Each block gets
  * `scratch_bytes` of shared memory if they fit, and otherwise of global memory that is the stream's own. */
 template <typename Function, typename... Arguments>
-static void whim_launch_with_scratch(WhimStream *stream, const char *name, Function *kernel, dim3 blocks,
-                                     dim3 threads, size_t scratch_bytes, const Arguments &...arguments)
+static void whim_launch_with_scratch(WhimStream *stream, const char *name, Function *kernel, dim3 grid,
+                                     dim3 block, size_t scratch_bytes, const Arguments &...arguments)
 {
     WhimKernel known = whim_detail::kernel_of(name, kernel);
-    WhimBlockScratch scratch =
-        whim_kernel_scratch(stream, &known, whim_detail::volume(blocks), scratch_bytes);
-    whim_detail::launch(stream, name, kernel, blocks, threads, scratch.shared_bytes, scratch, arguments...);
+    WhimBlockScratch scratch = whim_kernel_scratch(stream, &known, whim_detail::volume(grid), scratch_bytes);
+    whim_detail::launch(stream, name, kernel, grid, block, scratch.shared_bytes, scratch, arguments...);
 }
 
 template <typename Function>
@@ -81,18 +80,15 @@ static WhimKernelAttributes whim_kernel_attributes(WhimStream *stream, const cha
     return whim_kernel_look_up(stream, &known, threads, scratch_bytes);
 }
 
-/* In a kernel: calls body(Item *) with this block's scratch, which is aligned to 16 bytes and not cleared.
- * The body is compiled once for each kind of memory, so that neither pays for the other. */
-template <typename Item, typename Body>
-__device__ __forceinline__ void whim_with_block_scratch(const WhimBlockScratch &scratch, Body body)
+/* In a kernel: this block's scratch, which is aligned to 16 bytes and not cleared. The same instructions
+ * serve both kinds of memory, so they give the same bits. */
+template <typename Item> __device__ __forceinline__ Item *whim_block_scratch(const WhimBlockScratch &scratch)
 {
     static_assert(alignof(Item) <= 16, "block scratch is aligned to 16 bytes");
     extern __shared__ uint4 whim_shared_scratch[];
     size_t block = blockIdx.x + gridDim.x * (blockIdx.y + size_t{gridDim.y} * blockIdx.z);
-    if (scratch.global)
-        body(reinterpret_cast<Item *>(scratch.global + block * scratch.stride));
-    else
-        body(reinterpret_cast<Item *>(whim_shared_scratch));
+    void *start = whim_shared_scratch;
+    return static_cast<Item *>(scratch.global ? scratch.global + block * scratch.stride : start);
 }
 
 #endif
