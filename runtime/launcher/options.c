@@ -185,47 +185,49 @@ static void divide_threads(Options *options, int total)
                options->processes, options->threads);
 }
 
+enum {
+    TRANSPORT = 256,
+    CHAOS,
+    STATS,
+    TRACE,
+    HOSTFILE,
+    REMOTE_SHELL,
+    HOST_TIMEOUT,
+    JOIN_TIMEOUT,
+    GRACE,
+    PIN,
+    SHOW_PINNING,
+    GPU_MEMORY,
+    UNIFIED,
+    SHOW_VERSION
+};
+
+static const struct option option_names[] = {
+    {"processes", required_argument, NULL, 'n'},
+    {"threads", required_argument, NULL, 't'},
+    {"transport", required_argument, NULL, TRANSPORT},
+    {"chaos", required_argument, NULL, CHAOS},
+    {"stats", no_argument, NULL, STATS},
+    {"trace", required_argument, NULL, TRACE},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, SHOW_VERSION},
+    {"hostfile", required_argument, NULL, HOSTFILE},
+    {"remote-shell", required_argument, NULL, REMOTE_SHELL},
+    {"host-timeout", required_argument, NULL, HOST_TIMEOUT},
+    {"join-timeout", required_argument, NULL, JOIN_TIMEOUT},
+    {"grace", required_argument, NULL, GRACE},
+    {"pin", required_argument, NULL, PIN},
+    {"show-pinning", no_argument, NULL, SHOW_PINNING},
+    {"gpu-memory", required_argument, NULL, GPU_MEMORY},
+    {"unified", no_argument, NULL, UNIFIED},
+    {},
+};
+
 static void read_own_options(int argc, char **argv, Options *options)
 {
-    enum {
-        TRANSPORT = 256,
-        CHAOS,
-        STATS,
-        TRACE,
-        HOSTFILE,
-        REMOTE_SHELL,
-        HOST_TIMEOUT,
-        JOIN_TIMEOUT,
-        GRACE,
-        PIN,
-        SHOW_PINNING,
-        GPU_MEMORY,
-        UNIFIED,
-        SHOW_VERSION
-    };
-    static const struct option names[] = {
-        {"processes", required_argument, NULL, 'n'},
-        {"threads", required_argument, NULL, 't'},
-        {"transport", required_argument, NULL, TRANSPORT},
-        {"chaos", required_argument, NULL, CHAOS},
-        {"stats", no_argument, NULL, STATS},
-        {"trace", required_argument, NULL, TRACE},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, SHOW_VERSION},
-        {"hostfile", required_argument, NULL, HOSTFILE},
-        {"remote-shell", required_argument, NULL, REMOTE_SHELL},
-        {"host-timeout", required_argument, NULL, HOST_TIMEOUT},
-        {"join-timeout", required_argument, NULL, JOIN_TIMEOUT},
-        {"grace", required_argument, NULL, GRACE},
-        {"pin", required_argument, NULL, PIN},
-        {"show-pinning", no_argument, NULL, SHOW_PINNING},
-        {"gpu-memory", required_argument, NULL, GPU_MEMORY},
-        {"unified", no_argument, NULL, UNIFIED},
-        {},
-    };
     for (;;) {
         const char *word = argv[optind];
-        switch (getopt_long(argc, argv, "+:n:t:h", names, NULL)) {
+        switch (getopt_long(argc, argv, "+:n:t:h", option_names, NULL)) {
         case -1:
             return;
         case 'n':
