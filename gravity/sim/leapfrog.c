@@ -5,13 +5,22 @@
 #include "sim/schedule.h"
 #include "sim/stowage.h"
 
+/* As a pile of gas comes apart, its smoothing lengths start from nothing. */
+static const char *gas_advice(const System *system)
+{
+    return system->gas.count
+               ? "; look too for very hot gas, or for nSmooth gas particles at one point, which "
+                 "need dhMinOverSoft"
+               : "";
+}
+
 static bool check_finite(const System *system, const Tally *tally, Failure *failure)
 {
     return !tally->non_finite ||
            FAIL(failure,
                 "a position or a force has become infinite or NaN; "
-                "look for very close pairs with no softening (dSoft), or very distant%s or fast particles",
-                system->gas.count ? ", hot" : "");
+                "look for very close pairs with no softening (dSoft), or very distant or fast particles%s",
+                gas_advice(system));
 }
 
 /* The units fit the input. Far beyond its size, mass / distance^3 would underflow single precision. */
@@ -111,10 +120,7 @@ static bool evaluate(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, 
         return FAIL(failure,
                     "a particle needs a step shorter than dDelta / 2^%d, the deepest rung; "
                     "lower dDelta, or raise dEta or the softening (dSoft)%s",
-                    DEEPEST_RUNG,
-                    settings->gas.count
-                        ? "; look too for very hot gas, or for gas at one point, which dhMinOverSoft spreads"
-                        : "");
+                    DEEPEST_RUNG, gas_advice(leapfrog->system));
     return true;
 }
 

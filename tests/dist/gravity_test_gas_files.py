@@ -171,12 +171,17 @@ class BadInput(GasFileCase):
         pos = cluster(120)["pos"]
         pos[:40] = pos[0]
         pos[40:80:2] = pos[41:80:2]
-        for name, gas in (("piled", 120), ("all at one point", 40), ("one", 1)):
+        for name, gas, options in (
+            ("a pile and pairs", 120, "-hmin 1"),
+            ("less than nSmooth at a point", 120, "-s 64"),
+            ("all at one point", 40, ""),
+            ("one", 1, ""),
+        ):
             with self.subTest(name):
                 start = make_snapshot(pos, 0, 0.01, 0.1, gas=gas)
                 start.families["gas"]["temperature"][1::3] = 0
                 self.save(start)
-                self.succeed("-I input -o run -g -n 2 -dt 0.02 +overwrite", processes=2, threads=1)
+                self.succeed(f"-I input -o run -g -n 2 -dt 0.02 +overwrite {options}", processes=2, threads=1)
                 end = read_snapshot(self.folder / "run.000002")
                 total = read_log(self.folder / "run.log")["total"]
                 np.testing.assert_allclose(total, total[0], rtol=1e-3)
