@@ -27,10 +27,11 @@ EXTRA_DIST += $(WHIMGRAV_TESTS) tests/data/checkpoint-0 \
 TESTS += $(WHIMGRAV_TESTS)
 
 ## Gas.
-GAS_TESTS = tests/dist/gravity_test_gas.py tests/dist/gravity_test_gas_files.py
+GAS_TESTS = tests/dist/gravity_test_gas.py tests/dist/gravity_test_gas_files.py \
+    tests/dist/gravity_test_gas_search.py
 TESTS += $(GAS_TESTS)
 EXTRA_DIST += $(GAS_TESTS) tests/data/checkpoint-1 tests/dist/gas_equations.py tests/dist/gas_solutions.py \
-    tests/bench/gas_collapse.py
+    tests/bench/gas.py tests/bench/gas_collapse.py
 
 ## Periodic boxes.
 TESTS += tests/dist/gravity_test_periodic.py
