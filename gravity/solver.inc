@@ -15,6 +15,7 @@ libsolver_la_SOURCES = \
     gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \
     gravity/kernel/encounter.h gravity/math/space.h \
     gravity/kernel/table.h gravity/kernel/transit.h \
+    gravity/engine/placement.c gravity/engine/stretches.c gravity/engine/turns.c gravity/kernel/stretch.h \
     gravity/engine/forest.c gravity/engine/forest.h gravity/engine/lattice.c \
     gravity/kernel/lattice.h gravity/kernel/outline.h \
     gravity/math/ewald.c gravity/math/ewald.h gravity/math/lattice.h gravity/math/outlook.h \
@@ -87,7 +88,7 @@ libsolver_la_CPPFLAGS += $(CUDA_CPPFLAGS)
 libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
     gravity/cuda/backend.c gravity/cuda/grid.cuh gravity/cuda/launch.h gravity/cuda/lists.cuh gravity/cuda/loops.cu \
-    gravity/cuda/hood.cuh gravity/cuda/sort.cu gravity/cuda/team.cuh gravity/cuda/walk.cu \
+    gravity/cuda/hood.cuh gravity/cuda/fetch.cu gravity/cuda/sort.cu gravity/cuda/team.cuh gravity/cuda/walk.cu \
     gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
 
 ## The last five are compiled again for the other grades; the lattice has no order.

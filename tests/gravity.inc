@@ -37,3 +37,7 @@ EXTRA_DIST += $(GAS_TESTS) tests/data/checkpoint-1 tests/dist/gas_equations.py t
 TESTS += tests/dist/gravity_test_periodic.py
 EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py \
     tests/bench/gravity_periodic.py
+
+## Runs larger than the device, and several GPUs.
+TESTS += tests/dist/gravity_test_spilling.py
+EXTRA_DIST += tests/dist/gravity_test_spilling.py

@@ -97,14 +97,14 @@ void *cpu_allocate(size_t size)
     return block;
 }
 
-static void *allocate(WHIM_UNUSED Backend *self, size_t size)
+static Store allocate(WHIM_UNUSED Backend *self, Place place, size_t size)
 {
-    return cpu_allocate(size);
+    return (Store){cpu_allocate(size), size, place};
 }
 
-static void release(WHIM_UNUSED Backend *self, void *block)
+static void release(WHIM_UNUSED Backend *self, Store store)
 {
-    free(block);
+    free(store.data);
 }
 
 enum { COPY_BLOCK = 256 << 10 };
@@ -128,6 +128,15 @@ static void copy(WHIM_UNUSED Backend *self, void *to, const void *from, size_t s
         memcpy(to, from, size);
     else
         whim_parallel_for((size + COPY_BLOCK - 1) / COPY_BLOCK, copy_block, &(Copy){to, from, size});
+}
+
+static void copy_aside(Backend *self, WHIM_UNUSED Track track, void *to, const void *from, size_t size)
+{
+    copy(self, to, from, size);
+}
+
+static void order_tracks(WHIM_UNUSED Backend *self, WHIM_UNUSED Track leader, WHIM_UNUSED Track follower)
+{
 }
 
 static void zero(WHIM_UNUSED Backend *self, void *block, size_t size)
@@ -180,17 +189,22 @@ static void gravity(Backend *base, const Scene *scene)
         width->gravity(scene, physics_for(base, scene));
 }
 
-static void notify(Backend *self, WhimCallback done)
+static void catch_up(Backend *self)
 {
     begin_phase(self, PHASE_COUNT);
+}
+
+static void notify(Backend *self, WhimCallback done)
+{
+    catch_up(self);
     whim_reply(done, NULL, 0);
 }
 
-static void collect_times(Backend *base, double seconds[PHASE_COUNT])
+static void collect(Backend *base, Report *report)
 {
     CpuBackend *self = (CpuBackend *)base;
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
-        seconds[phase] += self->seconds[phase];
+        report->seconds[phase] += self->seconds[phase];
         self->seconds[phase] = 0;
     }
 }
@@ -202,26 +216,32 @@ static void destroy(Backend *self)
 
 static Backend *create_with(const Width *width)
 {
+    const char *budget = getenv("WHIMGRAV_CPU_BUDGET"); /* so that tests without a GPU can spill */
     CpuBackend *self = cpu_allocate(sizeof *self);
-    *self = (CpuBackend){.width = *width,
-                         .phase = PHASE_COUNT,
-                         .base = {.status = &self->status,
-                                  .settles_ties = true,
-                                  .destroy = destroy,
-                                  .allocate = allocate,
-                                  .release = release,
-                                  .copy = copy,
-                                  .zero = zero,
-                                  .run = run,
-                                  .sort = cpu_sort,
-                                  .select = cpu_select,
-                                  .summarise = summarise,
-                                  .gravity = gravity,
-                                  .sum_lattice = sum_lattice,
-                                  .pull_lattice = pull_lattice,
-                                  .begin_phase = begin_phase,
-                                  .notify = notify,
-                                  .collect_times = collect_times}};
+    *self =
+        (CpuBackend){.width = *width,
+                     .phase = PHASE_COUNT,
+                     .base = {.status = &self->status,
+                              .settles_ties = true,
+                              .budget = budget ? GREATER(strtoull(budget, NULL, 10), LEAST_BUDGET) : SIZE_MAX,
+                              .destroy = destroy,
+                              .allocate = allocate,
+                              .release = release,
+                              .copy = copy,
+                              .zero = zero,
+                              .copy_aside = copy_aside,
+                              .order_tracks = order_tracks,
+                              .run = run,
+                              .sort = cpu_sort,
+                              .select = cpu_select,
+                              .summarise = summarise,
+                              .gravity = gravity,
+                              .sum_lattice = sum_lattice,
+                              .pull_lattice = pull_lattice,
+                              .begin_phase = begin_phase,
+                              .notify = notify,
+                              .wait = catch_up,
+                              .collect = collect}};
     (void)snprintf(self->base.name, sizeof self->base.name, "CPU (%s a vector)", width->name);
     return &self->base;
 }

@@ -29,6 +29,8 @@ typedef void ChunkBody(void *context, Chunk chunk);
     {                                                        \
         const Loop *loop = context;                          \
         const Scene scene = *loop->scene;                    \
+        chunk.begin += scene.loop_begin;                     \
+        chunk.end += scene.loop_begin;                       \
         CHUNK_##kind(function)                               \
     }
 FOR_EACH_SCALAR_KERNEL(DEFINE_CHUNK_BODY)
@@ -43,7 +45,7 @@ static void loop_TALLY(Loop *loop, ChunkBody *body, uint32_t count)
     uint32_t chunks = chunk_count(count, ITEMS_PER_CHUNK);
     loop->tallies = cpu_allocate(chunks * sizeof(Tally));
     loop_EACH(loop, body, count);
-    Tally total = tally_empty();
+    Tally total = loop->scene->loop_begin > 0 ? loop->scene->status->tally : tally_empty();
     for (uint32_t chunk = 0; chunk < chunks; chunk++)
         tally_merge(&total, &loop->tallies[chunk]);
     loop->scene->status->tally = total;
@@ -58,5 +60,5 @@ void FOR_WIDTH(cpu_run)(WHIM_UNUSED Backend *backend, Kernel kernel, const Scene
         void (*loop)(Loop *loop, ChunkBody *body, uint32_t count);
         ChunkBody *body;
     } table[FIRST_VECTOR_KERNEL] = {FOR_EACH_SCALAR_KERNEL(TABLE_ROW)};
-    table[kernel].loop(&(Loop){.scene = scene}, table[kernel].body, count);
+    table[kernel].loop(&(Loop){.scene = scene}, table[kernel].body, count - scene->loop_begin);
 }

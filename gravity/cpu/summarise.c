@@ -23,7 +23,8 @@ static void summarise_on_vectors(const Scene *scene, uint32_t leaf)
 static void summarise_chunk(void *context, Chunk chunk)
 {
     const Scene scene = *(const Scene *)context;
-    for (uint32_t leaf = chunk.begin; leaf < chunk.end; leaf++) {
+    const uint32_t first = scene.stretch.leaves.begin;
+    for (uint32_t leaf = first + chunk.begin; leaf < first + chunk.end; leaf++) {
         summarise_on_vectors(&scene, leaf);
         for (uint32_t fork = arrive_from_leaf(&scene, leaf); fork != NOWHERE;)
             fork = finish_fork(&scene, scene.power_form, fork);
@@ -32,5 +33,6 @@ static void summarise_chunk(void *context, Chunk chunk)
 
 void FOR_VARIANT(cpu_summarise)(WHIM_UNUSED Backend *backend, const Scene *scene)
 {
-    cpu_for_chunks(leaf_count(scene), LEAVES_PER_CHUNK, summarise_chunk, (void *)scene);
+    uint32_t count = LESSER(END_OF_LEAVES(scene), leaf_count(scene)) - scene->stretch.leaves.begin;
+    cpu_for_chunks(count, LEAVES_PER_CHUNK, summarise_chunk, (void *)scene);
 }

@@ -235,6 +235,8 @@ typedef struct {
 static void walk_task(void *context, Chunk particles)
 {
     const Tasks *tasks = context;
+    particles.begin += tasks->scene->stage.begin;
+    particles.end += tasks->scene->stage.begin;
     Walk walk = {.scene = tasks->scene, .physics = tasks->physics, .particles = particles};
     List *stack = &walk.lists[SPLIT_TARGET];
     make_room(stack, walk.scene->sources.root_count);
@@ -248,10 +250,11 @@ static void walk_task(void *context, Chunk particles)
 
 void FOR_WIDTH(cpu_gravity)(const Scene *scene, const Physics *physics)
 {
-    uint32_t size = scene->count / (uint32_t)(TASKS_PER_WORKER * whim_worker_count()) + LEAST_TASK;
-    uint32_t count = chunk_count(scene->count, size);
+    uint32_t length = IS_STREAMED(scene) ? scene->stage.end - scene->stage.begin : scene->count;
+    uint32_t size = length / (uint32_t)(TASKS_PER_WORKER * whim_worker_count()) + LEAST_TASK;
+    uint32_t count = chunk_count(length, size);
     Tasks tasks = {scene, physics, cpu_allocate(count * sizeof(Interactions))};
-    cpu_for_chunks(scene->count, size, walk_task, &tasks);
+    cpu_for_chunks(length, size, walk_task, &tasks);
     for (uint32_t task = 0; task < count; task++)
         interactions_add(&scene->status->interactions, &tasks.counts[task]);
     free(tasks.counts);

@@ -69,10 +69,10 @@ static __global__ __launch_bounds__(BLOCK, 1) void cell_cell(WhimBlockScratch sc
     if (threadIdx.x == 0)
         next = 0;
     __syncthreads();
-    uint32_t cells = walk_is_complete(scene) ? cell_count(&scene) : 0;
+    uint32_t cells = walk_is_complete(scene) ? LESSER(cell_count(&scene), END_OF_CELLS(&scene)) : 0;
     uint64_t count = 0;
     Scalar *own_scratch = whim_block_scratch<Scalar>(scratch) + threadIdx.x * SCRATCH_PER_THREAD;
-    for (uint32_t first; (first = take_run(pass, &next)) < cells;)
+    for (uint32_t first; (first = scene.stretch.cells.begin + take_run(pass, &next)) < cells;)
         count += expand_run(scene, pass, by_length[threadIdx.x / WARP], first, cells, own_scratch);
     for (int distance = 1; distance < WARP; distance *= 2)
         count += __shfl_xor_sync(ALL_LANES, count, distance);
@@ -108,8 +108,9 @@ static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_
     uint32_t number = thread_number(), index = NOWHERE;
     if (to_branches && number < pass.counters->added[QUEUE_BRANCHES].value)
         index = pass.queues[QUEUE_BRANCHES][number];
-    if (!to_branches && number < leaf_count(&scene))
-        index = cell_over(&scene, number, number);
+    uint32_t leaf = scene.stretch.leaves.begin + number;
+    if (!to_branches && leaf < leaf_count(&scene))
+        index = cell_over(&scene, leaf, leaf);
     bool wants = index != NOWHERE && cell_wants_forces(&scene, index);
     if (!to_branches) {
         Lists lists = wants ? pass.lists[index] : Lists{};
@@ -133,6 +134,6 @@ void FOR_GRADE(cuda_launch_far)(WhimStream *stream, const Scene *scene, const Pa
     uint32_t blocks = resident_blocks<cell_cell>(stream, threads, BLOCK, bytes);
     whim_launch_with_scratch(stream, "cell_cell", cell_cell, blocks, BLOCK, bytes, *scene, *pass);
     for (bool to_branches : {true, false})
-        launch<pass_down, WARP>(stream, "pass_down", blocks_for(LEAF_ROOM(scene), WARP), *scene, *pass,
+        launch<pass_down, WARP>(stream, "pass_down", blocks_for(pass_leaves(scene), WARP), *scene, *pass,
                                 to_branches);
 }

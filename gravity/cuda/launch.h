@@ -61,12 +61,27 @@ typedef struct {
     uint32_t *items, item_capacity;
 } Pass;
 
+/* Copies of the source leaves that a stretch's pairs need (fetch.cu). Its cells have only links and counts.
+ */
+typedef struct {
+    uint32_t *body_count, *names; /* zeroed */
+    uint32_t slots, body_capacity;
+    Forest copies;
+} Depot;
+
+/* At least as many as the leaves, or the pairs of siblings, that a pass may walk. */
+static inline uint32_t pass_leaves(const Scene *scene)
+{
+    return (END_OF_CELLS(scene) - scene->stretch.cells.begin + 1) / 2;
+}
+
 /* The walk's warps take room for their lists in regions of at least this many items. */
 enum { REGION_ITEMS = 512, MOST_WALKERS = 4096 };
 
 static inline uint32_t walkers_for(const Scene *scene)
 {
-    return LESSER(scene->count / (BRANCH_CAPACITY / 2) + 1, (uint32_t)MOST_WALKERS);
+    uint32_t count = IS_STREAMED(scene) ? scene->stage.end - scene->stage.begin : scene->count;
+    return LESSER(count / (BRANCH_CAPACITY / 2) + 1, (uint32_t)MOST_WALKERS);
 }
 
 /* Returns NULL, or why the kernels cannot run on this device. */
@@ -75,6 +90,7 @@ void cuda_launch_kernel(WhimStream *stream, Kernel kernel, const Scene *scene, u
 void cuda_launch_sort(WhimStream *stream, const Scene *scene, uint32_t needless_bits);
 void cuda_launch_select(WhimStream *stream, const Scene *scene);
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass);
+void cuda_launch_fetch(WhimStream *stream, const Scene *scene, const Pass *pass, const Depot *depot);
 
 typedef void SceneLaunch(WhimStream *stream, const Scene *scene);
 typedef void PassLaunch(WhimStream *stream, const Scene *scene, const Pass *pass);

@@ -39,9 +39,9 @@ SHARED void store_block_tally(Tally *to, Tally tally)
     *to = tally;
 }
 
-static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t count)
+static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t count, bool adds)
 {
-    Tally tally = tally_empty();
+    Tally tally = adds && threadIdx.x == 0 ? *total : tally_empty();
     for (uint32_t part = threadIdx.x; part < count; part += THREADS)
         tally_merge(&tally, &parts[part]);
     store_block_tally(total, tally);
@@ -50,18 +50,18 @@ static __global__ void merge_tallies(Tally *total, const Tally *parts, uint32_t 
 #define DEFINE_EACH(function)                                                      \
     static __global__ void function##_kernel(BY_VALUE Scene scene, uint32_t count) \
     {                                                                              \
-        if (thread_number() < count)                                               \
-            function(&scene, thread_number());                                     \
+        if (scene.loop_begin + thread_number() < count)                            \
+            function(&scene, scene.loop_begin + thread_number());                  \
     }
 
-#define DEFINE_TALLY(function)                                                                           \
-    static __global__ __launch_bounds__(THREADS, 8) void function##_kernel(BY_VALUE Scene scene,         \
-                                                                           uint32_t count, Tally *parts) \
-    {                                                                                                    \
-        Tally tally = tally_empty();                                                                     \
-        for (uint32_t index = thread_number(); index < count; index += thread_total())                   \
-            function(&scene, index, &tally);                                                             \
-        store_block_tally(&parts[blockIdx.x], tally);                                                    \
+#define DEFINE_TALLY(function)                                                                            \
+    static __global__ __launch_bounds__(THREADS, 8) void function##_kernel(BY_VALUE Scene scene,          \
+                                                                           uint32_t count, Tally *parts)  \
+    {                                                                                                     \
+        Tally tally = tally_empty();                                                                      \
+        for (uint32_t index = scene.loop_begin + thread_number(); index < count; index += thread_total()) \
+            function(&scene, index, &tally);                                                              \
+        store_block_tally(&parts[blockIdx.x], tally);                                                     \
     }
 
 #define DEFINE_TEAM(function)                                                                    \
@@ -77,16 +77,17 @@ template <auto kernel>
 static void loop_EACH(WhimStream *stream, const char *name, const Scene *scene, uint32_t count)
 {
     if (count > 0)
-        launch<kernel>(stream, name, blocks_for(count), *scene, count);
+        launch<kernel>(stream, name, blocks_for(count - scene->loop_begin), *scene, count);
 }
 
 template <auto kernel>
 static void loop_TALLY(WhimStream *stream, const char *name, const Scene *scene, uint32_t count)
 {
-    uint32_t blocks = LESSER(blocks_for(count / 2 + 1), (uint32_t)MOST_TALLY_BLOCKS);
+    uint32_t blocks = LESSER(blocks_for((count - scene->loop_begin) / 2 + 1), (uint32_t)MOST_TALLY_BLOCKS);
     Tally *parts = (Tally *)whim_stream_scratch(stream, blocks * sizeof(Tally));
     launch<kernel>(stream, name, blocks, *scene, count, parts);
-    launch<merge_tallies>(stream, "merge_tallies", 1, &scene->status->tally, parts, blocks);
+    launch<merge_tallies>(stream, "merge_tallies", 1, &scene->status->tally, parts, blocks,
+                          scene->loop_begin > 0);
 }
 
 template <auto kernel>

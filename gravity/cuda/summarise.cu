@@ -6,7 +6,9 @@
 static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(3)) void summarise_leaves(BY_VALUE Scene scene,
                                                                                       BY_VALUE PowerForm form)
 {
-    summarise_leaf(&scene, &form, thread_number());
+    uint32_t leaf = scene.stretch.leaves.begin + thread_number();
+    if (leaf < END_OF_LEAVES(&scene))
+        summarise_leaf(&scene, &form, leaf);
 }
 
 enum { LONGEST_RUN = 8 * THREADS };
@@ -47,6 +49,9 @@ void FOR_GRADE(cuda_launch_summarise)(WhimStream *stream, const Scene *scene)
 {
     uint32_t leaves = LEAF_ROOM(scene), blocks = resident_blocks<climb>(stream, leaves);
     uint32_t run = LESSER(blocks_for(leaves, GREATER(blocks, 1U)), (uint32_t)LONGEST_RUN);
-    launch<summarise_leaves>(stream, "summarise_leaves", blocks_for(leaves), *scene, *scene->power_form);
-    launch<climb>(stream, "climb", blocks_for(leaves, run), *scene, *scene->power_form, run);
+    launch<summarise_leaves>(stream, "summarise_leaves",
+                             blocks_for(END_OF_LEAVES(scene) - scene->stretch.leaves.begin), *scene,
+                             *scene->power_form);
+    if (!IS_STREAMED(scene) || scene->stretch.particles.end == scene->count)
+        launch<climb>(stream, "climb", blocks_for(leaves, run), *scene, *scene->power_form, run);
 }

@@ -159,7 +159,7 @@ SHARED Offspring offspring_of(const Scene &scene, uint32_t second)
 /* Queues the crown's children that are not in it themselves. A slot holds one more than its task's second. */
 static __global__ void find_seeds(BY_VALUE Scene scene, BY_VALUE Pass pass)
 {
-    uint32_t second = 2 * thread_number();
+    uint32_t second = scene.stretch.cells.begin + 2 * thread_number();
     auto is_walked = [&](uint32_t cell) {
         return tier_of(scene, cell) != TIER_CROWN && cell_wants_forces(&scene, cell);
     };
@@ -258,7 +258,7 @@ template <auto kernel> static void launch_walk(WhimStream *stream, const Scene *
 
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass)
 {
-    launch<find_seeds>(stream, "find_seeds", blocks_for(LEAF_ROOM(scene)), *scene, *pass);
+    launch<find_seeds>(stream, "find_seeds", blocks_for(pass_leaves(scene)), *scene, *pass);
     if (scene->grade == GRADE_PRECISE)
         launch_walk<walk<GRADE_PRECISE>>(stream, scene, pass);
     else if (scene->grade == GRADE_FINE)

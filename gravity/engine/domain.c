@@ -148,9 +148,8 @@ static void find_leavers(Engine *self, const KeyRange *kept)
 {
     engine_set_ranges(self, kept, 1);
     engine_run(self, KERNEL_mark_leaver, self->scene.count);
-    engine_empty_room(self);
     if (self->scene.count > 0)
-        self->backend->select(self->backend, &self->scene);
+        engine_select(self);
     engine_then(self, sort_leavers);
 }
 

@@ -9,7 +9,7 @@ static void engine_destroy(void *chare)
     if (!self->backend)
         return;
     for (int name = 0; name < STORE_COUNT; name++)
-        self->backend->release(self->backend, self->stores[name].data);
+        self->backend->release(self->backend, self->stores[name]);
     self->backend->destroy(self->backend);
     for (int kind = 0; kind < MAIL_KINDS; kind++)
         parcels_free(&self->mailboxes[kind].parcels);
@@ -29,6 +29,7 @@ static Backend *choose_backend(DeviceChoice device, const char **why_not)
 
 static void furnish(Engine *self)
 {
+    backend_take_turns_if_asked(self->backend);
     self->report.tally = tally_empty();
     self->scene.status = engine_store(self, STORE_STATUS, sizeof(Status));
     engine_clear_status(self, 0, sizeof(Status));

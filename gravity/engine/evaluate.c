@@ -83,21 +83,37 @@ static void end_pass(Engine *self)
     engine_report(self);
 }
 
+/* Returns the assessment, or KERNEL_COUNT if that was done on the way. */
+static Kernel pull(Engine *self, Kernel assessment)
+{
+    Backend *backend = self->backend;
+    const Scene *scene = &self->scene;
+    if (!self->spills) {
+        backend->gravity(backend, scene);
+    } else if (scene->period > 0) {
+        engine_pull_in_stretches(self, KERNEL_COUNT);
+    } else {
+        engine_pull_in_stretches(self, assessment);
+        return KERNEL_COUNT;
+    }
+    if (scene->period > 0) {
+        backend->begin_phase(backend, PHASE_FAR);
+        backend->pull_lattice(backend, scene);
+    }
+    return assessment;
+}
+
 static void run_pass(Engine *self)
 {
     const Scene *scene = &self->scene;
     CLEAR_STATUS(self, interactions);
     copy_accounts(self, STORE_ACCOUNTS_BEFORE_PASS, STORE_ACCOUNTS);
-    if (scene->count > 0 && scene->range_count > 0 && scene->sources.root_count > 0) {
-        self->backend->gravity(self->backend, scene);
-        if (scene->period > 0) {
-            self->backend->begin_phase(self->backend, PHASE_FAR);
-            self->backend->pull_lattice(self->backend, scene);
-        }
-    }
     engine_find_encounter_rates(self);
-    if (is_last_pass(self))
-        engine_run(self, STEP_KERNEL(self, assess_step), scene->count);
+    Kernel assessment = is_last_pass(self) ? STEP_KERNEL(self, assess_step) : KERNEL_COUNT;
+    if (scene->count > 0 && scene->range_count > 0 && scene->sources.root_count > 0)
+        assessment = pull(self, assessment);
+    if (assessment != KERNEL_COUNT)
+        engine_run(self, assessment, scene->count);
     engine_then(self, end_pass);
 }
 
@@ -164,6 +180,7 @@ void engine_serve_forces(void *owner, WhimBatch *batch)
     self->report.requests += whim_batch_count(batch);
     self->report.launches += whim_batch_count(batch) > 0;
     engine_set_ranges(self, ranges, merge_ranges(ranges, whim_batch_count(batch)));
+    self->requests_all = self->scene.range_count == 1 && ranges[0].begin == 0 && ranges[0].end >= KEY_END;
     bool shares_tree = whim_rank_count() > 1 && !lacks_gravity(self);
     engine_find_gas_rates(self, shares_tree ? engine_share_tree : engine_compute_forces);
 }

@@ -7,12 +7,13 @@ void engine_run(Engine *self, Kernel kernel, uint32_t count)
 {
     static const Phase phases[KERNEL_COUNT] = {FOR_EACH_KERNEL(KERNEL_PHASE)};
     self->backend->begin_phase(self->backend, phases[kernel]);
-    self->backend->run(self->backend, kernel, &self->scene, count);
+    if (!self->spills || !engine_run_in_stretches(self, kernel))
+        self->backend->run(self->backend, kernel, &self->scene, count);
 }
 
 WHIM_METHOD(Engine, engine_resume, WhimReply)
 {
-    self->backend->collect_times(self->backend, self->report.seconds);
+    self->backend->collect(self->backend, &self->report);
     parcels_free(&self->spent);
     self->next(self);
 }
@@ -28,6 +29,9 @@ WHIM_REDUCER(merge_reports, Report)
 {
     tally_merge(&into->tally, &from->tally);
     interactions_add(&into->interactions, &from->interactions);
+    traffic_add(&into->traffic, &from->traffic);
+    into->allocations += from->allocations;
+    into->summed_seconds += from->summed_seconds;
     into->requests += from->requests;
     into->launches += from->launches;
     into->work += from->work;
@@ -38,6 +42,8 @@ WHIM_REDUCER(merge_reports, Report)
 
 void engine_report(Engine *self)
 {
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        self->report.summed_seconds += self->report.seconds[phase];
     whim_contribute(self, &merge_reports, &self->report, 1, self->done);
     self->report = (Report){.tally = tally_empty()};
 }
@@ -76,6 +82,10 @@ WHIM_METHOD(Engine, engine_receive, Envelope)
 
 void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel)
 {
+    Traffic *traffic = &self->report.traffic;
+    traffic->particles += kind == MAIL_PARTICLES ? parcel.size : 0;
+    traffic->outlines += kind == MAIL_OUTLINES ? parcel.size : 0;
+    traffic->trees += kind == MAIL_TREES ? parcel.size : 0;
     whim_send(whim_at(whim_self(self).collection, rank), engine_receive, &(Envelope){kind, whim_rank()},
               .buffer = parcel.data, .size = parcel.size);
 }

@@ -35,7 +35,10 @@ static Forest new_forest(Engine *self, ForestSize size, size_t roots)
         whim_abort("one process needs too many cells or particles from the others or from periodic images; "
                    "lower the softening or use more processes");
     size.cells = even(size.cells);
-    return forest_in(self, engine_store(self, STORE_FOREST, bytes_for(self, size) + 1), size, roots);
+    size_t bytes = bytes_for(self, (ForestSize){size.cells, 0});
+    Forest forest = forest_in(self, engine_store(self, STORE_FOREST, bytes + 1), size, roots);
+    forest.bodies = engine_store(self, STORE_FOREST_BODIES, (size.bodies + 1) * sizeof(Body));
+    return forest;
 }
 
 void engine_prune(Engine *self, bool is_own)

@@ -1,5 +1,5 @@
 /* The engine's memory: stores on the back end, and parcels on the host. */
-#include "engine/state.h"
+#include "engine/gas.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,22 +7,24 @@
 void *engine_store(Engine *self, StoreName name, size_t size)
 {
     Store *store = &self->stores[name];
-    if (size > store->size) {
-        self->backend->release(self->backend, store->data);
-        store->size = store->size > 0 ? size + size / 16 : size; /* a size that has crept will creep again */
-        store->data = self->backend->allocate(self->backend, store->size);
-    }
+    if (size > store->size) /* a size that has crept will creep again */
+        engine_renew_store(self, name, store->size > 0 ? size + size / 16 : size);
     return store->data;
 }
 
 void engine_empty_room(Engine *self)
 {
-    const Store *spare = &self->stores[STORE_SPARE_PARTICLES];
-    self->scene.room = (Room){spare->data, spare->size};
+    const Store *spare = &self->stores[self->spills ? STORE_SPARE_KEYS : STORE_SPARE_PARTICLES];
+    self->scene.room = self->spills && has_gas(self) ? (Room){} : (Room){spare->data, spare->size};
 }
 
 void *engine_borrow(Engine *self, StoreName name, size_t size)
 {
+    if (self->spills && name == STORE_MOMENTS && !has_gas(self) &&
+        WHOLE_LINES(size) > self->scene.room.size) {
+        engine_renew_store(self, STORE_SPARE_KEYS, engine_spilled_room(self, self->scene.count));
+        engine_point_at_stores(self);
+    }
     void *block = room_take(&self->scene.room, size);
     return block ? block : engine_store(self, name, size);
 }

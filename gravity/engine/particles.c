@@ -17,7 +17,19 @@ static Particles arrays_in(Engine *self, StoreName name, size_t count)
     return (Particles){bodies, motions, (Force *)(motions + capacity_of(self, name))};
 }
 
-static void point_at_stores(Engine *self)
+/* Where the two start does not depend on the count. */
+static void share_spilled_room(Engine *self)
+{
+    Scene *scene = &self->scene;
+    const Store *room = &self->stores[STORE_SPARE_KEYS];
+    if (room->size / 3 <= WHOLE_LINES(scene->count * sizeof *scene->order))
+        engine_renew_store(self, STORE_SPARE_KEYS,
+                           engine_spilled_room(self, GREATER(scene->count, self->planned_count)));
+    scene->order = room->data;
+    scene->spare_keys = (uint64_t *)((char *)room->data + room->size / 3 / 128 * 128);
+}
+
+void engine_point_at_stores(Engine *self)
 {
     Scene *scene = &self->scene;
     size_t count = scene->count;
@@ -25,8 +37,12 @@ static void point_at_stores(Engine *self)
     scene->spare = arrays_in(self, STORE_SPARE_PARTICLES, count);
     scene->transit = (Particle *)scene->spare.bodies;
     scene->keys = engine_store(self, STORE_KEYS, count * sizeof(uint64_t));
-    scene->spare_keys = engine_store(self, STORE_SPARE_KEYS, count * sizeof(uint64_t));
-    scene->order = engine_store(self, STORE_ORDER, count * sizeof(uint32_t));
+    if (self->spills) {
+        share_spilled_room(self);
+    } else {
+        scene->spare_keys = engine_store(self, STORE_SPARE_KEYS, count * sizeof(uint64_t));
+        scene->order = engine_store(self, STORE_ORDER, count * sizeof(uint32_t));
+    }
     scene->spare_order = engine_store(self, STORE_SPARE_ORDER, count * sizeof(uint32_t));
     scene->marks = (uint8_t *)scene->spare_keys;
     scene->allowances = (float *)scene->spare_order;
@@ -58,6 +74,7 @@ static void keep_range(Engine *self, IndexRange kept, size_t count)
     if (count <= capacity_of(self, STORE_PARTICLES)) {
         length = LESSER(length, kept.begin);
     } else {
+        engine_plan_memory(self, self->scene.count > 0 ? count + count / 16 : count);
         to = arrays_in(self, STORE_SPARE_PARTICLES, count);
         engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
     }
@@ -69,7 +86,7 @@ static void keep_range(Engine *self, IndexRange kept, size_t count)
     }
     engine_keep_gas(self, kept, length, count);
     self->scene.count = (uint32_t)count;
-    point_at_stores(self);
+    engine_point_at_stores(self);
 }
 
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
@@ -100,14 +117,44 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
     parcels_free(parcels);
 }
 
+/* A run that spills has the spare keys and the order in its room, and so must copy them. */
+static void adopt_spare_keys(Engine *self, bool with_order)
+{
+    Scene *scene = &self->scene;
+    if (self->spills) {
+        engine_copy(self, self->stores[STORE_KEYS].data, scene->spare_keys,
+                    scene->count * sizeof *scene->keys);
+        engine_copy(self, scene->order, scene->spare_order,
+                    with_order ? scene->count * sizeof *scene->order : 0);
+    } else {
+        engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
+        if (with_order)
+            engine_swap_stores(self, STORE_ORDER, STORE_SPARE_ORDER);
+    }
+    engine_point_at_stores(self);
+}
+
+/* Memory that holds no keys, marks or order. */
+static void make_room_for_sort(Engine *self)
+{
+    engine_empty_room(self);
+    if (self->spills)
+        self->scene.room = engine_workspace(self);
+}
+
+void engine_select(Engine *self)
+{
+    make_room_for_sort(self);
+    self->backend->select(self->backend, &self->scene);
+    engine_empty_room(self);
+}
+
 void engine_sort_by(Engine *self, Kernel keys, uint32_t needless_bits)
 {
     engine_run(self, keys, self->scene.count);
-    engine_empty_room(self);
+    make_room_for_sort(self);
     self->scene.unsorted_bits = self->backend->sort(self->backend, &self->scene, needless_bits);
-    engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
-    engine_swap_stores(self, STORE_ORDER, STORE_SPARE_ORDER);
-    point_at_stores(self);
+    adopt_spare_keys(self, true);
 }
 
 /* Their keys have put them at the two ends of the order. */
@@ -138,9 +185,8 @@ void engine_sort(Engine *self, uint32_t needless_bits)
     self->scene.ties_are_settled = self->backend->settles_ties;
     engine_gather_gas(self);
     engine_run(self, KERNEL_gather_in_order, self->scene.count);
-    engine_swap_stores(self, STORE_KEYS, STORE_SPARE_KEYS);
     engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
-    point_at_stores(self);
+    adopt_spare_keys(self, false);
 }
 
 WHIM_METHOD(Engine, engine_add, EngineAdd)
@@ -160,6 +206,7 @@ WHIM_METHOD(Engine, engine_drift, EngineDrift)
 {
     self->done = args->done;
     engine_adopt_gas_rule(self, args);
+    self->scene.period = args->conditions.period;
     if (self->joining.count > 0) {
         engine_give_owed_kick(self);
         engine_absorb(self, (IndexRange){0, self->scene.count}, &self->joining);
@@ -167,7 +214,6 @@ WHIM_METHOD(Engine, engine_drift, EngineDrift)
     }
     self->scene.opening_kick = args->kick;
     self->scene.drift = args->duration;
-    self->scene.period = args->conditions.period;
     self->scene.wrap_limit = args->conditions.period * (0.5 + (args->wraps_all ? 0 : PERIODIC_SLACK));
     self->scene.background = args->conditions.background;
     self->scene.softening = args->conditions.softening;

@@ -40,6 +40,20 @@ SHARED uint64_t work_of(uint64_t particles, uint64_t pairs, uint64_t cell_partic
     return PAIRS_PER_PARTICLE * particles + pairs + PAIRS_PER_CELL_PARTICLE * cell_particle;
 }
 
+/* In bytes. */
+typedef struct {
+    uint64_t particles, outlines, trees; /* sent to other processes */
+    uint64_t streamed;                   /* copied to and from the windows of a run that spills */
+} Traffic;
+
+SHARED void traffic_add(Traffic *into, const Traffic *from)
+{
+    into->particles += from->particles;
+    into->outlines += from->outlines;
+    into->trees += from->trees;
+    into->streamed += from->streamed;
+}
+
 /* Counts are sums over the processes, and times are the slowest one's. Each report covers the work since
  * the one before it. */
 typedef struct {
@@ -47,7 +61,10 @@ typedef struct {
     Interactions interactions;
     uint64_t requests, launches; /* requests for forces, and the batches that served them */
     uint64_t work, busiest_work; /* of all processes, and of one */
+    Traffic traffic;
+    uint64_t allocations; /* from CUDA */
     double seconds[PHASE_COUNT];
+    double summed_seconds; /* of all phases and processes */
 } Report;
 
 #endif

@@ -40,11 +40,6 @@ typedef struct {
 } Mailbox;
 
 /* Back-end memory that only grows. */
-typedef struct {
-    void *data;
-    size_t size;
-} Store;
-
 typedef enum {
     STORE_STATUS,
     STORE_PARTICLES,
@@ -83,6 +78,9 @@ typedef enum {
     STORE_ROWS,
     STORE_SERIES,
     STORE_FOREST, /* a pruned tree on its way out, then the sources other than the process's tree */
+    STORE_FOREST_BODIES,
+    STORE_WORKSPACE,
+    STORE_STRETCHES,
     STORE_COUNT
 } StoreName;
 
@@ -119,6 +117,12 @@ struct Engine {
     uint32_t needless_bits;    /* low bits of the keys that the last tree did not use */
     uint32_t cell_count;       /* once the tree is confirmed */
     uint64_t strain_borne;     /* by the evaluations since the forks were found */
+
+    size_t planned_count;
+    bool spills;         /* the particles live in the host's memory */
+    bool has_spare_keys; /* from the drift, in this cube */
+    Cube keyed_cube;
+    bool requests_all; /* of the particles' forces */
 
     Step next;
     WhimCallback done;
@@ -160,7 +164,8 @@ Parcels engine_take_mail(Engine *self, Mail kind);
 /* memory.c */
 /* Growing loses the contents. */
 void *engine_store(Engine *self, StoreName name, size_t size);
-/* The spare particles' memory is free from one sort or transit to the next. */
+/* The spare particles' memory is free from one sort or transit to the next. In a run that spills, the room is
+ * instead that of `order` and `spare_keys`, which only gas needs from the forks to the next drift. */
 void engine_empty_room(Engine *self);
 /* Takes from the room if that is large enough, and otherwise grows the store. */
 void *engine_borrow(Engine *self, StoreName name, size_t size);
@@ -179,13 +184,32 @@ Parcel parcel_copy(const void *data, size_t size);
 void parcels_add(Parcels *parcels, Parcel parcel);
 void parcels_free(Parcels *parcels);
 
+/* placement.c */
+/* Before the particle arrays grow to this count. May start to spill, which keeps only the particles. */
+void engine_plan_memory(Engine *self, size_t count);
+void engine_renew_store(Engine *self, StoreName name, size_t size);
+/* In a run that spills: the size of the store that `order` and `spare_keys` share. */
+size_t engine_spilled_room(const Engine *self, size_t count);
+/* What the stores leave of the device, for work that is queued before any of them next grows. */
+Room engine_workspace(Engine *self);
+
+/* stretches.c, for runs that spill */
+/* Returns false for a kernel that must address the whole arrays instead. */
+bool engine_run_in_stretches(Engine *self, Kernel kernel);
+void engine_summarise_in_stretches(Engine *self);
+/* A pass of gravity, followed in each stretch by the assessment unless that is KERNEL_COUNT. */
+void engine_pull_in_stretches(Engine *self, Kernel assessment);
+
 /* particles.c */
+/* Also empties the room. */
+void engine_point_at_stores(Engine *self);
 /* Keeps a range of the particles, and adds and takes the parcels of Particles. */
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels);
 /* With needless bits the order may be incomplete, which raises FLAG_LONG_TIES. */
 void engine_sort(Engine *self, uint32_t needless_bits);
 /* Sorts `order` by the keys that the kernel gives it, and moves no particle. */
 void engine_sort_by(Engine *self, Kernel keys, uint32_t needless_bits);
+void engine_select(Engine *self);
 void engine_give_owed_kick(Engine *self);
 /* From the scene's sources, if the rungs need them. */
 void engine_find_encounter_rates(Engine *self);

@@ -8,8 +8,7 @@ enum { PARTICLES_PER_REBUILD = 10 };
 static void find_forks(Engine *self)
 {
     Scene *scene = &self->scene;
-    uint32_t likely_forks = scene->count / (LEAF_CAPACITY * 5 / 8) + 64;
-    scene->fork_capacity = GREATER(scene->fork_capacity, likely_forks);
+    scene->fork_capacity = GREATER(scene->fork_capacity, LIKELY_FORKS(scene->count));
     scene->forks = engine_store(self, STORE_FORKS, scene->fork_capacity * sizeof(Fork));
     scene->nodes = engine_store(self, STORE_NODES, CELL_ROOM(scene) * sizeof(Node));
     /* After a gap of one cell, siblings share a line of the GPU's cache. */
@@ -22,7 +21,7 @@ static void find_forks(Engine *self)
     if (scene->count == 0)
         return;
     engine_run(self, KERNEL_mark_split, scene->count);
-    self->backend->select(self->backend, scene);
+    engine_select(self);
     engine_run(self, KERNEL_start_fork, scene->fork_capacity);
 }
 
@@ -36,7 +35,10 @@ static void summarise(Engine *self)
         scene->remainders = engine_borrow(self, STORE_REMAINDERS, scene->count * sizeof(Force));
     CLEAR_STATUS(self, strain);
     self->backend->begin_phase(self->backend, PHASE_MOMENTS);
-    self->backend->summarise(self->backend, scene);
+    if (self->spills)
+        engine_summarise_in_stretches(self);
+    else
+        self->backend->summarise(self->backend, scene);
 }
 
 void engine_prepare_tree(Engine *self, bool anew)

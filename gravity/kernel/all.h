@@ -11,6 +11,7 @@
 #include "kernel/nearest.h"
 #include "kernel/order.h"
 #include "kernel/prune.h"
+#include "kernel/stretch.h"
 #include "kernel/table.h"
 #include "kernel/transit.h"
 #include "sph/particles.h"

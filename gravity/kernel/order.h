@@ -65,16 +65,26 @@ SHARED uint32_t settle_tie(const Scene *scene, uint32_t place)
     return settled;
 }
 
-SHARED void gather_in_order(const Scene *scene, uint32_t place)
+SHARED Particle particle_in(const Particles *arrays, uint32_t index)
 {
-    uint32_t from = scene->order[place];
-    Particle particle = {scene->now.bodies[from], scene->now.motions[from], scene->now.forces[from]};
-    uint32_t to = scene->ties_are_settled ? place : settle_tie(scene, place);
-    scene->spare_keys[to] = scene->keys[place];
+    Particle particle = {arrays->bodies[index], arrays->motions[index], arrays->forces[index]};
+    return particle;
+}
+
+SHARED void put_in_place(const Scene *scene, Particle particle, uint32_t to)
+{
     scene->spare.bodies[to] = particle.body;
     scene->spare.motions[to] = particle.motion;
     scene->spare.forces[to] = particle.force;
     scene->allowances[to] = allowance_of_particle(scene, &particle.motion, &particle.force);
+}
+
+SHARED void gather_in_order(const Scene *scene, uint32_t place)
+{
+    Particle particle = particle_in(&scene->now, scene->order[place]);
+    uint32_t to = scene->ties_are_settled ? place : settle_tie(scene, place);
+    scene->spare_keys[to] = scene->keys[place];
+    put_in_place(scene, particle, to);
 }
 
 #endif

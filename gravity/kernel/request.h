@@ -52,7 +52,6 @@ SHARED bool is_active_now(const Scene *scene, uint32_t index)
 /* The walk starts below the largest cells. They would accept little, and each would wait for its parent. */
 SHARED bool is_in_crown(const Cell *cell, uint32_t index)
 {
-    enum { LARGEST_WALKED = 8192 };
     return cell->count > LARGEST_WALKED || (index == 0 && !is_leaf(cell));
 }
 

@@ -77,6 +77,15 @@ typedef struct {
     uint32_t begin, end;
 } IndexRange;
 
+/* A part of the curve that is on the device while the rest is not (engine/stretches.c). */
+typedef struct {
+    IndexRange particles, leaves;
+    IndexRange cells; /* holds all that a walk of those leaves makes lists for */
+} Stretch;
+
+/* Beyond a stretch's ends, its walk meets the cells that straddle them, and their siblings. */
+enum { LARGEST_WALKED = 8192, STRETCH_MARGIN = LARGEST_WALKED + LEAF_CAPACITY };
+
 typedef enum {
     FLAG_LONG_TIES = 1,  /* too many equal keys in a row to order them on the spot */
     FLAG_LISTS_FULL = 2, /* the walk is incomplete, and the pass must be repeated */
@@ -179,6 +188,13 @@ typedef struct {
     uint32_t list_doublings[GRADE_COUNT]; /* how often the walk has run out of room */
     IndexRange stage;                     /* unless empty, only the leaves that start in it are walked */
 
+    /* All zero, except while particles pass through the device. `now` then holds only those of the window. */
+    uint32_t loop_begin;
+    Stretch stretch, *stretches;
+    uint32_t stretch_length;
+    IndexRange window;
+    Particles whole;
+
     Search search;
     GasScene gas;
 } Scene;
@@ -186,6 +202,12 @@ typedef struct {
 /* Launches go by the capacity, so that the host need not wait for the count. */
 #define LEAF_ROOM(scene) ((scene)->fork_capacity + 1)
 #define CELL_ROOM(scene) (2 * (scene)->fork_capacity + 1)
+
+#define LIKELY_FORKS(count) ((count) / (LEAF_CAPACITY * 5 / 8) + 64)
+
+#define IS_STREAMED(scene) ((scene)->window.end > 0)
+#define END_OF_LEAVES(scene) (IS_STREAMED(scene) ? (scene)->stretch.leaves.end : LEAF_ROOM(scene))
+#define END_OF_CELLS(scene) (IS_STREAMED(scene) ? (scene)->stretch.cells.end : CELL_ROOM(scene))
 
 /* A periodic box is walked with its 26 neighbours. */
 #define IMAGE_COUNT(scene) ((scene)->period > 0 ? 27U : 1U)

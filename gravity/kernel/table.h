@@ -1,7 +1,7 @@
 /* The kernels that both back ends compile from the same source. A back end supplies three kinds of loop:
  *
- *   EACH   function(scene, index)          for each index below a count
- *   TALLY  function(scene, index, &tally)  the same, summed in a fixed order into the status
+ *   EACH   function(scene, index)          for each index from the scene's loop_begin, below a count
+ *   TALLY  function(scene, index, &tally)  the same, summed in a fixed order into the status; from 0, afresh
  *   TEAM   function(scene, member)         a vector kernel, for enough whole teams (math/lanes.h)
  *
  * A vector kernel takes an index for each lane of a Real, from the given one on (math/lanes.h). */
@@ -15,6 +15,8 @@
     KERNEL(EACH, use_fine_keys, SORT)       \
     KERNEL(EACH, use_keys, SORT)            \
     KERNEL(EACH, gather_in_order, SORT)     \
+    KERNEL(EACH, settle_order, SORT)        \
+    KERNEL(EACH, gather_stretch, SORT)      \
     KERNEL(EACH, sample_work, SORT)         \
     KERNEL(EACH, mark_leaver, REMOTE)       \
     KERNEL(EACH, locate_range, REMOTE)      \
@@ -22,6 +24,7 @@
     KERNEL(EACH, unpack_particle, REMOTE)   \
     KERNEL(EACH, mark_split, TREE)          \
     KERNEL(EACH, start_fork, TREE)          \
+    KERNEL(EACH, find_stretch, TREE)        \
     KERNEL(EACH, set_allowance, MOMENTS)    \
     KERNEL(EACH, open_for_outline, REMOTE)  \
     KERNEL(EACH, fill_outline, REMOTE)      \

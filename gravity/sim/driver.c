@@ -56,6 +56,7 @@ static bool reach_step(Run *run, uint64_t step, Failure *failure)
     if (is_first)
         progress->initial = progress->latest;
     update_pace(run, is_first);
+    print_spill_note(progress, &run->system.effort);
     print_timing(&run->settings, is_first ? "first" : "step", step, progress->step_seconds,
                  &run->system.effort);
     print_step(&run->settings, progress, &run->system.effort);

@@ -96,6 +96,15 @@ void print_mass_note(const Settings *settings, const System *system)
                expected);
 }
 
+void print_spill_note(Progress *progress, const Effort *effort)
+{
+    if (effort->traffic.streamed > 0 && !progress->has_spilled)
+        printf("Note:      the particles do not fit the GPU's memory, so they stream from the host's; steps "
+               "take "
+               "longer\n");
+    progress->has_spilled |= effort->traffic.streamed > 0;
+}
+
 /* A system with no energy at all, as a universe nearly has, is measured against the size of the parts. */
 static double energy_error(const Settings *settings, const Progress *progress)
 {
@@ -163,6 +172,11 @@ static void print_effort(const Effort *effort)
            ratio(effort->requests, effort->launches));
     printf(" imbalance=%.3f moved=%" PRIu64, ratio(effort->busiest_work, effort->work) * whim_rank_count(),
            effort->moved_pieces);
+    const Traffic *traffic = &effort->traffic;
+    printf(" summed=%.6f work=%" PRIu64 " allocations=%" PRIu64, effort->summed_seconds, effort->work,
+           effort->allocations);
+    printf(" sent_particles=%" PRIu64 " sent_outlines=%" PRIu64 " sent_trees=%" PRIu64 " streamed=%" PRIu64,
+           traffic->particles, traffic->outlines, traffic->trees, traffic->streamed);
 }
 
 void print_timing(const Settings *settings, const char *kind, uint64_t step, double seconds,

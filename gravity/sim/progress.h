@@ -14,8 +14,10 @@ typedef struct {
     Energies initial, latest;
     double step_seconds;
     double pace; /* the wall seconds of a recent step with its outputs; 0 until there is one */
+    bool has_spilled;
 } Progress;
 
+void print_spill_note(Progress *progress, const Effort *effort);
 void print_step(const Settings *settings, const Progress *progress, const Effort *effort);
 void print_stop(const Settings *settings, uint64_t step, const char *cause);
 void print_summary(const Settings *settings, const Progress *progress, double seconds);

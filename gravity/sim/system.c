@@ -12,6 +12,9 @@ static Tally take_report(System *system, WhimFuture *future)
     take_result(future, &report, sizeof report);
     Effort *effort = &system->effort;
     interactions_add(&effort->interactions, &report.interactions);
+    traffic_add(&effort->traffic, &report.traffic);
+    effort->allocations += report.allocations;
+    effort->summed_seconds += report.summed_seconds;
     effort->requests += report.requests;
     effort->launches += report.launches;
     effort->work += report.work;

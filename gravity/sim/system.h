@@ -13,7 +13,9 @@ typedef struct {
     uint64_t work, busiest_work; /* the second is summed over the evaluations, each of which waits for it */
     uint64_t moved_pieces;
     double phase_seconds[PHASE_COUNT];
-    double decomposition_seconds;
+    double decomposition_seconds, summed_seconds;
+    Traffic traffic;
+    uint64_t allocations;
     uint32_t deepest_rung;
 } Effort;
 
