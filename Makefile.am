@@ -23,7 +23,7 @@ TESTS =
 RACERS =
 CLEANFILES =
 EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/lint.py tests/record.sh \
-    tests/requirements.txt \
+    tests/requirements.txt tests/sanitized.mk \
     $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md $(srcdir)/doc/*.md))
 
 ## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.

@@ -69,7 +69,8 @@ def compilations_of(path, databases):
 
 
 def grade_of(entry):
-    return entry["file"], "-DPRECISE" in entry["arguments"]
+    defined = (word for word in entry["arguments"] if word.startswith("-D"))
+    return entry["file"], frozenset(word for word in defined if not word.startswith("-DVECTORS_"))
 
 
 def clang_tidy(builds):
