@@ -77,8 +77,10 @@ static void settle_row(void *context, size_t row)
     const Projection *projection = context;
     size_t side = projection->masses.side;
     for (size_t i = row * side; i < (row + 1) * side; i++) {
-        projection->masses.values[i] = (float)((double)projection->pixels[i].mass / projection->quanta);
-        projection->counts.values[i] = (float)projection->pixels[i].count;
+        const Pixel *pixel = &projection->pixels[i];
+        uint64_t mass = atomic_load_explicit(&pixel->mass, memory_order_relaxed);
+        projection->masses.values[i] = (float)((double)mass / projection->quanta);
+        projection->counts.values[i] = (float)atomic_load_explicit(&pixel->count, memory_order_relaxed);
     }
 }
 

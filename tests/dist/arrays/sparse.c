@@ -22,7 +22,12 @@ static void cell_pack(WhimPacker *packer, void *object)
 
 static void stone_destroy(void *)
 {
-    stones_destroyed++;
+    atomic_fetch_add_explicit(&stones_destroyed, 1, memory_order_relaxed);
+}
+
+static int destroyed(void)
+{
+    return atomic_load_explicit(&stones_destroyed, memory_order_relaxed);
 }
 
 WHIM_CHARE(Cell, .pack = cell_pack);
@@ -177,7 +182,7 @@ static void a_message_waits_for_the_next_insertion(void)
         EXPECT(await_int64(answer) == 1 && whim_local(stone) && whim_local_count(stones.all) == 0);
         EXPECT(commit(stones.all) == 1 && whim_local_count(stones.all) == 1);
         whim_delete(stone);
-        EXPECT(stones_destroyed == life && commit(stones.all) == 0 && stones_destroyed == life + 1);
+        EXPECT(destroyed() == life && commit(stones.all) == 0 && destroyed() == life + 1);
     }
 }
 
