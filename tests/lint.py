@@ -44,7 +44,7 @@ def make_variable(build, name):
 
 
 def clang_format(_builds):
-    return run_all([[CLANG_FORMAT, "--dry-run", "--Werror", *sources(".c", ".h", ".cu", ".cuh")]])
+    return run_all([[CLANG_FORMAT, "--dry-run", "--Werror", *sources(".c", ".h", ".cpp", ".cu", ".cuh")]])
 
 
 def read_database(build):
@@ -105,7 +105,15 @@ def clang_tidy_cuda(builds):
         *["-Wno-unknown-cuda-version", f"--cuda-path={toolkit}", "-isystem", toolkit / "include/cccl"],
         *["-include", builds[0] / "config.h", "-Iruntime/include", "-Iruntime", "-Igravity"],
     ]
-    return run_all([[*CLANG_TIDY, path, "--", *flags] for path in sources(".cu")])
+    # These only wrap CUB, or kernels that the analyzer follows in gravity/cpu. It need not enter them again.
+    wrappers = [Path("gravity/cuda", name) for name in ("loops.cu", "sort.cu", "summarise.cu")]
+    own_code = ["-Xclang", "-analyzer-config", "-Xclang", "ipa=none"]
+    return run_all(
+        [
+            [*CLANG_TIDY, path, "--", *flags, *(own_code if path in wrappers else [])]
+            for path in sources(".cu")
+        ]
+    )
 
 
 def ruff(_builds):
@@ -130,7 +138,7 @@ def tarball(builds):
     """A file that no makefile lists would build here but be missing from a release."""
     # Names are relative to the source tree, or already absolute.
     shipped = {Path(name).resolve() for name in make_variable(builds[0], "DISTFILES").split()}
-    wanted = sources(".c", ".h", ".cu", ".cuh", ".py", ".sh", ".md", ".param", ".txt")
+    wanted = sources(".c", ".h", ".cpp", ".cu", ".cuh", ".py", ".sh", ".md", ".param", ".txt")
     unlisted = [path for path in wanted if path.resolve() not in shipped]
     for path in unlisted:
         print(f"{path} is in no _SOURCES, _HEADERS or EXTRA_DIST")
