@@ -15,6 +15,7 @@ libsolver_la_SOURCES = \
     gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \
     gravity/kernel/encounter.h gravity/math/space.h \
     gravity/kernel/table.h gravity/kernel/transit.h \
+    gravity/engine/outlines.c gravity/engine/outlines.h \
     gravity/engine/placement.c gravity/engine/stretches.c gravity/engine/turns.c gravity/kernel/stretch.h \
     gravity/engine/forest.c gravity/engine/forest.h gravity/engine/lattice.c \
     gravity/kernel/lattice.h gravity/kernel/outline.h \

@@ -39,5 +39,6 @@ EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist
     tests/bench/gravity_periodic.py
 
 ## Runs larger than the device, and several GPUs.
-TESTS += tests/dist/gravity_test_spilling.py
-EXTRA_DIST += tests/dist/gravity_test_spilling.py
+TESTS += tests/dist/gravity_test_spilling.py tests/dist/gravity_test_traffic.py
+EXTRA_DIST += tests/dist/gravity_test_spilling.py tests/dist/gravity_test_traffic.py \
+    tests/bench/gravity_processes.py

@@ -124,8 +124,7 @@ static void send_departures(Engine *self)
 
 static void extract_departures(Engine *self)
 {
-    extract(self, self->destinations.data, (size_t)whim_rank_count(), whim_rank(), send_departures);
-    whim_buffer_free(self->destinations.data);
+    extract(self, self->shares.data, (size_t)whim_rank_count(), whim_rank(), send_departures);
 }
 
 /* A few leavers are sorted by themselves. Many would take up too much memory until they are dropped. */
@@ -163,8 +162,9 @@ WHIM_METHOD(Engine, engine_exchange, EngineExchange)
         engine_report(self);
         return;
     }
-    self->destinations = parcel_alloc(count * sizeof(KeyRange));
-    KeyRange *ranges = self->destinations.data;
+    whim_buffer_free(self->shares.data);
+    self->shares = parcel_alloc(count * sizeof(KeyRange));
+    KeyRange *ranges = self->shares.data;
     for (size_t rank = 0; rank < count; rank++)
         ranges[rank] = shares[rank].range;
     if (self->is_sorted)

@@ -15,6 +15,7 @@ static void engine_destroy(void *chare)
         parcels_free(&self->mailboxes[kind].parcels);
     parcels_free(&self->spent);
     parcels_free(&self->joining);
+    whim_buffer_free(self->shares.data);
     whim_batcher_destroy(self->force_requests);
     whim_batcher_destroy(self->particle_requests);
 }

@@ -1,9 +1,16 @@
 /* Remote gravity is pushed: processes swap outlines, then each sends every other the pruned tree that it
- * needs. Those travel while the local walk runs. An empty parcel stands for no particles, or none active. */
+ * needs; all that are far get the same one. Those travel while the local walk runs. An empty parcel stands
+ * for no particles, or none active. */
 #include "engine/forest.h"
+#include "engine/outlines.h"
 #include "kernel/outline.h"
 
 static void prune_for_next_peer(Engine *self);
+
+static Parcels *outlines_of(Engine *self)
+{
+    return &self->mailboxes[MAIL_OUTLINES].parcels;
+}
 
 static void send_tree(Engine *self)
 {
@@ -11,17 +18,26 @@ static void send_tree(Engine *self)
     prune_for_next_peer(self);
 }
 
+static void send_far_trees(Engine *self)
+{
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        if (self->is_far[rank])
+            engine_mail(self, rank, MAIL_TREES, parcel_copy(self->outgoing.data, self->outgoing.size));
+    whim_buffer_free(self->outgoing.data);
+    prune_for_next_peer(self);
+}
+
 static void download_tree(Engine *self)
 {
     self->outgoing = engine_export_copy(self);
-    engine_then(self, send_tree);
+    engine_then(self, self->peer == whim_rank() ? send_far_trees : send_tree);
 }
 
-static void prune_for(Engine *self, Parcel *outline)
+/* Takes the outline. */
+static void prune_for(Engine *self, Parcel outline)
 {
-    self->scene.outline = engine_store(self, STORE_OUTLINE, outline->size);
-    engine_upload(self, self->scene.outline, *outline);
-    *outline = (Parcel){0};
+    self->scene.outline = engine_store(self, STORE_OUTLINE, outline.size);
+    engine_upload(self, self->scene.outline, outline);
     engine_prune(self, false);
     engine_then(self, download_tree);
 }
@@ -30,27 +46,53 @@ static void prune_for(Engine *self, Parcel *outline)
 static void prune_for_next_peer(Engine *self)
 {
     while ((self->peer = (self->peer + 1) % whim_rank_count()) != whim_rank()) {
-        Parcel *outline = &self->mailboxes[MAIL_OUTLINES].parcels.items[self->peer];
-        if (outline->size > 0 && self->scene.count > 0) {
+        Parcel outline = outlines_of(self)->items[self->peer];
+        if (self->is_far[self->peer])
+            continue;
+        if (outline.size > 0 && self->scene.count > 0) {
+            outlines_of(self)->items[self->peer] = (Parcel){};
             prune_for(self, outline);
             return;
         }
         engine_mail(self, self->peer, MAIL_TREES, parcel_alloc(0));
     }
-    parcels_free(&self->mailboxes[MAIL_OUTLINES].parcels);
+    parcels_free(outlines_of(self));
+    whim_buffer_free(self->is_far);
     engine_compute_forces(self);
+}
+
+static void prune_for_far_peers(Engine *self)
+{
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        self->is_far[rank] &= outlines_of(self)->items[rank].size > 0;
+    Parcel joint = join_outlines(outlines_of(self), self->is_far);
+    self->peer = whim_rank();
+    if (joint.size > 0) {
+        prune_for(self, joint);
+        return;
+    }
+    whim_buffer_free(joint.data);
+    prune_for_next_peer(self);
 }
 
 static void send_outline(Engine *self)
 {
     const Region *root = self->outgoing.data;
-    size_t size = self->outgoing.size > 0 && root->allowance != NOTHING_ACTIVE ? self->outgoing.size : 0;
-    for (int rank = 0; rank < whim_rank_count(); rank++)
-        if (rank != whim_rank())
-            engine_mail(self, rank, MAIL_OUTLINES, parcel_copy(root, size));
+    const KeyRange *shares = self->shares.data;
+    self->is_far = whim_buffer_alloc((size_t)whim_rank_count() * sizeof *self->is_far);
+    for (int rank = 0; rank < whim_rank_count(); rank++) {
+        self->is_far[rank] = false;
+        if (rank == whim_rank())
+            continue;
+        Parcel outline = self->outgoing.size > 0 ? outline_for_peer(&self->scene, self->outgoing,
+                                                                    shares[rank], &self->is_far[rank])
+                                                 : parcel_alloc(0);
+        if (outline.size > 0 && root->allowance == NOTHING_ACTIVE)
+            outline.size = 0;
+        engine_mail(self, rank, MAIL_OUTLINES, outline);
+    }
     whim_buffer_free(self->outgoing.data);
-    self->peer = whim_rank();
-    engine_await_mail(self, MAIL_OUTLINES, prune_for_next_peer);
+    engine_await_mail(self, MAIL_OUTLINES, prune_for_far_peers);
 }
 
 static void download_outline(Engine *self)

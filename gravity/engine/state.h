@@ -136,11 +136,12 @@ struct Engine {
     IndexRange *located;
     int kept_range; /* located, but not extracted; -1 for none */
     Step when_extracted;
-    Parcel destinations; /* a KeyRange for each rank, during an exchange */
+    Parcel shares; /* each rank's KeyRange, as of the last exchange */
     /* Particles that were sent away but are still in the arrays, and how many of them have keys below those
      * of the rest. The next sort drops them. */
     uint32_t departed, departed_below;
-    int peer; /* whose tree is being pruned */
+    int peer;     /* whose tree is being pruned; this rank stands for the far ones */
+    bool *is_far; /* [ranks], meanwhile */
 
     size_t piece_count; /* in this process */
     bool is_publishing; /* the first of a round of requests for particles is in */
