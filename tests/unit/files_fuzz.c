@@ -125,7 +125,7 @@ static bool put_particles(void *, Writer *writer, Failure *cause)
 {
     Record records[9];
     for (int i = 0; i < 9; i++)
-        records[i] = (Record){{i, 1, 2}, {3, i, 5}, -1, {1, 0.5F, {1, 2, 3}}, (uint64_t)i};
+        records[i] = (Record){{i, 1, 2}, {3, i, 5}, -1, 0, {1, 0.5F, {1, 2, 3}}, (uint64_t)i};
     return writer_put_records(writer, 0, 9, records, cause);
 }
 
