@@ -134,6 +134,15 @@ SHARED uint32_t rung_for_rate(double big_step, float rate)
     return rung;
 }
 
+/* For the balance between processes. Each sampled target stands for those up to the next. */
+SHARED void count_gas_work(const Scene *scene, uint32_t place, uint32_t index)
+{
+    constexpr uint64_t SAMPLING = 32;
+    constexpr uint64_t PAIRS_PER_NEIGHBOUR = 64;
+    if (scene->accounts && place % SAMPLING == 0)
+        add_to_total(&account_of(scene, index)->work, SAMPLING * PAIRS_PER_NEIGHBOUR * scene->gas.rule.neighbours);
+}
+
 SHARED void settle_forces(const Scene *scene, uint32_t place)
 {
     const GasRule *rule = &scene->gas.rule;
@@ -157,6 +166,7 @@ SHARED void settle_forces(const Scene *scene, uint32_t place)
     uint32_t deepest_neighbour = (uint32_t)sums.of[GREATEST_RUNG];
     gas.rung = GREATER(own + RUNG_GAP, deepest_neighbour) - RUNG_GAP;
     scene->gas.now[index] = gas;
+    count_gas_work(scene, place, index);
 }
 
 #endif
