@@ -19,7 +19,7 @@ static void target_all_active(Engine *self)
     set_targets(self, self->scene.order, self->gas_work.target_count);
 }
 
-static void run_teams(Engine *self, Kernel kernel)
+static void run_on_targets(Engine *self, Kernel kernel)
 {
     engine_run(self, kernel, self->scene.search.target_count);
 }
@@ -30,7 +30,7 @@ static Parcel sum_for_visitors(Engine *self, Kernel kernel, Parcel probes)
     Sums *own_sums = self->scene.gas.sums;
     Parcel answers = engine_admit_visitors(self, probes, sizeof(Sums));
     self->scene.gas.sums = (Sums *)self->scene.search.findings;
-    run_teams(self, kernel);
+    run_on_targets(self, kernel);
     engine_copy(self, answers.data, self->scene.gas.sums, answers.size);
     self->scene.gas.sums = own_sums;
     self->scene.search = at_home;
@@ -40,7 +40,7 @@ static Parcel sum_for_visitors(Engine *self, Kernel kernel, Parcel probes)
 static void finish(Engine *self)
 {
     target_all_active(self);
-    engine_run(self, KERNEL_settle_forces, self->gas_work.target_count);
+    run_on_targets(self, KERNEL_settle_forces);
     self->scene.room = self->gas_work.room;
     /* The first, rough evaluation has no last densities to correct the gradients with. */
     self->gas_work.is_done = self->scene.tolerance > 0;
@@ -49,7 +49,7 @@ static void finish(Engine *self)
 
 static void push_at_home(Engine *self)
 {
-    run_teams(self, KERNEL_sum_gas_forces);
+    run_on_targets(self, KERNEL_sum_gas_forces);
 }
 
 static Parcel push_visitors(Engine *self, WHIM_UNUSED int rank, Parcel probes)
@@ -71,14 +71,14 @@ static void find_forces(Engine *self)
                                   .take_answers = merge_forces,
                                   .finish = finish};
     target_all_active(self);
-    engine_run(self, KERNEL_settle_density, self->gas_work.target_count);
+    run_on_targets(self, KERNEL_settle_density);
     engine_run(self, KERNEL_spread_reach, self->cell_count);
     engine_run_errand(self, &errand);
 }
 
 static void weigh_at_home(Engine *self)
 {
-    run_teams(self, KERNEL_sum_gas_density);
+    run_on_targets(self, KERNEL_sum_gas_density);
 }
 
 static Parcel weigh_visitors(Engine *self, WHIM_UNUSED int rank, Parcel probes)
@@ -118,7 +118,7 @@ static void unsettle_borders(Engine *self)
     Parcels outlines = engine_take_mail(self, MAIL_BORDERS);
     for (size_t rank = 0; rank < outlines.count; rank++) {
         if (engine_upload_outline(self, outlines.items[rank]))
-            engine_run(self, KERNEL_unsettle_near_outline, self->gas_work.target_count);
+            run_on_targets(self, KERNEL_unsettle_near_outline);
         parcels_add(&self->spent, outlines.items[rank]);
         outlines.items[rank] = (Parcel){};
     }
@@ -157,7 +157,7 @@ static void measure(Engine *self)
         engine_run(self, KERNEL_hide_gasless_box, self->cell_count);
     }
     target_all_active(self);
-    run_teams(self, KERNEL_measure_gas);
+    run_on_targets(self, KERNEL_measure_gas);
     if (whim_rank_count() > 1)
         engine_swap_outlines(self, MAIL_BORDERS, unsettle_borders);
     else

@@ -22,24 +22,25 @@ SHARED void add_to_density(const Scene *scene, const Hood *hood, const Fluids *o
         for (int axis = 0; axis < 3; axis++)
             flow[axis] = (fluid.velocity[axis] - own->velocity[axis]) * (slope * per_distance * per_reach);
         sums[SUM_WEIGHT] += mass * smoothing_weight(share);
+        sums[SUM_COINCIDENT] += real_choose(distance2 < FLT_MIN, real_from(1), zero);
         sums[SUM_SLOPE] += slope * share;
         sums[SUM_VOLUME] += slope * share * fluid.volume;
         UNROLL
         for (int axis = 0; axis < 3; axis++) {
             int next = (axis + 1) % 3, last = (axis + 2) % 3;
             sums[SUM_DIVERGENCE] += flow[axis] * offset[axis];
-            sums[SUM_CURL + axis] += offset[next] * flow[last] - offset[last] * flow[next];
+            sums[SUM_CURL_X + axis] += offset[next] * flow[last] - offset[last] * flow[next];
         }
     }
 }
 
-SHARED Real least_reach2(const Scene *scene, const Hood *hood)
+SHARED Real least_reaches2(const Scene *scene, const Hood *hood)
 {
-    Real least = real_from(0);
+    Real least2 = real_from(0);
     for (int lane = 0; lane < LANE_COUNT && scene->gas.rule.least_smoothing > 0; lane++)
-        IN_LANE(least, lane) = scene->now.bodies[particle_in_lane(scene, hood, lane)].softening;
-    least *= 2 * scene->gas.rule.least_smoothing;
-    return least * least;
+        IN_LANE(least2, lane) =
+            least_reach2(&scene->gas.rule, &scene->now.bodies[particle_in_lane(scene, hood, lane)]);
+    return least2;
 }
 
 /* For visitors, or for particles that kernel/nearest.h has found a reach for. */
@@ -51,9 +52,9 @@ SHARED void sum_gas_density(const Scene *scene, uint32_t member)
     if (!start_hood(&hood, stack, patches, SEEK_IN_ORDER, scene, member))
         return;
     if (!scene->search.visitors) {
-        /* Gas that is all at one point has no forces, whatever its reach. */
+        /* A lone gas particle has no forces, whatever its reach. */
         Real found = real_choose(hood.seeker.reach2 < UNBOUNDED, hood.seeker.reach2, real_from(1));
-        hood.seeker.reach2 = real_greater(found, least_reach2(scene, &hood));
+        hood.seeker.reach2 = real_greater(found, least_reaches2(scene, &hood));
         for (int lane = 0; lane < LANE_COUNT && lane < hood.seeker.lane_count; lane++)
             scene->search.reaches2[particle_in_lane(scene, &hood, lane)] = IN_LANE(hood.seeker.reach2, lane);
     }
@@ -133,7 +134,7 @@ SHARED void measure_gas(const Scene *scene, uint32_t member)
     if (!start_hood(&hood, stack, patches, SEEK_IN_ORDER, scene, member))
         return;
     Seeker *seeker = &hood.seeker;
-    const Real guess2 = seeker->reach2, least2 = least_reach2(scene, &hood);
+    const Real guess2 = seeker->reach2, least2 = least_reaches2(scene, &hood);
     seeker->reach2 = real_greater(guess2 * (margin * margin), least2);
     Real found =
         list_patches(scene, &hood) ? real_from(0) : reach2_among_patches(scene, &hood, guess2, least2);

@@ -56,7 +56,7 @@ SHARED void add_to_forces(const Scene *scene, const Hood *hood, const Fluids *ow
         Real push = (own_pressure + other_pressure + viscosity) * slope;
         UNROLL
         for (int axis = 0; axis < 3; axis++)
-            sums[SUM_PUSH + axis] -= push * (offset[axis] * per_distance);
+            sums[SUM_PUSH_X + axis] -= push * (offset[axis] * per_distance);
         sums[SUM_HEATING] += (SCALAR(0.5) * viscosity * closing - own_pressure * parting) * slope;
         Real signal = SCALAR(0.625) * sounds + SCALAR(0.375) * viscous_speed;
         sums[GREATEST_SIGNAL] = real_greater(sums[GREATEST_SIGNAL], real_choose(is_near, signal, zero));

@@ -15,7 +15,7 @@ typedef struct __attribute__((aligned(16))) {
     int16_t image[3];
 } Patch;
 
-constexpr uint32_t MOST_PATCHES = LANE_COUNT > 1 ? 256 : 32;
+constexpr uint32_t MOST_PATCHES = LANE_COUNT > 1 ? 256 : 64;
 
 /* Like the stack, these are apart so that a GPU can keep the Hood in registers. */
 typedef Patch Patches[MOST_PATCHES];
@@ -28,8 +28,7 @@ typedef struct {
     bool is_under_way; /* in a GPU's walk of the present image */
 } Hood;
 
-/* Returns false for a team with no targets. Spare lanes repeat the last one, and spare threads find nothing.
- */
+/* Returns false for a team with no targets. Spare lanes repeat the last, and spare threads find nothing. */
 SHARED bool start_hood(Hood *hood, SeekStack stack, Patches patches, SeekKind kind, const Scene *scene,
                        uint32_t member)
 {
@@ -50,8 +49,8 @@ SHARED bool start_hood(Hood *hood, SeekStack stack, Patches patches, SeekKind ki
 
 SHARED uint32_t target_in_lane(const Hood *hood, int lane)
 {
-    return hood->first_target +
-           (uint32_t)(lane < hood->seeker.lane_count ? lane : GREATER(hood->seeker.lane_count - 1, 0));
+    int last = GREATER(hood->seeker.lane_count - 1, 0);
+    return hood->first_target + (uint32_t)LESSER(lane, last);
 }
 
 SHARED uint32_t particle_in_lane(const Scene *scene, const Hood *hood, int lane)
@@ -133,9 +132,9 @@ SHARED void store_sums(const Scene *scene, const Hood *hood, const Real *sums, i
         UNROLL
         for (int sum = 0; sum < count; sum++)
             own.of[sum] = IN_LANE(sums[sum], lane);
-        scene->gas
-            .sums[scene->search.visitors ? target_in_lane(hood, lane) : particle_in_lane(scene, hood, lane)] =
-            own;
+        uint32_t place =
+            scene->search.visitors ? target_in_lane(hood, lane) : particle_in_lane(scene, hood, lane);
+        scene->gas.sums[place] = own;
     }
 }
 

@@ -105,12 +105,16 @@ SHARED void settle_density(const Scene *scene, uint32_t place)
     const Sums sums = all->sums[index];
     Fluid fluid = all->fluids[index];
     Gas gas = all->now[index];
+    /* The search went on to the nearest particle elsewhere, which added no weight. Unless there is a least
+     * reach, the density is infinite, and the run ends with an error. */
+    if (sums.of[SUM_COINCIDENT] >= (float)all->rule.neighbours)
+        scene->search.reaches2[index] = least_reach2(&all->rule, &scene->now.bodies[index]);
     float reach2 = scene->search.reaches2[index];
     float per_slope = sums.of[SUM_SLOPE] > FLT_MIN ? 1 / sums.of[SUM_SLOPE] : 0;
     float mean_volume = sums.of[SUM_VOLUME] * per_slope, curl[3];
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        curl[axis] = 3 * sums.of[SUM_CURL + axis] * per_slope;
+        curl[axis] = 3 * sums.of[SUM_CURL_X + axis] * per_slope;
     gas.reach = sqrtf(reach2);
     gas.density = (float)(8 / M_PI) * sums.of[SUM_WEIGHT] / reach2 / gas.reach;
     gas.divergence = 3 * sums.of[SUM_DIVERGENCE] * per_slope;
@@ -129,7 +133,7 @@ SHARED void settle_density(const Scene *scene, uint32_t place)
 SHARED uint32_t rung_for_rate(double big_step, float rate)
 {
     uint32_t rung = 0;
-    for (double steps = big_step * rate; rung < RUNG_COUNT && steps > 1; steps /= 2)
+    while (rung < RUNG_COUNT && big_step * rate > (double)(UINT32_C(1) << rung))
         rung++;
     return rung;
 }
@@ -140,7 +144,8 @@ SHARED void count_gas_work(const Scene *scene, uint32_t place, uint32_t index)
     constexpr uint64_t SAMPLING = 32;
     constexpr uint64_t PAIRS_PER_NEIGHBOUR = 64;
     if (scene->accounts && place % SAMPLING == 0)
-        add_to_total(&account_of(scene, index)->work, SAMPLING * PAIRS_PER_NEIGHBOUR * scene->gas.rule.neighbours);
+        add_to_total(&account_of(scene, index)->work,
+                     SAMPLING * PAIRS_PER_NEIGHBOUR * scene->gas.rule.neighbours);
 }
 
 SHARED void settle_forces(const Scene *scene, uint32_t place)
@@ -152,7 +157,7 @@ SHARED void settle_forces(const Scene *scene, uint32_t place)
     float a = (float)rule->expansion, scale = scene->gas.energy_scale, energy = energy_after(&gas, gas.lag);
     UNROLL
     for (int axis = 0; axis < 3; axis++)
-        gas.acceleration[axis] = a * sums.of[SUM_PUSH + axis];
+        gas.acceleration[axis] = a * sums.of[SUM_PUSH_X + axis];
     gas.heating = rule->is_isothermal
                       ? 0
                       : (sums.of[SUM_HEATING] + a * energy_source(rule, &gas, energy * scale)) / scale;

@@ -13,10 +13,20 @@ typedef struct __attribute__((aligned(16))) {
 } Fluid;
 
 /* A target's sums over its neighbours in one process: those of sph/density.h, or of sph/forces.h. */
-enum { SUM_WEIGHT, SUM_SLOPE, SUM_VOLUME, SUM_DIVERGENCE, SUM_CURL, DENSITY_SUMS = SUM_CURL + 3 };
-enum { SUM_PUSH, SUM_HEATING = SUM_PUSH + 3, GREATEST_SIGNAL, GREATEST_RUNG, FORCE_SUMS };
+enum {
+    SUM_CURL_X,
+    SUM_CURL_Y,
+    SUM_CURL_Z,
+    SUM_DIVERGENCE,
+    SUM_WEIGHT,
+    SUM_SLOPE,
+    SUM_VOLUME,
+    SUM_COINCIDENT,
+    DENSITY_SUMS
+};
+enum { SUM_PUSH_X, SUM_PUSH_Y, SUM_PUSH_Z, SUM_HEATING, GREATEST_SIGNAL, GREATEST_RUNG, FORCE_SUMS };
 typedef struct __attribute__((aligned(16))) {
-    float of[DENSITY_SUMS + 1];
+    float of[DENSITY_SUMS];
 } Sums;
 
 /* Neighbours' steps differ by at most 2 to this power. */
@@ -38,6 +48,12 @@ typedef struct {
 
     Sums *sums; /* for each particle, or each visitor */
 } GasScene;
+
+SHARED float least_reach2(const GasRule *rule, const Body *body)
+{
+    float least = 2 * rule->least_smoothing * body->softening;
+    return least * least;
+}
 
 /* Beyond every reach: the square of a distance from it is infinite as a float. */
 #define NO_PLACE 1e30

@@ -174,7 +174,7 @@ class BadInput(GasFileCase):
         for name, gas, options in (
             ("a pile and pairs", 120, "-hmin 1"),
             ("less than nSmooth at a point", 120, "-s 64"),
-            ("all at one point", 40, ""),
+            ("all at one point", 40, "-hmin 1"),
             ("one", 1, ""),
         ):
             with self.subTest(name):
@@ -187,6 +187,10 @@ class BadInput(GasFileCase):
                 np.testing.assert_allclose(total, total[0], rtol=1e-3)
                 self.assertTrue((end.families["gas"]["temperature"] >= 0).all())
                 np.testing.assert_allclose(end["mass"] @ end["vel"], 0, atol=1e-4)
+        self.save(make_snapshot(pos, 0, 0.01, 0.1, gas=120))
+        self.refuse(
+            "-I input -o piled -g -n 2 -dt 0.02", "at one point", "dhMinOverSoft", processes=2, threads=1
+        )
 
 
 class InitialConditions(GasFileCase):

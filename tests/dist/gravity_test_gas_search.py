@@ -41,7 +41,9 @@ class Search(WhimgravCase):
 
     def test_a_box_so_thin_that_particles_meet_their_own_images(self) -> None:
         sides = np.array([1, 1, 0.05])
-        start = make_snapshot((RNG.random((60, 3)) - 0.5) * sides, RNG.normal(size=(60, 3)), 1, 0, "double", 60)
+        start = make_snapshot(
+            (RNG.random((60, 3)) - 0.5) * sides, RNG.normal(size=(60, 3)), 1, 0, "double", 60
+        )
         tiled = np.tile(start.families["gas"], 12)
         tiled["pos"][:, 2] += np.repeat(np.arange(12) * sides[2], 60)
         self.check(start, "+per -Lx 1 -Ly 1 -Lz 0.05", tiled, sides=sides * [1, 1, 12])
@@ -53,7 +55,12 @@ class Search(WhimgravCase):
     def test_densities_stay_exact_when_the_predicted_reach_fails(self) -> None:
         """Without the gas's conditions on the step, particles pass many others in one."""
         self.save(cluster(600, gas=500))
-        for processes, options in ((1, "-dt 0.3"), (1, "-dt 0.01"), (3, "-dt 0.01"), (2, "-dt 0.1 nTreePieces=1")):
+        for processes, options in (
+            (1, "-dt 0.3"),
+            (1, "-dt 0.01"),
+            (3, "-dt 0.01"),
+            (2, "-dt 0.1 nTreePieces=1"),
+        ):
             with self.subTest(options, processes=processes):
                 run = f"-I input -o run -n 2 +dp +overwrite bSphStep=0 bEpsAccStep=0 {options}"
                 self.succeed(run, processes=processes, threads=1)
