@@ -5,7 +5,6 @@
 #include "sim/schedule.h"
 #include "sim/stowage.h"
 
-/* As a pile of gas comes apart, its smoothing lengths start from nothing. */
 static const char *gas_advice(const System *system)
 {
     return system->gas.count
