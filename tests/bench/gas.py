@@ -4,10 +4,10 @@
     gas.py --params bDoGravity=0 nSmooth=64 --patches 0
 
 `collapse` is the sphere of `whimgrav ic collapse`. `stirred` is a Gaussian cloud of randomly placed particles
-with random velocities at the speed of sound, where smoothing lengths are harder to predict. Both take about the
-Courant step of their centre. `gravity` is the walk and its interactions, and `other` is the rest of the step.
-`error` is the largest error of the gas's acceleration, over its root mean square, in the middle of some patches
-of the input, against all their pairs in double precision. It needs the default gas parameters.
+with random velocities at the speed of sound, where smoothing lengths are harder to predict. Both take about
+the Courant step of their centre. `gravity` is the walk and its interactions, and `other` is the rest of the
+step. `error` is the largest error of the gas's acceleration, over its root mean square, in the middle of some
+patches of the input, against all their pairs in double precision. It needs the default gas parameters.
 """
 
 import argparse
