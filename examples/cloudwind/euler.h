@@ -114,15 +114,16 @@ PORTABLE Amounts flux_between(Gas left, Gas right, Rules rules)
     double leftmost = least(left.u, right.u) - sound, rightmost = most(left.u, right.u) + sound;
     double swept_left = left.density * (leftmost - left.u),
            swept_right = right.density * (rightmost - right.u);
-    double contact = (right.pressure - left.pressure + (swept_left * left.u - swept_right * right.u)) /
-                     (swept_left - swept_right);
+    /* Reciprocals, because a GPU takes a slow path to divide zero. */
+    double contact = (right.pressure - left.pressure + (swept_left * left.u - swept_right * right.u)) *
+                     (1 / (swept_left - swept_right));
 
     bool from_left = contact >= 0;
     Gas gas = either(from_left, left, right);
     double wave = from_left ? leftmost : rightmost, swept = from_left ? swept_left : swept_right;
     double passed = from_left ? least(wave, 0) : most(wave, 0); /* zero in supersonic flow */
     Amounts held = amounts_of(gas, rules);
-    double compression = (contact - gas.u) / (wave - contact);
+    double compression = (contact - gas.u) * (1 / (wave - contact));
     double mass_jump = held.mass * compression, mass = held.p + passed * mass_jump;
     double p_jump = (held.mass + mass_jump) * contact - held.p;
     double energy_jump = compression * (held.energy + swept * contact + gas.pressure);

@@ -32,7 +32,14 @@ static __global__ void digest_rows(const __grid_constant__ Digest digest)
         atomicAdd(reinterpret_cast<Word *>(digest.sum), sum);
 }
 
-static __global__ void __launch_bounds__(TILE, 4) sweep_tiles(const __grid_constant__ Sweep job)
+/* The more tiles a processor holds, the better they hide each other's loads. */
+#if __CUDA_ARCH__ >= 900
+constexpr int TILES_AT_ONCE = 5;
+#else
+constexpr int TILES_AT_ONCE = 4;
+#endif
+
+static __global__ void __launch_bounds__(TILE, TILES_AT_ONCE) sweep_tiles(const __grid_constant__ Sweep job)
 {
     __shared__ Tile tile;
     __shared__ Word record; /* few cells beat it, so few need an atomic operation */
