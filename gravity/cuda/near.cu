@@ -32,6 +32,7 @@ struct Tile {
     Frame frame;                       /* this and the next would crowd the registers */
     Local local;
     uint32_t sources;
+    bool is_blurred; /* for some close body */
 };
 
 /* How the lanes share a leaf's work. */
@@ -124,12 +125,11 @@ SHARED uint32_t bodies_of_row(const Span &span, uint32_t first, uint32_t *passed
     return number < span.total ? number + to_body : 0;
 }
 
-SHARED bool is_close(const Frame &frame, const Point &point, float softening)
+/* No target is nearer than this. */
+SHARED Scalar gap_to(const Frame &frame, const Point &point)
 {
-    Scalar gap =
-        fmax(fmax(fabs(point.offset[0]) - frame.half_side[0], fabs(point.offset[1]) - frame.half_side[1]),
-             fabs(point.offset[2]) - frame.half_side[2]);
-    return gap <= close_distance(softening, frame.softening, frame.radius);
+    return fmax(fmax(fabs(point.offset[0]) - frame.half_side[0], fabs(point.offset[1]) - frame.half_side[1]),
+                fabs(point.offset[2]) - frame.half_side[2]);
 }
 
 /* Returns how many of the sources are close. Most tiles are full and have none. */
@@ -145,12 +145,15 @@ SHARED uint32_t stage(Tile *tile, const Scene &scene, const Span &span, uint32_t
     }
     __syncwarp();
     const Frame frame = tile->frame;
-    bool close[ROWS], any_close = false;
+    Scalar gaps[ROWS];
+    bool close[ROWS], any_close = false, any_blurred = false;
     UNROLL
     for (uint32_t row = 0; row < ROWS; row++) {
         Point point = {{}, bodies[row].mass};
         offset_between(frame.origin, bodies[row].position, point.offset);
-        any_close |= close[row] = is_close(frame, point, bodies[row].softening);
+        gaps[row] = gap_to(frame, point);
+        any_close |= close[row] =
+            gaps[row] <= close_distance(bodies[row].softening, frame.softening, frame.radius);
         tile->points[row * WARP + lane_number()] = point;
     }
     if (__any_sync(ALL_LANES, any_close) || first + TILE > span.total) {
@@ -164,7 +167,11 @@ SHARED uint32_t stage(Tile *tile, const Scene &scene, const Span &span, uint32_t
             if (close[row] && exists)
                 tile->close[close_count + lanes_before(ballot)] = indices[row];
             close_count += __popc(ballot);
+            any_blurred |= exists && gaps[row] <= blur_distance(frame.radius);
         }
+        any_blurred = __any_sync(ALL_LANES, any_blurred);
+        if (lane_number() == 0)
+            tile->is_blurred = any_blurred;
     }
     __syncwarp();
     return close_count;
@@ -192,21 +199,41 @@ SHARED void add_distant(Group *group, const Shares &shares, const Tile *tile, ui
     } while (next < end);
 }
 
-/* Takes offsets from the positions themselves. Most such pairs are still not softened. */
+template <int members>
+SHARED void find_offsets(const Group *group, const Body *targets, const Tile *tile, const Body &source,
+                         Scalar offset[members][3])
+{
+    if (tile->is_blurred) {
+        UNROLL
+        for (int member = 0; member < members; member++)
+            offset_between(targets[member].position, source.position, offset[member]);
+        return;
+    }
+    Scalar from_origin[3];
+    offset_between(tile->frame.origin, source.position, from_origin);
+    UNROLL
+    for (int member = 0; member < members; member++) {
+        UNROLL
+        for (int axis = 0; axis < 3; axis++)
+            offset[member][axis] = from_origin[axis] - group->offset[member][axis];
+    }
+}
+
+/* Most pairs of close bodies are still not softened. */
 template <int members>
 SHARED void add_close(Group *group, const Scene &scene, const Shares &shares, const Tile *tile,
                       uint32_t count)
 {
+    const Body *targets = &tile->targets[shares.first];
     for (uint32_t place = shares.slice; place < count; place += shares.slices) {
         const Body source = load_whole(&scene.sources.bodies[tile->close[place]]);
         Scalar offset[members][3], reach[members];
         bool any_softened = false, is_softened[members];
+        find_offsets<members>(group, targets, tile, source, offset);
         UNROLL
         for (int member = 0; member < members; member++) {
-            const Body target = tile->targets[shares.first + member];
-            Scalar *along = offset[member];
-            offset_between(target.position, source.position, along);
-            reach[member] = (Scalar)source.softening + target.softening;
+            const Scalar *along = offset[member];
+            reach[member] = (Scalar)source.softening + targets[member].softening;
             Scalar distance2 = norm2(along);
             bool is_plain = distance2 > reach[member] * reach[member];
             add_newtonian_pull(&group->pull[member], along, is_plain ? real_rsqrt(distance2) : 0,
