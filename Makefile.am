@@ -24,7 +24,7 @@ RACERS =
 CLEANFILES =
 EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/lint.py tests/record.sh \
     tests/requirements.txt tests/sanitized.mk \
-    $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md $(srcdir)/doc/*.md))
+    $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md $(srcdir)/doc/*))
 
 ## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.
 TEST_EXTENSIONS = .sh .py
