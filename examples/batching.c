@@ -62,7 +62,7 @@ WHIM_METHOD(Asker, asker_ask, Ask)
 {
     self->done = args->done;
     Request request = {whim_index(self) + 1, whim_callback(whim_self(self), asker_answered, 0)};
-    whim_send(whim_here(args->counters), counter_request, &request);
+    whim_send_bundled(whim_here(args->counters), counter_request, &request);
 }
 
 static int drive(int argc, char **argv)

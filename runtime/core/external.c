@@ -50,6 +50,13 @@ void whim_external_post(int worker, void (*run)(void *context), void *context)
     atomic_fetch_sub_explicit(&posts_under_way, 1, memory_order_release);
 }
 
+void external_send(Worker *worker, int to, void (*run)(void *buffer), void *buffer, size_t size)
+{
+    Envelope envelope = {.kind = MESSAGE_FUNCTION, .args_size = sizeof(Function), .data_size = size};
+    worker_send(worker, (Place){layout.rank, to},
+                message_adopt(&worker->pool, &envelope, &(Function){run, buffer}, buffer));
+}
+
 static void reply_and_free(void *callback)
 {
     whim_reply(*(WhimCallback *)callback, NULL, 0);

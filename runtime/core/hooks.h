@@ -4,6 +4,8 @@
 
 #include "core/worker.h"
 
+/* Has a worker of this process call run(buffer), in a message that takes over the buffer, if there is one. */
+void external_send(Worker *worker, int to, void (*run)(void *buffer), void *buffer, size_t size);
 void external_handle_function(Worker *worker, Message *message);
 /* How many holds this process has taken. Each ends as a finished message. */
 uint64_t external_holds_taken(void);

@@ -1,10 +1,10 @@
 ## The GPU layer is part of libruntime.la.
 libruntime_la_SOURCES += \
-    runtime/gpu/answers.c runtime/gpu/answers.h \
     runtime/gpu/batch.c runtime/gpu/batch.h \
     runtime/gpu/batcher.c runtime/gpu/batcher.h \
     runtime/gpu/blocks.c \
     runtime/gpu/budget.c runtime/gpu/budget.h \
+    runtime/gpu/bundle.c runtime/gpu/bundle.h \
     runtime/gpu/cards.c runtime/gpu/cards.h \
     runtime/gpu/command_line.c \
     runtime/gpu/completion.c runtime/gpu/completion.h \

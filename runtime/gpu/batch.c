@@ -2,7 +2,7 @@
 
 #include "core/memory.h"
 #include "core/worker.h"
-#include "gpu/answers.h"
+#include "gpu/bundle.h"
 #include "gpu/completion.h"
 #include "gpu/device.h"
 #include "gpu/stream.h"
@@ -107,7 +107,7 @@ static size_t size_of_results(const WhimBatch *batch, const void *results, size_
 static void answer(WhimBatch *batch, const void *results, size_t result_size)
 {
     bool has_results = size_of_results(batch, results, result_size) > 0;
-    answers_send(batch->callbacks, batch->count, has_results ? results : nullptr, result_size);
+    bundle_answers(batch->callbacks, batch->count, has_results ? results : nullptr, result_size);
     if (current_profile())
         profile_batch(current_profile(), batch->count, batch->launched);
     atomic_fetch_sub_explicit(&unfinished, 1, memory_order_relaxed);

@@ -67,7 +67,8 @@ static void ask(Asker *asker)
         asker->seconds -= whim_seconds();
     }
     int64_t value = asker->requests_left << 32 | me.index;
-    whim_send(asker->engine, engine_request, &(Request){value, whim_callback(me, asker_answered, value)});
+    whim_send_bundled(asker->engine, engine_request,
+                      &(Request){value, whim_callback(me, asker_answered, value)});
 }
 
 WHIM_METHOD(Asker, asker_answered, WhimReply)

@@ -146,8 +146,11 @@ WHIM_METHOD(Client, client_ask, Round)
     *self = (Client){.missing = REQUESTS_EACH, .done = args->done};
     for (int i = 1; i <= REQUESTS_EACH; i++) {
         int64_t value = (args->round * me.collection.size + me.index) * REQUESTS_EACH + i;
-        whim_send(whim_here(args->others), server_request,
-                  &(Request){value, whim_callback(me, client_answered, value)});
+        Request request = {value, whim_callback(me, client_answered, value)};
+        if (i > 1)
+            whim_send_bundled(whim_here(args->others), server_request, &request);
+        else
+            whim_send(whim_here(args->others), server_request, &request);
     }
 }
 
@@ -193,7 +196,8 @@ static void run_plan(Plan plan)
 
 SCENARIO(batching)
 {
-    run_plan((Plan){.clients = 100});
+    /* Enough to fill several bundles each way. */
+    run_plan((Plan){.clients = 300});
     run_plan((Plan){.clients = 100, .capacity = 32});
     run_plan((Plan){.clients = 100, .capacity = 64, .goes_when_idle = true});
     run_plan((Plan){.clients = 100, .capacity = 48, .is_mapped = true});

@@ -4,6 +4,7 @@
 #define WHIMBREL_BATCH_H
 
 #include <whimbrel/gpu.h>
+#include <whimbrel/message.h>
 
 typedef struct WhimBatcher WhimBatcher;
 typedef struct WhimBatch WhimBatch;
@@ -25,6 +26,12 @@ WHIM_API void whim_batcher_destroy(WhimBatcher *batcher);
  * the round. Reading creates the batcher anew, or sets the pointer to NULL if it was NULL. */
 WHIM_API void whim_pack_batcher(WhimPacker *packer, WhimBatcher **batcher, void *owner,
                                 const WhimBatchRules *rules);
+
+/* whim_send for the many small requests that go to a batcher's owner. Those for another worker of the process
+ * may wait until this one has run the messages that are ready now, and then travel together. */
+#define whim_send_bundled(chare, method, ...) \
+    whim_send_bundled_call(chare, &whim_method_##method, WHIM_CALL(method, __VA_ARGS__))
+WHIM_API void whim_send_bundled_call(WhimChare chare, const WhimMethod *method, const WhimCall *call);
 
 /* Copies the request. `done` gets its result when its batch completes. */
 WHIM_API void whim_batcher_submit(WhimBatcher *batcher, const void *request, WhimCallback done);
