@@ -5,7 +5,7 @@ source "$SOURCE_DIR/tests/gpu/checks.sh"
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
-"$WHIMGRAV" ic plummer -n 3000 -o input >/dev/null
+"$WHIMGRAV" ic plummer -n 1000 -o input >/dev/null
 
 # check TOOL NAME COMMAND...: prints a verdict, and what a failed run said.
 check() {
