@@ -24,7 +24,7 @@ RACERS =
 CLEANFILES =
 EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/lint.py tests/record.sh \
     tests/requirements.txt tests/sanitized.mk \
-    $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md $(srcdir)/doc/*))
+    $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md))
 
 ## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.
 TEST_EXTENSIONS = .sh .py
@@ -49,6 +49,7 @@ check-programs: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
 .PHONY: check-programs check-races check-races-programs
 
 include m4/cuda.inc
+include doc/Makefile.inc
 include runtime/Makefile.inc
 include runtime/object/Makefile.inc
 include runtime/collective/Makefile.inc
@@ -72,6 +73,7 @@ include tests/payloads.inc
 include tests/launcher.inc
 include tests/harness.inc
 include tests/races.inc
+include tests/install.inc
 include tests/solver.inc
 include tests/analysis.inc
 include tests/gravity.inc

@@ -42,6 +42,12 @@ AS_IF([test "$host_cpu" = x86_64], [AC_DEFINE([HOST_X86_64], [1], [Define when b
 WHIM_DIAGNOSTICS
 WHIM_CUDA
 
+dnl Making them runs the programs.
+AM_CONDITIONAL([MAN_PAGES], [test "$cross_compiling" = no && test "$enable_sanitizers" = no])
+
+dnl Users' programs then find the library on every host, with no LD_LIBRARY_PATH.
+AS_IF([test "$prefix" != /usr], [AC_SUBST([PKG_CONFIG_RPATH], ['-Wl,-rpath,${libdir}'])])
+
 AC_CONFIG_FILES([Makefile runtime/whimbrel.pc])
 AC_OUTPUT
 

@@ -1,0 +1,13 @@
+# Sourced by the tests of an installation: leaves them what a user has, in an empty folder.
+set -eux
+PATH=$INSTALLED_BIN:$PATH
+export PKG_CONFIG_PATH=$INSTALLED_PKGCONFIG
+unset LD_LIBRARY_PATH
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder"
+
+skip() {
+    echo "$1"
+    exit 77
+}

@@ -1,0 +1,108 @@
+#!/usr/bin/env bash
+# The slow checks before a release. Each takes the last commit, and works in build/release/NAME.
+set -euo pipefail
+source_dir=$(cd "$(dirname "$0")/.." && pwd)
+MAKEFLAGS=-j$(nproc)
+export MAKEFLAGS
+
+usage() {
+    cat <<END
+Usage: tests/release.sh CHECK... [VARIABLE=VALUE]...
+
+  distcheck  make distcheck, which also installs from the tarball; best run as a user who is not root
+  clang      the tests and an installation, built by clang 22
+  ucx        the tests against conda-forge's current UCX; needs micromamba
+  aarch64    a cross-build, and its unit tests under qemu; needs mmdebstrap, clang-22, lld and qemu-user
+  bare       ./quickstart run in a bare Debian root; needs debootstrap, and to be root
+
+The variables go to make, as in CFLAGS=-O1 or TESTS=tests/unit/sim. SUITE in the environment names the Debian
+release (default: this machine's).
+END
+}
+
+SUITE=${SUITE:-$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)}
+
+# configure_clone OPTION...
+configure_clone() {
+    git clone --quiet "file://$source_dir" whimbrel
+    cd whimbrel
+    autoreconf --install
+    ./configure --enable-werror "$@"
+}
+
+check_distcheck() {
+    configure_clone
+    make distcheck "${variables[@]}"
+}
+
+check_clang() {
+    configure_clone --without-cuda --prefix="$PWD/prefix" CC=clang-22
+    make check "${variables[@]}"
+    make install "${variables[@]}"
+    make installcheck
+}
+
+check_ucx() {
+    local ucx=$PWD/ucx
+    micromamba create --yes --quiet --prefix "$ucx" --override-channels --channel conda-forge ucx
+    configure_clone --without-cuda PKG_CONFIG_PATH="$ucx/lib/pkgconfig" LDFLAGS="-Wl,-rpath,$ucx/lib"
+    make check "${variables[@]}"
+    ldd .libs/libwhimbrel.so | grep -F "$ucx/lib/libucp"
+}
+
+check_aarch64() {
+    local root=$PWD/root libraries link units
+    libraries=$(sed -n 's/^ *need \([^ ]*\) pkg-config --exists .*/\1/p' "$source_dir/quickstart" | xargs)
+    mmdebstrap --variant=extract --arch=arm64 --include="build-essential $libraries" "$SUITE" "$root"
+    find "$root" -type l -lname '/*' | while read -r link; do
+        ln -sfn "$root$(readlink "$link")" "$link"
+    done
+    ln -s hdf5-serial.pc "$root/usr/lib/aarch64-linux-gnu/pkgconfig/hdf5.pc" # as the package's script would
+    export QEMU_LD_PREFIX=$root PKG_CONFIG_SYSROOT_DIR=$root
+    export PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/pkgconfig:$root/usr/share/pkgconfig
+    configure_clone --host=aarch64-linux-gnu --without-cuda --with-sysroot="$root" LDFLAGS=-fuse-ld=lld \
+        CC="clang-22 --target=aarch64-linux-gnu --sysroot=$root"
+    # Only the tests that are programs: a script would start its own without the emulator.
+    # shellcheck disable=SC2016
+    units=$(make -s --eval='units: ; @echo $(filter $(check_PROGRAMS),$(TESTS))' units)
+    CK_TIMEOUT_MULTIPLIER=20 make check check_PROGRAMS="$units" TESTS="$units" LOG_COMPILER=qemu-aarch64 \
+        "${variables[@]}"
+}
+
+check_bare() {
+    debootstrap --variant=minbase "$SUITE" root
+    # Newer compilers come with the security updates.
+    echo "deb http://deb.debian.org/debian-security $SUITE-security main" >>root/etc/apt/sources.list
+    git clone --quiet "file://$source_dir" root/whimbrel
+    unshare --mount --pid --fork --root=root --mount-proc \
+        env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin "${variables[@]}" \
+        sh -c 'mount -t sysfs -o ro sysfs /sys && /whimbrel/quickstart run'
+    test -s root/whimbrel/build/demo/merger.png
+}
+
+checks=() variables=()
+for word; do
+    if [[ $word == *=* ]]; then
+        variables+=("$word")
+    elif declare -F "check_$word" >/dev/null; then
+        checks+=("$word")
+    else
+        checks=()
+        break
+    fi
+done
+if ((${#checks[@]} == 0)); then
+    usage >&2
+    exit 2
+fi
+for check in "${checks[@]}"; do
+    folder=$source_dir/build/release/$check
+    if [[ -d $folder ]]; then chmod -R u+w "$folder"; fi # a failed distcheck leaves its tree read-only
+    rm -rf --one-file-system "$folder"
+    mkdir -p "$folder"
+    (
+        cd "$folder"
+        "check_$check"
+    )
+    echo "PASS: $check"
+done
