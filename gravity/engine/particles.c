@@ -167,13 +167,14 @@ static void drop_departed(Engine *self)
     self->departed = self->departed_below = 0;
 }
 
-void engine_sort(Engine *self, uint32_t needless_bits)
+/* Returns false if there are no particles. */
+static bool find_order(Engine *self, uint32_t needless_bits)
 {
     self->is_sorted = self->follows_curve = true;
     self->has_forks = false;
     CLEAR_STATUS(self, flags);
     if (self->scene.count == 0)
-        return;
+        return false;
     if (self->scene.sorts_long_ties) {
         engine_sort_by(self, KERNEL_start_order_by_id, 0);
         engine_sort_by(self, KERNEL_use_fine_keys, 0);
@@ -184,6 +185,22 @@ void engine_sort(Engine *self, uint32_t needless_bits)
     drop_departed(self);
     self->scene.ties_are_settled = self->backend->settles_ties;
     engine_gather_gas(self);
+    return true;
+}
+
+void engine_sort_keys(Engine *self, uint32_t needless_bits)
+{
+    if (!find_order(self, needless_bits))
+        return;
+    engine_run(self, KERNEL_settle_order, self->scene.count);
+    adopt_spare_keys(self, false);
+    self->scene.awaits_gather = true;
+}
+
+void engine_sort(Engine *self, uint32_t needless_bits)
+{
+    if (!find_order(self, needless_bits))
+        return;
     engine_run(self, KERNEL_gather_in_order, self->scene.count);
     engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
     adopt_spare_keys(self, false);

@@ -208,6 +208,8 @@ void engine_point_at_stores(Engine *self);
 void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels);
 /* With needless bits the order may be incomplete, which raises FLAG_LONG_TIES. */
 void engine_sort(Engine *self, uint32_t needless_bits);
+/* For a run that spills. Leaves the particles to be moved on their way to the moments, which saves a tour. */
+void engine_sort_keys(Engine *self, uint32_t needless_bits);
 /* Sorts `order` by the keys that the kernel gives it, and moves no particle. */
 void engine_sort_by(Engine *self, Kernel keys, uint32_t needless_bits);
 void engine_select(Engine *self);

@@ -10,6 +10,7 @@ struct Tour {
     unsigned reads, writes; /* what is written but not read must be overwritten in full */
     bool fills_spare;       /* it writes there, and not in place */
     bool goes_by_leaves;
+    Phase phase; /* if it does */
     Kernel kernel;
     /* The scene's particles are those of the window, and the room is what remains of the workspace. */
     void (*visit)(Engine *self, const Tour *tour, Scene *scene);
@@ -67,6 +68,7 @@ static uint32_t find_stretches(Engine *self, const Tour *tour, Scene *scene)
     backend->run(backend, KERNEL_find_stretch, scene, count);
     engine_copy(self, backend->status, scene->status, sizeof(Status));
     backend->wait(backend);
+    backend->begin_phase(backend, tour->phase);
     return tree_is_fit(scene, backend->status) ? count : 0;
 }
 
@@ -82,7 +84,8 @@ static void aim_at(Scene *scene, const Tour *tour, const Particles windows[WINDO
     scene->tree.bodies = scene->now.bodies;
 }
 
-static void make_tour(Engine *self, const Tour *tour)
+/* Returns false if it needs a tree, and that is not fit. */
+static bool make_tour(Engine *self, const Tour *tour)
 {
     Backend *backend = self->backend;
     Scene scene = self->scene;
@@ -91,11 +94,10 @@ static void make_tour(Engine *self, const Tour *tour)
     size_t length =
         (scene.room.size - window_length(0) * (WINDOWS + 1) * sizeof(Particle)) / bytes_per_particle(&scene);
     scene.stretch_length = (uint32_t)LESSER(length, scene.count);
-    Particles windows[WINDOWS], spares[WINDOWS] = {};
+    Particles windows[WINDOWS], spares[WINDOWS];
     for (int slot = 0; slot < WINDOWS; slot++) {
         windows[slot] = take_window(&scene.room, window_length(scene.stretch_length));
-        if (tour->fills_spare)
-            spares[slot] = take_window(&scene.room, scene.stretch_length);
+        spares[slot] = take_window(&scene.room, tour->fills_spare ? scene.stretch_length + LEAF_CAPACITY : 0);
     }
     uint32_t count = find_stretches(self, tour, &scene);
 
@@ -119,6 +121,7 @@ static void make_tour(Engine *self, const Tour *tour)
                    scene.spare, scene.stretch.particles);
     }
     backend->order_tracks(backend, TRACK_OUT, TRACK_KERNELS);
+    return count > 0;
 }
 
 static void run_on_stretch(Engine *self, Kernel kernel, Scene *scene)
@@ -199,10 +202,40 @@ static void visit_to_summarise(Engine *self, WHIM_UNUSED const Tour *tour, Scene
     self->backend->summarise(self->backend, scene);
 }
 
+static void visit_to_gather_and_summarise(Engine *self, const Tour *tour, Scene *scene)
+{
+    run_on_stretch(self, tour->kernel, scene);
+    scene->now = scene->spare;
+    self->backend->summarise(self->backend, scene);
+}
+
+static void gather_and_summarise(Engine *self)
+{
+    Scene *scene = &self->scene;
+    const Tour plain = tour_for(scene, KERNEL_gather_in_order);
+    Tour tour = plain;
+    tour.goes_by_leaves = true;
+    tour.phase = PHASE_MOMENTS;
+    tour.visit = visit_to_gather_and_summarise;
+    if (!make_tour(self, &tour))
+        make_tour(self, &plain);
+    const Room room = scene->room;
+    engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
+    engine_point_at_stores(self);
+    scene->room = room;
+    scene->tree.bodies = scene->now.bodies;
+    scene->awaits_gather = false;
+}
+
 void engine_summarise_in_stretches(Engine *self)
 {
-    if (self->scene.count > 0)
-        make_tour(self, &(Tour){.reads = BODIES, .goes_by_leaves = true, .visit = visit_to_summarise});
+    if (self->scene.awaits_gather)
+        gather_and_summarise(self);
+    else if (self->scene.count > 0)
+        make_tour(self, &(Tour){.reads = BODIES,
+                                .goes_by_leaves = true,
+                                .phase = PHASE_MOMENTS,
+                                .visit = visit_to_summarise});
 }
 
 static void visit_to_pull(Engine *self, const Tour *tour, Scene *scene)
@@ -222,6 +255,7 @@ void engine_pull_in_stretches(Engine *self, Kernel assessment)
     make_tour(self, &(Tour){.reads = reads,
                             .writes = FORCES,
                             .goes_by_leaves = true,
+                            .phase = PHASE_WALK,
                             .kernel = assessment,
                             .visit = visit_to_pull});
 }

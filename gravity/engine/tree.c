@@ -44,10 +44,12 @@ static void summarise(Engine *self)
 void engine_prepare_tree(Engine *self, bool anew)
 {
     anew |= !self->has_forks || self->strain_borne > self->scene.count / PARTICLES_PER_REBUILD;
-    if (anew && !self->is_sorted)
-        engine_sort(self, self->needless_bits); /* which sets the allowances on its way */
-    else
+    if (!anew || self->is_sorted)
         engine_run(self, KERNEL_set_allowance, self->scene.count);
+    else if (self->spills)
+        engine_sort_keys(self, self->needless_bits);
+    else
+        engine_sort(self, self->needless_bits); /* which sets the allowances on its way */
     if (!self->has_forks)
         find_forks(self);
     summarise(self);

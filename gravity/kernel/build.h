@@ -6,13 +6,18 @@
 
 #include "kernel/order.h"
 
+SHARED uint64_t fine_key_at(const Scene *scene, uint32_t place)
+{
+    return key_of(scene, scene->awaits_gather ? scene->spare_order[place] : place, true);
+}
+
 /* The leading bits that two particles share: of their keys, then their fine keys, then their places. */
 SHARED uint32_t shared_depth(const Scene *scene, uint32_t first, uint32_t second)
 {
     uint64_t difference = scene->keys[first] ^ scene->keys[second];
     if (difference != 0)
         return (uint32_t)leading_zeros(difference);
-    difference = key_of(scene, first, true) ^ key_of(scene, second, true);
+    difference = fine_key_at(scene, first) ^ fine_key_at(scene, second);
     return (uint32_t)(difference != 0 ? 64 + leading_zeros(difference) : 128 + leading_zeros(first ^ second));
 }
 

@@ -146,7 +146,8 @@ typedef struct {
     uint32_t *order, *spare_order;
     uint32_t unsorted_bits; /* the low bits of the keys that the sort passed over */
     bool sorts_long_ties, ties_are_settled;
-    uint8_t *marks; /* shares its memory with `spare_keys` */
+    bool awaits_gather; /* the keys are sorted, but the particles are where `spare_order` says */
+    uint8_t *marks;     /* shares its memory with `spare_keys` */
     float
         *allowances; /* of each active particle, and then of its leaf; shares its memory with `spare_order` */
 

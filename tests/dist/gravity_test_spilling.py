@@ -50,11 +50,11 @@ class Spilling(WhimgravCase):
         (step,) = self.compare("-I input -n 1 -dt 0.02 -eta 0.15 +den", BUDGETS)
         self.assertLess(step["active"], step["evaluations"] * 20000, "the run should use several rungs")
 
-    def test_steps_cross_the_bus_a_few_times(self) -> None:
-        """Without the margins of such short stretches, that would be 416 bytes for each particle."""
+    def test_a_step_takes_three_tours(self) -> None:
+        """The margins of such short stretches multiply what comes in by 7. A fourth tour would add 230."""
         self.save(cluster(20000))
         steps = self.compare("-I input -n 2 -dt 0.001 bEpsAccStep=0")
-        self.assertLess(steps[-1]["streamed"], 20000 * 2400)
+        self.assertLess(steps[-1]["streamed"], 20000 * 1800)
 
     def test_several_processes(self) -> None:
         self.save(cluster(15000))
@@ -76,9 +76,9 @@ class Spilling(WhimgravCase):
             self.compare("input.param -n 1", processes=processes)
 
     def test_long_ties_and_long_lists(self) -> None:
-        """Coincident particles need a second sort, and this softening makes nearly all leaves meet."""
+        """The outlier makes most keys equal, and this softening makes nearly all leaves meet."""
         pos = np.random.default_rng(1).random((6000, 3))
-        pos[:300] = pos[0]
+        pos[:300], pos[-1] = pos[0], 1e6
         self.save(make_snapshot(pos, 0, 1 / 6000, 0.4))
         self.compare("-I input -n 1 -dt 0.01")
 
