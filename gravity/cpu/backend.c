@@ -19,6 +19,7 @@ typedef struct {
     Width width;
     Status status;
     Phase phase; /* PHASE_COUNT between phases */
+    uint64_t allocations;
     double since, seconds[PHASE_COUNT];
 } CpuBackend;
 
@@ -97,8 +98,9 @@ void *cpu_allocate(size_t size)
     return block;
 }
 
-static Store allocate(WHIM_UNUSED Backend *self, Place place, size_t size)
+static Store allocate(Backend *self, Place place, size_t size)
 {
+    ((CpuBackend *)self)->allocations++;
     return (Store){cpu_allocate(size), size, place};
 }
 
@@ -207,6 +209,8 @@ static void collect(Backend *base, Report *report)
         report->seconds[phase] += self->seconds[phase];
         self->seconds[phase] = 0;
     }
+    report->allocations += self->allocations;
+    self->allocations = 0;
 }
 
 static void destroy(Backend *self)

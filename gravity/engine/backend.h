@@ -65,7 +65,7 @@ struct Backend {
     void (*notify)(Backend *self, WhimCallback done);
     /* Holds up the worker instead, as a CPU's calls do. */
     void (*wait)(Backend *self);
-    /* Once notified: adds the phases' times and the device's allocations since the last call. */
+    /* Once notified: adds the phases' times and the allocations since the last call. */
     void (*collect)(Backend *self, Report *report);
 };
 

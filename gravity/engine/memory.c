@@ -7,8 +7,9 @@
 void *engine_store(Engine *self, StoreName name, size_t size)
 {
     Store *store = &self->stores[name];
-    if (size > store->size) /* a size that has crept will creep again */
-        engine_renew_store(self, name, store->size > 0 ? size + size / 16 : size);
+    bool creeps = store->size > 0 || whim_rank_count() > 1;
+    if (size > store->size)
+        engine_renew_store(self, name, creeps ? size + size / 16 : size);
     return store->data;
 }
 

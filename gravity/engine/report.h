@@ -62,7 +62,7 @@ typedef struct {
     uint64_t requests, launches; /* requests for forces, and the batches that served them */
     uint64_t work, busiest_work; /* of all processes, and of one */
     Traffic traffic;
-    uint64_t allocations; /* from CUDA */
+    uint64_t allocations; /* from CUDA; on a CPU, of stores */
     double seconds[PHASE_COUNT];
     double summed_seconds; /* of all phases and processes */
 } Report;

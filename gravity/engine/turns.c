@@ -28,10 +28,12 @@ static void begin_phase(WHIM_UNUSED Backend *self, Phase phase)
     turns.phase = phase;
 }
 
+/* Its copies, and the GPU's switch between processes, come before the time starts. */
 static void take_turn(Backend *self)
 {
     lock(LOCK_EX);
-    turns.plain.wait(self); /* for its copies */
+    turns.plain.run(self, KERNEL_do_nothing, &(Scene){}, 1);
+    turns.plain.wait(self);
     turns.plain.begin_phase(self, turns.phase);
 }
 

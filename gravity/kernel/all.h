@@ -16,4 +16,9 @@
 #include "kernel/transit.h"
 #include "sph/particles.h"
 
+/* Brings a shared GPU to this process (engine/turns.c). */
+SHARED void do_nothing([[maybe_unused]] const Scene *scene, [[maybe_unused]] uint32_t index)
+{
+}
+
 #endif

@@ -36,6 +36,7 @@
     KERNEL(EACH, fold_rows, MOMENTS)        \
     KERNEL(EACH, couple_term, FAR)          \
     KERNEL(EACH, find_encounter_rate, KICK) \
+    KERNEL(EACH, do_nothing, KICK)          \
     KERNEL(TALLY, assess_step, KICK)        \
     KERNEL(EACH, close_step, KICK)
 

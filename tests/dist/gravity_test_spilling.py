@@ -101,13 +101,13 @@ class Spilling(WhimgravCase):
         self.assertGreater(timings(output, "step")[-1]["streamed"], 0)
         self.assert_same_results("spilled")
 
-    @unittest.skipIf(DEVICE != "gpu", "needs a GPU")
     def test_steady_steps_allocate_nothing(self) -> None:
-        self.save(cluster(20000))
+        self.succeed("ic plummer -n 20000 -o input")
         for budget, processes in ((0, 1), (0, 2), (6 * MIB, 1)):
-            output = self.run_within(budget, "run", "-I input -n 8 -dt 0.005 -oi 0", processes=processes)
-            self.assertGreater(timings(output, "first")[0]["allocations"], 0)
-            self.assertEqual([step["allocations"] for step in timings(output, "step")[3:]], [0] * 5)
+            with self.subTest(budget=budget, processes=processes):
+                output = self.run_within(budget, "run", "-I input -n 6 -dt 0.01 -oi 0", processes=processes)
+                self.assertGreater(timings(output, "first")[0]["allocations"], 0)
+                self.assertEqual([step["allocations"] for step in timings(output, "step")[2:]], [0] * 4)
 
     @unittest.skipIf(DEVICE != "gpu", "needs a GPU")
     def test_too_small_a_budget_is_refused(self) -> None:
