@@ -21,6 +21,8 @@ LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 PKG_CHECK_MODULES([UCX], [ucx >= 1.12])
+dnl The headers of recent versions draw warnings.
+UCX_CFLAGS=$(echo " $UCX_CFLAGS" | sed 's/ -I/ -isystem/g')
 PKG_CHECK_MODULES([LIBEVENT], [libevent_core >= 2.1 libevent_pthreads])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
