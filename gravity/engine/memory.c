@@ -4,12 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A size that has crept will creep again, as all do that follow a process's share. What others send leaps. */
+static size_t headroom(const Engine *self, StoreName name, size_t size)
+{
+    if (whim_rank_count() == 1)
+        return self->stores[name].size > 0 ? size / 16 : 0;
+    bool is_forest = name == STORE_FOREST || name == STORE_FOREST_BODIES;
+    return name == STORE_OUTLINE || (is_forest && self->scene.period == 0) ? size / 2 : size / 16;
+}
+
 void *engine_store(Engine *self, StoreName name, size_t size)
 {
     Store *store = &self->stores[name];
-    bool creeps = store->size > 0 || whim_rank_count() > 1;
     if (size > store->size)
-        engine_renew_store(self, name, creeps ? size + size / 16 : size);
+        engine_renew_store(self, name, size + headroom(self, name, size));
     return store->data;
 }
 

@@ -57,12 +57,12 @@ class Spilling(WhimgravCase):
         self.assertLess(steps[-1]["streamed"], 20000 * 1800)
 
     def test_several_processes(self) -> None:
-        self.save(cluster(15000))
+        self.save(cluster(12000))
         steps = self.compare("-I input -n 3 -dt 0.01 bEpsAccStep=0 +den", processes=3, threads=1, chaos=1)
         self.assertGreater(steps[-1]["sent_particles"], 0)
 
     def test_periodic_box(self) -> None:
-        self.save(clumps(8000))
+        self.save(clumps(5000))
         for processes in (1, 2):
             self.compare("-I input -n 1 -dt 0.001 bEpsAccStep=0 bPeriodic=1 dPeriod=1", processes=processes)
 
@@ -71,7 +71,7 @@ class Spilling(WhimgravCase):
         self.compare("-I input -n 1 -dt 0.002 dForceTolerance=1e-5 bGravStep=1", processes=2, threads=1)
 
     def test_gas(self) -> None:
-        self.succeed("ic collapse -n 6000 -o input")
+        self.succeed("ic collapse -n 5000 -o input")
         for processes in (1, 2):
             self.compare("input.param -n 1", processes=processes)
 
