@@ -98,6 +98,7 @@ static void weigh_unsettled(Engine *self)
                                   .answer = weigh_visitors,
                                   .take_answers = merge_densities,
                                   .finish = find_forces};
+    self->inquiry.keeps_outlines = false; /* the forces need the new reaches in them */
     engine_run_errand(self, &errand);
 }
 
@@ -115,14 +116,12 @@ static void search_for_unsettled(Engine *self)
 /* What was found at home is final only where it reaches no other process. */
 static void unsettle_borders(Engine *self)
 {
-    Parcels outlines = engine_take_mail(self, MAIL_BORDERS);
-    for (size_t rank = 0; rank < outlines.count; rank++) {
-        if (engine_upload_outline(self, outlines.items[rank]))
+    Inquiry *inquiry = &self->inquiry;
+    inquiry->outlines = engine_take_mail(self, MAIL_BORDERS);
+    inquiry->keeps_outlines = true;
+    for (size_t rank = 0; rank < inquiry->outlines.count; rank++)
+        if (engine_upload_outline(self, inquiry->outlines.items[rank]))
             run_on_targets(self, KERNEL_unsettle_near_outline);
-        parcels_add(&self->spent, outlines.items[rank]);
-        outlines.items[rank] = (Parcel){};
-    }
-    parcels_free(&outlines);
     engine_then(self, search_for_unsettled);
 }
 

@@ -89,6 +89,7 @@ typedef struct {
     Step when_boxed, when_outlined, when_reached;
     Mail outline_mail;
     bool is_every_substep;
+    bool keeps_outlines; /* for the next errand */
     uint32_t listed_count;
     const struct Errand *errand;
     uint32_t most_particles; /* of any process */

@@ -154,7 +154,8 @@ static void start_batch(Engine *self)
     Inquiry *inquiry = &self->inquiry;
     Search *search = &self->scene.search;
     if (inquiry->batch_first >= inquiry->most_particles) {
-        parcels_free(&inquiry->outlines);
+        if (!inquiry->keeps_outlines)
+            parcels_free(&inquiry->outlines);
         inquiry->errand->finish(self);
         return;
     }
@@ -167,13 +168,17 @@ static void start_batch(Engine *self)
 static void plan_batches(Engine *self)
 {
     Inquiry *inquiry = &self->inquiry;
-    inquiry->outlines = engine_take_mail(self, MAIL_BOXES);
+    Parcels arrived = engine_take_mail(self, MAIL_BOXES);
     inquiry->most_particles = GREATER(own_targets(self), 1);
-    for (size_t rank = 0; rank < inquiry->outlines.count; rank++) {
-        const OutlineHeader *header = inquiry->outlines.items[rank].data;
+    for (size_t rank = 0; rank < arrived.count; rank++) {
+        const OutlineHeader *header = arrived.items[rank].data;
         if (header)
             inquiry->most_particles = GREATER(inquiry->most_particles, header->particles);
     }
+    if (inquiry->outlines.count > 0)
+        parcels_free(&arrived);
+    else
+        inquiry->outlines = arrived;
     inquiry->batch_first = 0;
     uint32_t least = inquiry->is_every_substep ? LEAST_FREQUENT_BATCH : 1;
     inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + least,
@@ -191,13 +196,19 @@ static void send_outline(Engine *self)
     engine_await_mail(self, self->inquiry.outline_mail, self->inquiry.when_outlined);
 }
 
-static void download_outline(Engine *self)
+/* Returns the place for the boxes. */
+static void *start_outline(Engine *self, size_t size)
 {
-    size_t size = (self->scene.tree.root_count + self->backend->status->written_cells) * sizeof(Box);
     self->outgoing = parcel_alloc(sizeof(OutlineHeader) + size);
     OutlineHeader *header = self->outgoing.data;
     *header = (OutlineHeader){own_targets(self)};
-    engine_copy(self, header + 1, self->scene.search.outline, size);
+    return header + 1;
+}
+
+static void download_outline(Engine *self)
+{
+    size_t size = (self->scene.tree.root_count + self->backend->status->written_cells) * sizeof(Box);
+    engine_copy(self, start_outline(self, size), self->scene.search.outline, size);
     engine_then(self, send_outline);
 }
 
@@ -206,6 +217,11 @@ void engine_swap_outlines(Engine *self, Mail kind, Step next)
     Search *search = &self->scene.search;
     self->inquiry.outline_mail = kind;
     self->inquiry.when_outlined = next;
+    if (self->inquiry.outlines.count > 0) { /* they were kept, so only the headers are news */
+        start_outline(self, 0);
+        send_outline(self);
+        return;
+    }
     search->outline = engine_store(self, STORE_OUTLINE, LESSER(self->cell_count, MOST_REGIONS) * sizeof(Box));
     CLEAR_STATUS(self, written_cells);
     engine_run(self, KERNEL_open_box_for_outline, self->cell_count);

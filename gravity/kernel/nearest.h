@@ -58,11 +58,13 @@ SHARED void take_in_box(const Scene *scene, const Seeker *seeker, const Box *box
 }
 
 /* A list starts full of the reach known so far. */
-SHARED void find_nearest(const Scene *scene, uint32_t first_target, Real *nearest, uint32_t capacity)
+SHARED void find_nearest(const Scene *scene, uint32_t member, Real *nearest, uint32_t capacity)
 {
     const Search *search = &scene->search;
     uint32_t count = LESSER(GREATER(search->neighbours, 2U), capacity);
-    if (first_target >= count_targets(search))
+    const TeamShare share = share_of_team(count_targets(search), member);
+    const uint32_t first_target = share.own;
+    if (first_target >= share.end)
         return;
     Seeker seeker;
     SeekStack stack;
@@ -83,16 +85,16 @@ SHARED void find_nearest(const Scene *scene, uint32_t first_target, Real *neares
     }
 }
 
-SHARED void find_few_nearest(const Scene *scene, uint32_t first_target)
+SHARED void find_few_nearest(const Scene *scene, uint32_t member)
 {
     Real nearest[FEW_NEIGHBOURS];
-    find_nearest(scene, first_target, nearest, FEW_NEIGHBOURS);
+    find_nearest(scene, member, nearest, FEW_NEIGHBOURS);
 }
 
-SHARED void find_many_nearest(const Scene *scene, uint32_t first_target)
+SHARED void find_many_nearest(const Scene *scene, uint32_t member)
 {
     Real nearest[MOST_NEIGHBOURS];
-    find_nearest(scene, first_target, nearest, MOST_NEIGHBOURS);
+    find_nearest(scene, member, nearest, MOST_NEIGHBOURS);
 }
 
 #ifndef LANES

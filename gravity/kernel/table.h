@@ -68,8 +68,8 @@
 
 #define FOR_EACH_VECTOR_KERNEL(KERNEL)          \
     KERNEL(EACH, choose_probes, REMOTE)         \
-    KERNEL(EACH, find_few_nearest, NEAREST)     \
-    KERNEL(EACH, find_many_nearest, NEAREST)    \
+    KERNEL(TEAM, find_few_nearest, NEAREST)     \
+    KERNEL(TEAM, find_many_nearest, NEAREST)    \
     KERNEL(EACH, sum_density, NEAR)             \
     KERNEL(TEAM, measure_gas, DENSITY)          \
     KERNEL(EACH, unsettle_near_outline, REMOTE) \

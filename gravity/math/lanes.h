@@ -78,6 +78,19 @@ SHARED int first_lane(unsigned lanes)
 }
 #endif
 
+/* The targets of a member's team. They are none if `begin` is not below `end`. */
+typedef struct {
+    uint32_t begin, end;
+    uint32_t own; /* the member's first; not below `end` for a spare thread */
+} TeamShare;
+
+SHARED TeamShare share_of_team(uint32_t count, uint32_t member)
+{
+    uint32_t width = targets_per_team(count), begin = member / TEAM_SIZE * width;
+    TeamShare share = {begin, LESSER(begin + width, count), begin + member % TEAM_SIZE};
+    return share;
+}
+
 /* The compiler vectorises these loops, but only if it has not unrolled them first. The index is `lane`. */
 #define FOR_EACH_LANE KEEP_ROLLED for (int lane = 0; lane < LANE_COUNT; lane++)
 

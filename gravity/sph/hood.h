@@ -32,17 +32,15 @@ typedef struct {
 SHARED bool start_hood(Hood *hood, SeekStack stack, Patches patches, SeekKind kind, const Scene *scene,
                        uint32_t member)
 {
-    uint32_t count = count_targets(&scene->search), width = targets_per_team(count);
-    uint32_t begin = member / TEAM_SIZE * width, end = LESSER(begin + width, count);
-    if (begin >= count)
+    const TeamShare share = share_of_team(count_targets(&scene->search), member);
+    if (share.begin >= share.end)
         return false;
-    uint32_t target = begin + member % TEAM_SIZE;
-    hood->first_target = LESSER(target, end - 1);
+    hood->first_target = LESSER(share.own, share.end - 1);
     hood->patches = patches;
     hood->is_under_way = false;
     start_seeking(&hood->seeker, stack, kind, scene->search.boxes, scene, hood->first_target);
     hood->seeker.is_team = true;
-    if (target >= end)
+    if (share.own >= share.end)
         hood->seeker.lane_count = 0;
     return true;
 }
