@@ -33,7 +33,9 @@ SHARED void add_to_forces(const Scene *scene, const Hood *hood, const Fluids *ow
         const Body site = site_at(scene, tour.index);
         const Fluid other = scene->gas.fluids[tour.index];
         Real offset[3], distance2 = offset_to_point(&tour.places, site.position, offset);
-        Mask is_near = distance2 < real_greater(reach2, real_from(site.softening));
+        /* The last neighbour is exactly at the reach. It exerts no force, and rounding must not decide
+         * whether it shortens the step. */
+        Mask is_near = distance2 < SCALAR(0.99999) * real_greater(reach2, real_from(site.softening));
         Real per_distance = real_rsqrt(real_greater(distance2, real_from(FLT_MIN)));
         Real distance = distance2 * per_distance, parting = zero;
         UNROLL

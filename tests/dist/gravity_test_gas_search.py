@@ -82,6 +82,18 @@ class Rungs(WhimgravCase):
         np.testing.assert_allclose(ends[0], ends[1], rtol=0.02)
         self.assertLess(work[0], work[1] / 2)
 
+    def test_steps_do_not_depend_on_the_processes(self) -> None:
+        start = cluster(600, gas=600)
+        start.families["gas"]["temperature"][::100] = 1000
+        self.save(start)
+        work, velocities = [], []
+        for processes in (1, 3):
+            run = "-I input -o run -g -n 1 -dt 0.01 -den +overwrite -v 1"
+            work.append(timings(self.succeed(run, processes=processes, threads=1), "step")[0]["active"])
+            velocities.append(read_snapshot(self.folder / "run.000001")["vel"])
+        np.testing.assert_allclose(work[0], work[1], rtol=1e-3)  # rounding may still tip a rare rung
+        self.assertLess(np.median(abs(velocities[0] - velocities[1])), 1e-5)
+
 
 if __name__ == "__main__":
     main()
