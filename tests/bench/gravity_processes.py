@@ -2,8 +2,8 @@
 """Measure what several processes add to a step of whimgrav: kernel time, counted work and traffic.
 
 The processes take turns, so they may share a GPU or a core. `summed` is the time of all their kernels, and
-`ratio` and `work` compare it and the counted work with those of the first number of processes. The volumes are
-what one process sends, in kB. Figures are medians over the steps. doc/scaling.md builds its model on them.
+`ratio` and `work` compare it and the counted work with those of the first number of processes. The volumes
+are what one process sends, in kB. Figures are medians over the steps. doc/scaling.md has the results.
 """
 
 import os

@@ -6,7 +6,7 @@ import numpy as np
 from gravity_boxes import in_box
 from gravity_ewald import ewald_sum
 from gravity_exact import relative_errors
-from gravity_support import WhimgravCase, cluster, main, make_snapshot, timings
+from gravity_support import WhimgravCase, cluster, main, make_snapshot
 
 PROCESSES = 6
 WHOLE_OUTLINE = 64 * 80  # at least, for a thousand particles: two regions for each leaf
