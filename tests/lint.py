@@ -68,29 +68,18 @@ def compilations_of(path, databases):
     return []
 
 
-def grade_of(entry):
-    defined = (word for word in entry["arguments"] if word.startswith("-D"))
-    return entry["file"], frozenset(word for word in defined if not word.startswith("-DVECTORS_"))
-
-
 def clang_tidy(builds):
     databases = [read_database(build) for build in builds]
     entries = [entry for path in sources(".c") for entry in compilations_of(path, databases)]
     # Flags that tune gcc mean nothing to clang.
     tolerant = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-ignored-optimization-argument"]
-    # Vector widths differ only in wrappers without branches, so the analyzer follows a file's paths once for
-    # each grade, at the usual width. All other checks see every compilation.
-    entries.sort(key=lambda entry: "-DVECTORS_AVX2" not in entry["arguments"])
-    analysed = set()
     with tempfile.TemporaryDirectory() as scratch:
         commands = []
         # A database for each, so that the several compilations of one file run in parallel.
         for entry in entries:
             folder = Path(tempfile.mkdtemp(dir=scratch))
             (folder / "compile_commands.json").write_text(json.dumps([entry]))
-            fewer = ["--checks=-clang-analyzer-*"] if grade_of(entry) in analysed else []
-            analysed.add(grade_of(entry))
-            commands.append([*CLANG_TIDY, *tolerant, *fewer, "-p", folder, entry["file"]])
+            commands.append([*CLANG_TIDY, *tolerant, "-p", folder, entry["file"]])
         return run_all(commands)
 
 
@@ -105,15 +94,7 @@ def clang_tidy_cuda(builds):
         *["-Wno-unknown-cuda-version", f"--cuda-path={toolkit}", "-isystem", toolkit / "include/cccl"],
         *["-include", builds[0] / "config.h", "-Iruntime/include", "-Iruntime", "-Igravity"],
     ]
-    # These only wrap CUB, or kernels that the analyzer follows in gravity/cpu. It need not enter them again.
-    wrappers = [Path("gravity/cuda", name) for name in ("loops.cu", "sort.cu", "summarise.cu")]
-    own_code = ["-Xclang", "-analyzer-config", "-Xclang", "ipa=none"]
-    return run_all(
-        [
-            [*CLANG_TIDY, path, "--", *flags, *(own_code if path in wrappers else [])]
-            for path in sources(".cu")
-        ]
-    )
+    return run_all([[*CLANG_TIDY, path, "--", *flags] for path in sources(".cu")])
 
 
 def ruff(_builds):
