@@ -22,8 +22,8 @@ noinst_HEADERS = tests/unit/suite.h
 TESTS =
 RACERS =
 CLEANFILES =
-EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/lint.py tests/record.sh \
-    tests/requirements.txt tests/sanitized.mk \
+EXTRA_DIST = .ci/run .clang-format .clang-tidy ruff.toml quickstart tests/layers.py tests/lint.py \
+    tests/record.sh tests/requirements.txt tests/sanitized.mk \
     $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/*.md))
 
 ## Tests are programs, .sh scripts or .py scripts. Status 77 means skipped.
@@ -51,12 +51,6 @@ check-programs: all-am $(check_LTLIBRARIES) $(check_PROGRAMS)
 include m4/cuda.inc
 include doc/Makefile.inc
 include runtime/Makefile.inc
-include runtime/object/Makefile.inc
-include runtime/collective/Makefile.inc
-include runtime/inbox/Makefile.inc
-include runtime/balance/Makefile.inc
-include runtime/net/Makefile.inc
-include runtime/gpu/Makefile.inc
 include runtime/launcher/Makefile.inc
 include runtime/harness/Makefile.inc
 include gravity/solver.inc

@@ -18,3 +18,6 @@ examples_pingpong_LDADD = libwhimbrel.la
 
 noinst_PROGRAMS += examples/fibonacci
 examples_fibonacci_LDADD = libwhimbrel.la
+
+noinst_PROGRAMS += examples/jacobi
+examples_jacobi_LDADD = libwhimbrel.la

@@ -115,6 +115,10 @@ def shellcheck(_builds):
     )
 
 
+def layers(_builds):
+    return run_all([[sys.executable, "tests/layers.py"]])
+
+
 def tarball(builds):
     """A file that no makefile lists would build here but be missing from a release."""
     # Names are relative to the source tree, or already absolute.
@@ -127,7 +131,7 @@ def tarball(builds):
 
 
 def main():
-    functions = [clang_tidy_cuda, clang_tidy, clang_format, ruff, mypy, shellcheck, tarball]
+    functions = [clang_tidy_cuda, clang_tidy, clang_format, ruff, mypy, shellcheck, layers, tarball]
     checks = {function.__name__.replace("_", "-"): function for function in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=checks, action="append")

@@ -1,6 +1,6 @@
 /* The built-in strategies. Ties go by index, so equal inputs give equal plans. */
 #include "balance/scales.h"
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

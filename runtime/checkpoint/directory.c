@@ -1,6 +1,6 @@
 #include "checkpoint/directory.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <dirent.h>
 #include <errno.h>

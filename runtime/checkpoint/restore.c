@@ -8,7 +8,7 @@
 #include "checkpoint/manifest.h"
 #include "checkpoint/stage.h"
 #include "collective/section.h"
-#include "core/future.h"
+#include "object/future.h"
 #include "object/pack.h"
 #include "object/resident.h"
 #include "object/sparse.h"

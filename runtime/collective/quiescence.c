@@ -3,10 +3,7 @@
  * between them with no work anywhere; and only work begins work. */
 #include "collective/quiescence.h"
 
-#include "core/future.h"
 #include "core/hooks.h"
-#include "core/stall.h"
-#include "core/survey.h"
 
 #include <event2/event.h>
 #include <math.h>
@@ -32,6 +29,7 @@ typedef struct {
 static struct {
     struct event *timer; /* not a prompt one: while this worker is busy, a wave would find work */
     bool driver_returned;
+    void (*conclude)(Worker *worker);
     Fifo waiters[TURN_COUNT]; /* messages whose arguments are a Waiter */
     double wait_began;
     int replies_missing;
@@ -62,8 +60,9 @@ static void start_wave_after(double seconds)
     sleeper_schedule(wave.timer, (Nanoseconds)(seconds * SECOND));
 }
 
-void quiescence_watch(void)
+void quiescence_watch(void (*report_stall)(Worker *worker))
 {
+    wave.conclude = report_stall;
     wave.timer = sleeper_new_event(&this_worker->sleeper, -1, 0, on_timer, NULL);
     wave.driver_returned = false;
     wave.finished_before = 0;
@@ -79,8 +78,9 @@ static void begin_wait(void)
     }
 }
 
-void quiescence_end_job(void)
+void quiescence_end_job(void (*end)(Worker *worker))
 {
+    wave.conclude = end;
     wave.driver_returned = true;
     begin_wait();
 }
@@ -157,14 +157,9 @@ static void conclude_wave(Worker *worker)
     } else if (next_turn() != TURN_COUNT) {
         answer_waiters(worker, next_turn());
         plan_next_wave();
-    } else if (wave.driver_returned) {
-        event_free(wave.timer);
-        if (worker->profile)
-            survey_start(worker, SURVEY_PROFILE);
-        else
-            quiescence_stop_workers(worker);
     } else {
-        stall_report(worker);
+        event_free(wave.timer);
+        wave.conclude(worker);
     }
 }
 

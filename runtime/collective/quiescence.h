@@ -4,11 +4,11 @@
 
 #include "core/worker.h"
 
-/* Both on the driver's worker. If nobody waits for quiescence, then from the first call on running out of
- * work is a stall and an error; after the second, it stops every worker. */
-void quiescence_watch(void);
-void quiescence_end_job(void);
-/* The last step, which a profiled job takes after its report. */
+/* Both on the driver's worker, before and after the driver. Each names what runs, once, if the job is out of
+ * work and nobody waits for that. */
+void quiescence_watch(void (*report_stall)(Worker *worker));
+void quiescence_end_job(void (*end)(Worker *worker));
+/* The last step of a job. */
 void quiescence_stop_workers(Worker *worker);
 
 /* Each quiescence serves the first turn that has waiters. Those of whim_on_quiescence are answered together,

@@ -10,6 +10,7 @@
 #include "object/collection.h"
 #include "object/resident.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum { LARGEST_SPARE = 64 << 10 };
@@ -241,14 +242,22 @@ bool reductions_are_open_except(const Worker *worker, uint64_t collection_id)
     return count_open_rounds(worker, collection_id) < worker->rounds.count;
 }
 
+static void note_round(const Round *round, StallNotes *notes)
+{
+    char receiver[256];
+    callback_describe(receiver, sizeof receiver, round->name.done);
+    stall_note(notes,
+               "reduction %" PRIu64 " of a collection of %" PRId64 " (%s, for %s) has %" PRId64
+               " of the %" PRId64 " contributions due here",
+               round->name.serial, round->total, round->reducer->entry.name, receiver,
+               round->collected.members, round->expected);
+}
+
 void reductions_note_waits(const Worker *worker, StallNotes *notes)
 {
-    for (size_t slot = 0; slot < worker->rounds.capacity; slot++) {
-        const Round *round = worker->rounds.slots[slot].value;
-        if (round)
-            stall_note_round(notes, round->reducer->entry.name, round->name.serial, round->name.done,
-                             round->total, round->collected.members, round->expected);
-    }
+    for (size_t slot = 0; slot < worker->rounds.capacity; slot++)
+        if (worker->rounds.slots[slot].value)
+            note_round(worker->rounds.slots[slot].value, notes);
 }
 
 void reductions_close(Worker *worker)

@@ -2,7 +2,7 @@
 #ifndef WHIM_COLLECTIVE_REDUCTION_H
 #define WHIM_COLLECTIVE_REDUCTION_H
 
-#include "core/stall.h"
+#include "core/stall_notes.h"
 #include "core/worker.h"
 
 #include <whimbrel/reduction.h>

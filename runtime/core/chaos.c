@@ -1,6 +1,6 @@
 #include "core/chaos.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 void chaos_enable(Chaos *chaos, uint64_t seed, int worker_number)
 {

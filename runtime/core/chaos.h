@@ -3,9 +3,9 @@
 #ifndef WHIM_CORE_CHAOS_H
 #define WHIM_CORE_CHAOS_H
 
-#include "core/clock.h"
-#include "core/layout.h"
-#include "core/queue.h"
+#include "base/clock.h"
+#include "base/layout.h"
+#include "base/queue.h"
 
 typedef struct {
     bool enabled;

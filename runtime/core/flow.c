@@ -1,7 +1,7 @@
 #include "core/flow.h"
 
+#include "base/spin.h"
 #include "core/congestion.h"
-#include "core/spin.h"
 #include "trace/profile.h"
 
 #include <stdlib.h>

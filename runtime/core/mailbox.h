@@ -3,7 +3,7 @@
 #ifndef WHIM_CORE_MAILBOX_H
 #define WHIM_CORE_MAILBOX_H
 
-#include "core/queue.h"
+#include "base/queue.h"
 
 #include <stdatomic.h>
 

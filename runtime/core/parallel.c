@@ -1,6 +1,6 @@
 #include "core/parallel.h"
 
-#include "core/spin.h"
+#include "base/spin.h"
 #include "core/worker.h"
 #include "trace/profile.h"
 

@@ -2,7 +2,7 @@
 #ifndef WHIM_CORE_PARALLEL_H
 #define WHIM_CORE_PARALLEL_H
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <stdatomic.h>
 

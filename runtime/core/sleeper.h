@@ -6,8 +6,8 @@
 #ifndef WHIM_CORE_SLEEPER_H
 #define WHIM_CORE_SLEEPER_H
 
-#include "core/clock.h"
-#include "core/memory.h"
+#include "base/clock.h"
+#include "base/memory.h"
 
 #include <stdatomic.h>
 

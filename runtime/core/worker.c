@@ -68,6 +68,14 @@ Worker *worker_calling(const char *call)
     return this_worker;
 }
 
+Worker *driver_calling(const char *call)
+{
+    Worker *worker = worker_calling(call);
+    if (worker->activity != IN_DRIVER)
+        whim_abort("only the driver may call %s", call);
+    return worker;
+}
+
 void worker_refuse_send(const char *call)
 {
     bool in_loop = worker_calling(call)->activity == IN_LOOP_BODY;

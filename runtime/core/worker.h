@@ -2,16 +2,15 @@
 #ifndef WHIM_CORE_WORKER_H
 #define WHIM_CORE_WORKER_H
 
+#include "base/layout.h"
+#include "base/options.h"
+#include "base/table.h"
 #include "core/chaos.h"
 #include "core/external.h"
-#include "core/layout.h"
 #include "core/mailbox.h"
-#include "core/options.h"
 #include "core/parallel.h"
+#include "core/seed_queue.h"
 #include "core/sleeper.h"
-#include "core/table.h"
-#include "spawn/seed_queue.h"
-#include "spawn/state.h"
 
 #include <whimbrel/job.h>
 
@@ -41,6 +40,27 @@ typedef struct {
     uint64_t least_backlog;
     Nanoseconds last_progress;
 } Congestion;
+
+/* The spawned chares that live on a worker. */
+typedef struct {
+    struct SpawnSlot *slots;
+    size_t slot_count, slot_capacity;
+    uint32_t *first_free; /* by type */
+    const WhimType *last_type;
+    uint32_t *last_first_free; /* that type's */
+    size_t spare_bytes;        /* kept by free slots */
+    size_t alive;
+    int64_t made;
+    const void *running; /* the one whose method is on the stack */
+    bool ending;         /* it has called whim_end */
+} SpawnedChares;
+
+/* Each has a bit for each of the worker's lifelines. */
+typedef struct {
+    uint32_t fed;   /* outward: has had a gift, and has not asked since */
+    uint32_t spent; /* inward: has brought a gift, and has not been asked since */
+    WhimIdleHook ask_when_idle;
+} Lifelines;
 
 typedef struct Worker {
     /* Other threads use these. */
@@ -85,6 +105,8 @@ typedef struct Worker {
     struct Round *spare_round; /* collective/reduction.c */
 } Worker;
 
+#define DRIVER_PLACE ((Place){0, 0})
+
 /* This process's workers; NULL outside a job. */
 extern Worker *workers;
 /* NULL on any other thread. */
@@ -95,6 +117,8 @@ void workers_close(void);
 
 /* The calling worker. Ends the job, naming `call`, on any other thread. */
 Worker *worker_calling(const char *call);
+/* The same, unless the driver calls. */
+Worker *driver_calling(const char *call);
 [[noreturn]] void worker_refuse_send(const char *call);
 
 /* The calling worker, for a call that only methods and the driver may make. */

@@ -1,4 +1,3 @@
-## The GPU layer is part of libruntime.la.
 libruntime_la_SOURCES += \
     runtime/gpu/batch.c runtime/gpu/batch.h \
     runtime/gpu/batcher.c runtime/gpu/batcher.h \
@@ -8,25 +7,20 @@ libruntime_la_SOURCES += \
     runtime/gpu/cards.c runtime/gpu/cards.h \
     runtime/gpu/command_line.c \
     runtime/gpu/completion.c runtime/gpu/completion.h \
+    runtime/gpu/courier.c runtime/gpu/courier.h \
     runtime/gpu/device.c runtime/gpu/device.h \
     runtime/gpu/driver.h \
     runtime/gpu/fault.c runtime/gpu/fault.h \
     runtime/gpu/fence.c runtime/gpu/fence.h \
     runtime/gpu/journal.c runtime/gpu/journal.h \
     runtime/gpu/kernels.c runtime/gpu/kernels.h \
+    runtime/gpu/packing.c \
+    runtime/gpu/parcel.c runtime/gpu/parcel.h \
+    runtime/gpu/payload.c \
     runtime/gpu/pool.c runtime/gpu/pool.h \
     runtime/gpu/size_class.h \
     runtime/gpu/stream.c runtime/gpu/stream.h \
     runtime/gpu/watchdog.c runtime/gpu/watchdog.h
-
-## Device data in messages.
-pkginclude_HEADERS += runtime/include/whimbrel/payload.h
-libruntime_la_SOURCES += \
-    runtime/gpu/courier.c runtime/gpu/courier.h \
-    runtime/gpu/packing.c \
-    runtime/gpu/parcel.c runtime/gpu/parcel.h \
-    runtime/gpu/payload.c
-pkginclude_HEADERS += runtime/include/whimbrel/kernel.h runtime/include/whimbrel/launch.cuh
 
 if WITH_CUDA
 libruntime_la_SOURCES += runtime/gpu/cuda_driver.c

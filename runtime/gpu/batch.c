@@ -1,6 +1,6 @@
 #include "gpu/batch.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 #include "core/worker.h"
 #include "gpu/bundle.h"
 #include "gpu/completion.h"

@@ -1,8 +1,8 @@
 /* Decides when a batch goes. */
 #include "gpu/batcher.h"
 
+#include "base/memory.h"
 #include "core/external.h"
-#include "core/memory.h"
 #include "gpu/batch.h"
 #include "object/resident.h"
 

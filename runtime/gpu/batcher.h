@@ -1,7 +1,8 @@
 #ifndef WHIMBREL_GPU_BATCHER_H
 #define WHIMBREL_GPU_BATCHER_H
 
-#include "core/stall.h"
+#include "core/stall_notes.h"
+#include "core/worker.h"
 
 /* For all batchers and batches of the process, none of which may be in use. */
 void batchers_note_waits(StallNotes *notes);

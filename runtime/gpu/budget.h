@@ -2,7 +2,7 @@
 #ifndef WHIMBREL_GPU_BUDGET_H
 #define WHIMBREL_GPU_BUDGET_H
 
-#include "core/options.h"
+#include "base/options.h"
 #include "gpu/driver.h"
 
 #include <whimbrel/gpu.h>

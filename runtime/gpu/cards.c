@@ -1,7 +1,7 @@
 #include "gpu/cards.h"
 
-#include "core/hash.h"
-#include "core/memory.h"
+#include "base/hash.h"
+#include "base/memory.h"
 #include "net/pinning.h"
 
 #include <glob.h>

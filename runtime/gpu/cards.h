@@ -2,7 +2,7 @@
 #ifndef WHIMBREL_GPU_CARDS_H
 #define WHIMBREL_GPU_CARDS_H
 
-#include "core/options.h"
+#include "base/options.h"
 #include "gpu/driver.h"
 #include "net/pin_plan.h"
 

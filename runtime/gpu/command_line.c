@@ -1,5 +1,5 @@
 /* The GPU options of a program's own command line. */
-#include "core/byte_size.h"
+#include "base/byte_size.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "gpu/completion.h"
 
+#include "base/memory.h"
 #include "core/external.h"
-#include "core/memory.h"
 #include "gpu/device.h"
 #include "gpu/fault.h"
 #include "gpu/stream.h"

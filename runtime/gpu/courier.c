@@ -28,6 +28,7 @@ typedef struct Errand {
 
 typedef struct Slot {
     Piece piece; /* first, so that either is the other's address */
+    void (*after_transfer)(void *slot);
     Errand *errand;
     size_t offset;
     void *pinned; /* from its first use on */
@@ -85,6 +86,18 @@ static void queue_errand(Lane *lane, const Errand *errand)
     STAILQ_INSERT_TAIL(&lane->waiting, queued, link);
 }
 
+static void end_transfer(Piece *piece)
+{
+    whim_external_post(this_worker->index, ((Slot *)piece)->after_transfer, piece);
+}
+
+/* A transfer counts as work until `after` has run, between methods. */
+static void begin_transfer(Slot *slot, void (*after)(void *slot))
+{
+    whim_external_hold();
+    slot->after_transfer = after;
+}
+
 /* For the first errand that waits. */
 static Slot *take_slot(Lane *lane, char *block, size_t offset, size_t size)
 {
@@ -94,7 +107,10 @@ static Slot *take_slot(Lane *lane, char *block, size_t offset, size_t size)
         slot->pinned = whim_pinned_alloc(parcel_stream(), LARGEST_PIECE);
     slot->errand = STAILQ_FIRST(&lane->waiting);
     slot->offset = offset;
-    slot->piece = (Piece){.bytes = courier->is_direct ? block + offset : slot->pinned, .size = size};
+    slot->piece = (Piece){.bytes = courier->is_direct ? block + offset : slot->pinned,
+                          .size = size,
+                          .port = this_worker->port,
+                          .done = end_transfer};
     return slot;
 }
 
@@ -118,7 +134,8 @@ static void send_piece(void *context)
 {
     Slot *slot = context;
     const Request *request = &slot->errand->request;
-    piece_send(&slot->piece, (int)request->asker, request->landing, finish_request);
+    begin_transfer(slot, finish_request);
+    piece_send(&slot->piece, (int)request->asker, request->landing);
 }
 
 static void serve_requests(void)
@@ -175,7 +192,7 @@ static void ask_for_piece(void *context)
 {
     Slot *slot = context;
     const ParcelAddress *from = &slot->errand->from;
-    piece_expect(&slot->piece, accept_piece);
+    begin_transfer(slot, accept_piece);
     Request request = {from->parcel, slot->offset, slot->piece.size, &slot->piece,
                        place_number(worker_place(this_worker))};
     whim_send(whim_at(stewards(), from->keeper), whim_payload_serve, &request, .priority = from->priority);

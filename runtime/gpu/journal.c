@@ -1,6 +1,6 @@
 #include "gpu/journal.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

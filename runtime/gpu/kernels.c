@@ -1,6 +1,6 @@
 #include "gpu/kernels.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 #include "gpu/device.h"
 #include "gpu/fault.h"
 #include "gpu/stream.h"

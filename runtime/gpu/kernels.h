@@ -2,7 +2,7 @@
 #ifndef WHIMBREL_GPU_KERNELS_H
 #define WHIMBREL_GPU_KERNELS_H
 
-#include "core/table.h"
+#include "base/table.h"
 
 #include <pthread.h>
 

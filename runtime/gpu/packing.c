@@ -1,5 +1,5 @@
 /* Device memory in a pack function. */
-#include "core/memory.h"
+#include "base/memory.h"
 #include "gpu/device.h"
 #include "gpu/fault.h"
 #include "gpu/stream.h"

@@ -2,7 +2,7 @@
 #ifndef WHIMBREL_GPU_PARCEL_H
 #define WHIMBREL_GPU_PARCEL_H
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 #include <whimbrel/gpu.h>
 

@@ -1,7 +1,7 @@
 #include "gpu/pool.h"
 
-#include "core/memory.h"
-#include "core/table.h"
+#include "base/memory.h"
+#include "base/table.h"
 #include "gpu/device.h"
 #include "gpu/fault.h"
 #include "gpu/size_class.h"

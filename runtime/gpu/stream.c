@@ -1,6 +1,6 @@
 #include "gpu/stream.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 #include "gpu/device.h"
 #include "gpu/fault.h"
 

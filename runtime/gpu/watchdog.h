@@ -3,7 +3,7 @@
 #ifndef WHIMBREL_GPU_WATCHDOG_H
 #define WHIMBREL_GPU_WATCHDOG_H
 
-#include "core/nap.h"
+#include "base/nap.h"
 
 #include <whimbrel/gpu.h>
 

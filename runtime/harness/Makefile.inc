@@ -1,10 +1,9 @@
 ## whimtest does not link the library, so in a build tree too it is a plain program beside whimrun.
 bin_PROGRAMS += whimtest
-pkginclude_HEADERS += runtime/include/whimbrel/test.h
 whimtest_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(LIBXML_CFLAGS)
 whimtest_LDADD = $(LIBEVENT_LIBS) $(LIBXML_LIBS)
 whimtest_SOURCES = \
-    runtime/core/clock.c \
+    runtime/base/clock.c \
     runtime/harness/capture.c runtime/harness/capture.h \
     runtime/harness/commands.c runtime/harness/commands.h \
     runtime/harness/compare.c runtime/harness/compare.h \

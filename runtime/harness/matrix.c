@@ -1,6 +1,6 @@
 #include "harness/matrix.h"
 
-#include "core/layout.h"
+#include "base/layout.h"
 #include "harness/text.h"
 #include "launcher/require.h"
 

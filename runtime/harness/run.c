@@ -2,14 +2,14 @@
  * whimtest's own death. */
 #include "harness/run.h"
 
-#include "core/clock.h"
+#include "base/clock.h"
+#include "base/control.h"
 #include "harness/programs.h"
 #include "harness/text.h"
 #include "harness/watcher.h"
 #include "launcher/descendants.h"
 #include "launcher/require.h"
 #include "launcher/signals.h"
-#include "net/control.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 #include "harness/watcher.h"
 
-#include "core/clock.h"
+#include "base/clock.h"
+#include "base/control.h"
 #include "harness/programs.h"
 #include "harness/text.h"
 #include "launcher/descendants.h"
 #include "launcher/signals.h"
-#include "net/control.h"
 
 #include <err.h>
 #include <fcntl.h>

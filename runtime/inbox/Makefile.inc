@@ -3,5 +3,3 @@ libruntime_la_SOURCES += \
     runtime/inbox/join.c runtime/inbox/join.h \
     runtime/inbox/packing.c \
     runtime/inbox/roster.c runtime/inbox/roster.h
-
-pkginclude_HEADERS += runtime/include/whimbrel/inbox.h

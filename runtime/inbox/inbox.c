@@ -1,6 +1,6 @@
 #include "inbox/inbox.h"
 
-#include "core/registry.h"
+#include "base/registry.h"
 #include "inbox/join.h"
 
 #include <inttypes.h>

@@ -2,9 +2,8 @@
 #ifndef WHIM_INBOX_INBOX_H
 #define WHIM_INBOX_INBOX_H
 
+#include "core/stall_notes.h"
 #include "core/worker.h"
-
-struct StallNotes;
 
 /* Frees what the chare's inboxes hold. Its record's `inboxes` must not be NULL. */
 void inboxes_close(void *self);
@@ -18,7 +17,7 @@ WhimPackFunction inboxes_pack;
 /* Whether the inbox whose body runs on this thread has given it this message. */
 bool inbox_is_joining(const Message *message);
 
-void inboxes_note_waits(const Worker *worker, struct StallNotes *notes);
-void inboxes_note_unexpected(const Worker *worker, struct StallNotes *notes);
+void inboxes_note_waits(const Worker *worker, StallNotes *notes);
+void inboxes_note_unexpected(const Worker *worker, StallNotes *notes);
 
 #endif

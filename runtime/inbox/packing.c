@@ -1,5 +1,5 @@
 /* Inboxes go by name, because a checkpoint may be read by a program that numbers its methods differently. */
-#include "core/registry.h"
+#include "base/registry.h"
 #include "inbox/inbox.h"
 #include "inbox/join.h"
 

@@ -1,6 +1,5 @@
 #include "inbox/roster.h"
 
-#include "core/stall.h"
 #include "inbox/inbox.h"
 
 #include <pthread.h>

@@ -1,8 +1,8 @@
-## whimrun shares only net/control.h and two small files with the library, so it loads neither UCX nor CUDA.
+## whimrun shares only a few small files of base/ with the library, so it loads neither UCX nor CUDA.
 bin_PROGRAMS += whimrun
 whimrun_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 whimrun_LDADD = $(LIBEVENT_LIBS)
-whimrun_SOURCES = $(CPU_SOURCES) runtime/core/byte_size.c \
+whimrun_SOURCES = runtime/base/byte_size.c runtime/base/cpus.c \
     runtime/launcher/agent.c runtime/launcher/agent.h \
     runtime/launcher/command.c runtime/launcher/command.h \
     runtime/launcher/descendants.c runtime/launcher/descendants.h \

@@ -1,8 +1,8 @@
 #include "launcher/options.h"
 
-#include "core/byte_size.h"
+#include "base/byte_size.h"
+#include "base/cpus.h"
 #include "launcher/require.h"
-#include "net/cpus.h"
 
 #include <err.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "launcher/rendezvous.h"
 
+#include "base/control.h"
 #include "launcher/require.h"
-#include "net/control.h"
 
 #include <errno.h>
 #include <event2/buffer.h>

@@ -1,10 +1,10 @@
 #include "launcher/spawn.h"
 
+#include "base/control.h"
+#include "base/cpus.h"
 #include "launcher/descendants.h"
 #include "launcher/require.h"
 #include "launcher/signals.h"
-#include "net/control.h"
-#include "net/cpus.h"
 
 #include <errno.h>
 #include <fcntl.h>

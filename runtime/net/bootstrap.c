@@ -1,6 +1,6 @@
 #include "net/bootstrap.h"
 
-#include "net/control.h"
+#include "base/control.h"
 #include "net/link.h"
 
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "net/fabric.h"
 
-#include "core/layout.h"
+#include "base/layout.h"
 #include "net/ucx.h"
 
 #include <sched.h>

@@ -1,8 +1,7 @@
 #include "net/handshake.h"
 
-#include "core/layout.h"
-#include "core/memory.h"
-#include "gpu/cards.h"
+#include "base/layout.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -31,7 +30,7 @@ static uint64_t random_key(void)
     return key;
 }
 
-static Greeting *compose(const Options *options, uint64_t table_hash)
+static Greeting *compose(const Options *options, uint64_t table_hash, uint64_t card_view)
 {
     CpuMask mask = cpu_mask_of_thread();
     if (!mask.bits)
@@ -48,7 +47,7 @@ static Greeting *compose(const Options *options, uint64_t table_hash)
     if (layout.rank_count > 1) {
         greeting->key = random_key();
         host_identify(&greeting->host);
-        greeting->card_view = cards_view();
+        greeting->card_view = card_view;
     }
     return greeting;
 }
@@ -111,9 +110,9 @@ static Neighbourhood neighbourhood_of(const Blob *blobs, int worker_count)
     return neighbourhood;
 }
 
-Agreement handshake(Bootstrap *bootstrap, const Options *options, uint64_t table_hash)
+Agreement handshake(Bootstrap *bootstrap, const Options *options, uint64_t table_hash, uint64_t card_view)
 {
-    Greeting *greeting = compose(options, table_hash);
+    Greeting *greeting = compose(options, table_hash, card_view);
     Blob *blobs =
         bootstrap_allgather(bootstrap, greeting, sizeof *greeting + greeting->mask_size, NULL, NULL);
     free(greeting);

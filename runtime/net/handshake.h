@@ -2,7 +2,7 @@
 #ifndef WHIM_NET_HANDSHAKE_H
 #define WHIM_NET_HANDSHAKE_H
 
-#include "core/options.h"
+#include "base/options.h"
 #include "net/bootstrap.h"
 #include "net/host.h"
 #include "net/pin_plan.h"
@@ -16,6 +16,6 @@ typedef struct {
 } Agreement;
 
 /* Collective. Ends the job if the ranks differ. */
-Agreement handshake(Bootstrap *bootstrap, const Options *options, uint64_t table_hash);
+Agreement handshake(Bootstrap *bootstrap, const Options *options, uint64_t table_hash, uint64_t card_view);
 
 #endif

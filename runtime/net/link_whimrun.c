@@ -1,5 +1,5 @@
 /* The link to whimrun: frames over an inherited socket. */
-#include "net/control.h"
+#include "base/control.h"
 #include "net/link.h"
 
 #include <errno.h>

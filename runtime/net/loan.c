@@ -1,6 +1,6 @@
 #include "net/loan.h"
 
-#include "core/buffer.h"
+#include "base/buffer.h"
 
 #include <sys/param.h>
 

@@ -6,7 +6,7 @@
 #ifndef WHIM_NET_PACKET_H
 #define WHIM_NET_PACKET_H
 
-#include "core/queue.h"
+#include "base/queue.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include "net/piece.h"
 
-#include "core/worker.h"
 #include "net/peer.h"
 
 bool port_reaches_device_memory(const Port *port)
@@ -10,50 +9,32 @@ bool port_reaches_device_memory(const Port *port)
     return attributes.memory_types & UCS_BIT(UCS_MEMORY_TYPE_CUDA);
 }
 
-static void begin(Piece *piece, void (*done)(void *piece))
-{
-    whim_external_hold();
-    piece->worker = this_worker;
-    piece->done = done;
-}
-
-void piece_expect(Piece *piece, void (*done)(void *piece))
-{
-    begin(piece, done);
-}
-
-static void finish(Piece *piece)
-{
-    whim_external_post(piece->worker->index, piece->done, piece);
-}
-
 static void on_sent(void *request, ucs_status_t status, void *context)
 {
     Piece *piece = context;
-    port_end_request(piece->worker->port, request, status, "send");
-    finish(piece);
+    port_end_request(piece->port, request, status, "send");
+    piece->done(piece);
 }
 
 static void on_received(void *request, ucs_status_t status, size_t, void *context)
 {
     Piece *piece = context;
-    port_end_request(piece->worker->port, request, status, "receive");
-    finish(piece);
+    port_end_request(piece->port, request, status, "receive");
+    piece->done(piece);
 }
 
 static void follow(Piece *piece, ucs_status_ptr_t request, const char *action, Tally *tally)
 {
     atomic_store_explicit(&tally->bytes, tally_read(&tally->bytes) + piece->size, memory_order_relaxed);
     if (ucx_under_way(request, action))
-        piece->worker->port->requests_under_way++;
+        piece->port->requests_under_way++;
     else
-        finish(piece);
+        piece->done(piece);
 }
 
-void piece_send(Piece *piece, int to, Piece *landing, void (*done)(void *piece))
+void piece_send(Piece *piece, int to, Piece *landing)
 {
-    begin(piece, done);
-    Port *port = piece->worker->port;
+    Port *port = piece->port;
     Peer *peer = &port->peers[to];
     if (!peer->endpoint)
         port_connect(port, to);
@@ -76,7 +57,6 @@ void piece_receive(Peer *sender, const void *header, void *descriptor)
     ucp_request_param_t params = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
                                   .cb.recv_am = on_received,
                                   .user_data = piece};
-    follow(piece,
-           ucp_am_recv_data_nbx(piece->worker->port->ucp, descriptor, piece->bytes, piece->size, &params),
+    follow(piece, ucp_am_recv_data_nbx(piece->port->ucp, descriptor, piece->bytes, piece->size, &params),
            "receive", &sender->received);
 }

@@ -1,6 +1,6 @@
 #include "net/pin_plan.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>

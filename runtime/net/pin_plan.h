@@ -3,7 +3,7 @@
 #ifndef WHIM_NET_PIN_PLAN_H
 #define WHIM_NET_PIN_PLAN_H
 
-#include "net/cpus.h"
+#include "base/cpus.h"
 
 #include <hwloc.h>
 

@@ -1,7 +1,7 @@
 #include "net/pinning.h"
 
-#include "core/layout.h"
-#include "core/memory.h"
+#include "base/layout.h"
+#include "base/memory.h"
 #include "net/pin_plan.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef WHIM_NET_PINNING_H
 #define WHIM_NET_PINNING_H
 
-#include "core/options.h"
+#include "base/options.h"
 
 #include <hwloc.h>
 

@@ -1,5 +1,5 @@
 /* A port's life: opening, sleeping and closing. */
-#include "core/layout.h"
+#include "base/layout.h"
 #include "net/loan.h"
 
 #include <stdlib.h>

@@ -8,8 +8,8 @@
 #ifndef WHIM_NET_PORT_H
 #define WHIM_NET_PORT_H
 
-#include "core/clock.h"
-#include "core/queue.h"
+#include "base/clock.h"
+#include "base/queue.h"
 #include "net/bootstrap.h"
 
 typedef struct Port Port;

@@ -1,6 +1,6 @@
 /* A message's way out: into a batch or a packet of its own, through the window, and to UCX. */
-#include "core/buffer.h"
-#include "core/layout.h"
+#include "base/buffer.h"
+#include "base/layout.h"
 #include "net/loan.h"
 
 constexpr size_t LARGEST_BATCHED_DATA = 4096;

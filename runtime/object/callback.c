@@ -1,9 +1,10 @@
 #include "object/callback.h"
 
-#include "core/future.h"
-#include "core/registry.h"
+#include "base/registry.h"
 #include "object/placement.h"
 #include "object/send.h"
+
+#include <inttypes.h>
 
 WhimCallback whim_callback_all_create(WhimCollection collection, const WhimMethod *method, int64_t tag)
 {
@@ -34,6 +35,18 @@ bool callbacks_equal(const WhimCallback *left, const WhimCallback *right)
     return left->kind == right->kind && name_one_method(left->method, right->method) &&
            left->tag == right->tag && left->target.collection.id == right->target.collection.id &&
            left->target.index == right->target.index;
+}
+
+void callback_describe(char *name, size_t size, WhimCallback callback)
+{
+    if (callback.kind == CALLBACK_FUTURE) {
+        snprintf(name, size, "future %" PRId64, callback.tag);
+    } else if (callback.kind == CALLBACK_CHARE || callback.kind == CALLBACK_COLLECTION) {
+        snprintf(name, size, "%s with tag %" PRId64, registry_label_name(WHIM_TABLE_METHODS, callback.method),
+                 callback.tag);
+    } else {
+        snprintf(name, size, "nobody");
+    }
 }
 
 /* A checkpoint's callbacks lie among the program's bytes, so a restart cannot check them beforehand. */

@@ -2,7 +2,7 @@
 #ifndef WHIM_OBJECT_COLLECTION_H
 #define WHIM_OBJECT_COLLECTION_H
 
-#include "core/stall.h"
+#include "core/stall_notes.h"
 #include "core/worker.h"
 
 void collection_handle_create(Worker *worker, Message *message);

@@ -1,7 +1,6 @@
 #include "object/creation.h"
 
 #include "collective/broadcast.h"
-#include "core/future.h"
 #include "object/collection.h"
 #include "object/home.h"
 #include "object/steward.h"

@@ -2,7 +2,7 @@
 #ifndef WHIM_OBJECT_HOME_H
 #define WHIM_OBJECT_HOME_H
 
-#include "core/stall.h"
+#include "core/stall_notes.h"
 #include "object/resident.h"
 
 /* Creates the elements whose home is this worker, and their routes. */

@@ -1,6 +1,6 @@
 #include "object/meter.h"
 
-#include "core/hash.h"
+#include "base/hash.h"
 
 constexpr Nanoseconds COST_OF_A_TIMING = MICROSECOND;
 constexpr Nanoseconds MOST_DEBT = 1000 * COST_OF_A_TIMING;

@@ -6,7 +6,7 @@
 #ifndef WHIM_OBJECT_METER_H
 #define WHIM_OBJECT_METER_H
 
-#include "core/clock.h"
+#include "base/clock.h"
 
 /* It starts zeroed. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "object/pack.h"
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <string.h>
 #include <whimbrel/checkpoint.h>

@@ -3,7 +3,7 @@
 #ifndef WHIM_OBJECT_PLACEMENT_H
 #define WHIM_OBJECT_PLACEMENT_H
 
-#include "core/layout.h"
+#include "base/layout.h"
 
 #include <whimbrel/array.h>
 

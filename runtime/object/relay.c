@@ -1,8 +1,8 @@
 /* A relay's index is minus the length of its list, which stands in front of the method's arguments. */
 #include "object/relay.h"
 
+#include "base/buffer.h"
 #include "collective/reduction.h"
-#include "core/buffer.h"
 #include "object/home.h"
 
 /* Larger ones would be copied twice more for little gain. */

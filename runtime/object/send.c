@@ -1,8 +1,8 @@
 /* Both ends of a method call: building its message, and reading the data in the method. */
 #include "object/send.h"
 
+#include "base/buffer.h"
 #include "collective/broadcast.h"
-#include "core/buffer.h"
 #include "core/flow.h"
 #include "inbox/inbox.h"
 

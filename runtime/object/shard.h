@@ -2,7 +2,7 @@
 #ifndef WHIM_OBJECT_SHARD_H
 #define WHIM_OBJECT_SHARD_H
 
-#include "core/registry.h"
+#include "base/registry.h"
 #include "core/worker.h"
 #include "object/member.h"
 #include "object/meter.h"

@@ -3,7 +3,7 @@
 #ifndef WHIM_SPAWN_SPAWNED_H
 #define WHIM_SPAWN_SPAWNED_H
 
-#include "core/stall.h"
+#include "core/stall_notes.h"
 #include "core/worker.h"
 #include "object/placement.h"
 

@@ -1,6 +1,6 @@
 #include "trace/profile.h"
 
-#include "core/registry.h"
+#include "base/registry.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #ifndef WHIM_TRACE_PROFILE_H
 #define WHIM_TRACE_PROFILE_H
 
-#include "core/clock.h"
-#include "core/message.h"
+#include "base/clock.h"
+#include "base/message.h"
 
 #include <stdio.h>
 #include <whimbrel/gpu.h>

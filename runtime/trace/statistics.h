@@ -2,7 +2,7 @@
 #ifndef WHIM_TRACE_STATISTICS_H
 #define WHIM_TRACE_STATISTICS_H
 
-#include "core/layout.h"
+#include "base/layout.h"
 #include "trace/profile.h"
 
 typedef struct Statistics Statistics;

@@ -2,7 +2,7 @@
 #ifndef WHIM_TRACE_TRACE_FILE_H
 #define WHIM_TRACE_TRACE_FILE_H
 
-#include "core/layout.h"
+#include "base/layout.h"
 #include "trace/profile.h"
 
 typedef struct TraceFile TraceFile;

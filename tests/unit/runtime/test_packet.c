@@ -1,4 +1,4 @@
-#include "core/buffer.h"
+#include "base/buffer.h"
 #include "net/packet.h"
 #include "suites.h"
 

@@ -1,5 +1,5 @@
+#include "base/hash.h"
 #include "collective/partial.h"
-#include "core/hash.h"
 #include "suites.h"
 
 enum { WORKERS = 3, MOST_MEMBERS = 100001 };

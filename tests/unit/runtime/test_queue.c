@@ -1,5 +1,5 @@
+#include "base/hash.h"
 #include "core/chaos.h"
-#include "core/hash.h"
 #include "suites.h"
 
 enum { MESSAGES = 500 };

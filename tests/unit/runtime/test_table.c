@@ -1,4 +1,4 @@
-#include "core/table.h"
+#include "base/table.h"
 #include "suites.h"
 
 enum { KEYS = 300 };

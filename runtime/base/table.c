@@ -1,0 +1,48 @@
+#include "base/table.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+enum { LEAST_CAPACITY = 16 };
+
+static void grow(Table *table)
+{
+    Table old = *table;
+    table->capacity = old.capacity ? 2 * old.capacity : LEAST_CAPACITY;
+    table->slots = memory_zeroed(table->capacity, sizeof *table->slots);
+    for (size_t at = 0; at < old.capacity; at++)
+        if (old.slots[at].value)
+            *table_probe(table, old.slots[at].key) = old.slots[at];
+    free(old.slots);
+}
+
+void table_insert(Table *table, TableKey key, void *value)
+{
+    if (2 * ++table->count > table->capacity)
+        grow(table);
+    *table_probe(table, key) = (TableSlot){key, value};
+}
+
+void table_remove(Table *table, TableKey key)
+{
+    TableSlot *hole = table_probe(table, key);
+    hole->value = NULL;
+    table->count--;
+    /* The hole would hide the entries that probed past it, so they find their places again. */
+    size_t mask = table->capacity - 1;
+    for (size_t at = (size_t)(hole - table->slots + 1) & mask; table->slots[at].value; at = (at + 1) & mask) {
+        TableSlot moved = table->slots[at];
+        table->slots[at].value = NULL;
+        *table_probe(table, moved.key) = moved;
+    }
+}
+
+void table_clear(Table *table, void (*release)(void *value))
+{
+    for (size_t at = 0; at < table->capacity; at++)
+        if (table->slots[at].value)
+            release(table->slots[at].value);
+    free(table->slots);
+    *table = (Table){};
+}
