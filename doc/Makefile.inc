@@ -1,7 +1,12 @@
 ## The manual, and man pages made from each program's --help.
-MANUAL = $(filter-out %.inc %.sh,$(wildcard $(srcdir)/doc/*))
-doc_DATA = $(MANUAL)
-EXTRA_DIST += $(MANUAL:$(srcdir)/%=%) doc/manual_page.sh
+## It is installed with the examples, in the layout of the source tree, so that its links hold.
+MANUAL = $(patsubst $(srcdir)/%,%,$(filter %.md %.png %.svg %.csv %.c %.h %.cu %.cpp %.txt, \
+    $(wildcard $(addprefix $(srcdir)/,*.md doc/* examples/* examples/*/*))))
+nobase_doc_DATA = $(MANUAL)
+EXTRA_DIST += $(MANUAL) doc/manual_page.sh
+
+TESTS += tests/manual/test_manual.py
+EXTRA_DIST += tests/manual/test_manual.py tests/manual/context.h
 
 SUMMARY_whimrun = run a Whimbrel program as a job of one or more processes
 SUMMARY_whimtest = test a Whimbrel program over layouts, transports and chaos seeds

@@ -27,4 +27,4 @@ describe() (
 version=$("$program" --version)
 printf '.TH %s 1 "" "Whimbrel %s"\n.SH NAME\n%s \\- %s\n' "$name" "${version##* }" "$name" "$summary"
 describe
-printf '.SH SEE ALSO\nThe manual in %s\n' "$DOCDIR"
+printf '.SH SEE ALSO\nThe manual, which starts at %s/README.md\n' "$DOCDIR"

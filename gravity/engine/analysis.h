@@ -1,4 +1,4 @@
-/* The engine's commands that find out about the particles without changing them (doc/analysis.md). They
+/* The engine's commands that find out about the particles without changing them (doc/solver.md). They
  * follow a decomposition, or the evaluation that ends a big step. A period is 0 along an open axis; along any
  * other, the particles must lie within about one period. */
 #ifndef GRAVITY_ENGINE_ANALYSIS_H

@@ -1,4 +1,4 @@
-/* The text files of a catalogue (doc/analysis.md). */
+/* The text files of a catalogue (doc/tools.md). */
 #ifndef GRAVITY_HALOS_TABLES_H
 #define GRAVITY_HALOS_TABLES_H
 

@@ -1,4 +1,4 @@
-/* The part of the scene that searches for neighbours (doc/analysis.md). A particle's reach is the radius that
+/* The part of the scene that searches for neighbours (doc/solver.md). A particle's reach is the radius that
  * holds its neighbours. */
 #ifndef GRAVITY_KERNEL_SEARCH_H
 #define GRAVITY_KERNEL_SEARCH_H

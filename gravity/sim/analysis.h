@@ -1,4 +1,4 @@
-/* Densities and halos, as the driver sees them (doc/analysis.md). Both leave a note about each particle with
+/* Densities and halos, as the driver sees them (doc/solver.md). Both leave a note about each particle with
  * the pieces, for the next write. */
 #ifndef GRAVITY_SIM_ANALYSIS_H
 #define GRAVITY_SIM_ANALYSIS_H

@@ -1,6 +1,6 @@
 #include "sim/precision.h"
 
-/* These are calibrated on Ewald sums; doc/periodic.md explains them. */
+/* These are calibrated on Ewald sums; doc/cosmology.md explains them. */
 Outlook outlook_for(double period, double total_mass, uint64_t count)
 {
     if (period == 0)
