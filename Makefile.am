@@ -72,3 +72,4 @@ include tests/solver.inc
 include tests/analysis.inc
 include tests/gravity.inc
 include tests/files.inc
+include tests/soak.inc
