@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define DRAFT_MARK ".partial-"
+#define REPLACED_MARK "-old"
+
 enum { MOST_OPEN_FOLDERS = 8 };
 
 /* Replacing a folder removes all that is in it, so it must be an NChilada snapshot and nothing more. */
@@ -58,7 +61,7 @@ static bool name_draft(Draft *draft, const char *path, Failure *failure)
 {
     *draft = (Draft){};
     snprintf(draft->path, sizeof draft->path, "%s", path);
-    if (snprintf(draft->temporary_path, PATH_MAX, "%s.partial-%ld", path, (long)getpid()) >= PATH_MAX)
+    if (snprintf(draft->temporary_path, PATH_MAX, "%s" DRAFT_MARK "%ld", path, (long)getpid()) >= PATH_MAX)
         return FAIL(failure, "%s: the name is too long", path);
     gethostname(draft->host, sizeof draft->host);
     if (!file_check_replaceable(path, failure))
@@ -88,6 +91,17 @@ bool draft_probe(const char *path, Failure *failure)
         return false;
     draft_finish(&probe, false, failure);
     return true;
+}
+
+void draft_remove_leftover(const char *found, const char *path)
+{
+    size_t length = strlen(path);
+    if (strncmp(found, path, length) != 0 || strncmp(found + length, DRAFT_MARK, strlen(DRAFT_MARK)) != 0)
+        return;
+    const char *pid = found + length + strlen(DRAFT_MARK);
+    const char *rest = pid + strspn(pid, "0123456789");
+    if (rest > pid && (!*rest || strcmp(rest, REPLACED_MARK) == 0))
+        remove_tree(found);
 }
 
 Draft draft_beside(const Draft *draft, const char *suffix)
@@ -135,10 +149,11 @@ static bool give_name(const Draft *draft, Failure *failure)
         return true;
     if (!is_folder(draft->temporary_path) && !is_folder(draft->path))
         return FAIL_ERRNO(failure, draft->path, "write");
-    char aside[PATH_MAX + 32];
-    snprintf(aside, sizeof aside, "%s.old-%ld", draft->path, (long)getpid());
+    char aside[PATH_MAX + sizeof REPLACED_MARK];
+    snprintf(aside, sizeof aside, "%s" REPLACED_MARK, draft->temporary_path);
     if (!file_check_replaceable(draft->path, failure))
         return false;
+    remove_tree(aside);
     if (rename(draft->path, aside) != 0)
         return FAIL_ERRNO(failure, draft->path, "write");
     if (rename(draft->temporary_path, draft->path) != 0) {

@@ -41,6 +41,8 @@ bool draft_begin(Draft *draft, const char *path, const void *header, size_t size
 bool draft_begin_folder(Draft *draft, const char *path, Failure *failure);
 /* Finds out whether a draft could be begun, and leaves nothing. */
 bool draft_probe(const char *path, Failure *failure);
+/* Removes `found` if that is what a process, killed while it wrote `path`, would have left. */
+void draft_remove_leftover(const char *found, const char *path);
 /* The draft that the same process begins for the same path with a suffix. */
 Draft draft_beside(const Draft *draft, const char *suffix);
 bool draft_open(const Draft *draft, File *file, Failure *failure);

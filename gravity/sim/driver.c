@@ -188,6 +188,7 @@ static bool evolve(Run *run, Failure *failure)
     /* The log opens last: a run that cannot start leaves nothing that would block the next try. */
     if (!energy_log_open(&run->log, settings, run->command, run->params, failure))
         return false;
+    outputs_remove_drafts(settings);
     bool ok = restarts ? settings->appends_to_log || write_log_row(run, failure)
                        : record_step(run, settings->timeline.first_step, failure);
     if (!energy_log_close(&run->log, ok && take_steps(run, failure) && await_snapshot(run, failure), failure))

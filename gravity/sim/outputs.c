@@ -62,8 +62,13 @@ bool outputs_check_step(const Settings *settings, const char *param_path, uint64
     return true;
 }
 
-/* Goes through the folder rather than the steps, of which there may be billions. */
-static bool check_snapshots(const Settings *settings, const char *param_path, Failure *failure)
+typedef bool FileVisitor(const Settings *settings, const char *param_path, const Path *found, uint64_t step,
+                         Failure *failure);
+
+/* Visits what is named like a step's file. It goes through the folder rather than the steps, of which there
+ * may be billions. */
+static bool visit_files(const Settings *settings, const char *param_path, FileVisitor *visit,
+                        Failure *failure)
 {
     Path folder = prefixed(settings, ".");
     char *slash = strrchr(folder.text, '/');
@@ -79,11 +84,34 @@ static bool check_snapshots(const Settings *settings, const char *param_path, Fa
     bool ok = true;
     for (const struct dirent *entry = readdir(listing); ok && entry; entry = readdir(listing))
         if (strncmp(entry->d_name, stem, strlen(stem)) == 0) {
-            uint64_t step = strtoull(entry->d_name + strlen(stem), nullptr, 10);
-            ok = !has_snapshot(settings, step) || outputs_check_step(settings, param_path, step, failure);
+            const char *dot = entry->d_name + strlen(stem) - 1;
+            Path found = prefixed(settings, dot);
+            ok = visit(settings, param_path, &found, strtoull(dot + 1, nullptr, 10), failure);
         }
     closedir(listing);
     return ok;
+}
+
+static bool check_snapshot(const Settings *settings, const char *param_path, const Path *, uint64_t step,
+                           Failure *failure)
+{
+    return !has_snapshot(settings, step) || outputs_check_step(settings, param_path, step, failure);
+}
+
+static bool remove_draft(const Settings *settings, const char *, const Path *found, uint64_t step, Failure *)
+{
+    const char *suffixes[MOST_SUFFIXES];
+    size_t count = snapshot_suffixes(&settings->output, suffixes);
+    if (!file_is_same(found->text, settings->input_path))
+        for (size_t i = 0; i < count; i++)
+            draft_remove_leftover(found->text, snapshot_path(settings, step, suffixes[i]).text);
+    return true;
+}
+
+void outputs_remove_drafts(const Settings *settings)
+{
+    if (settings->writes_snapshots && (settings->overwrites || settings->appends_to_log))
+        visit_files(settings, nullptr, remove_draft, &(Failure){});
 }
 
 /* Only a real file shows whether the folder takes writes and names this long. */
@@ -125,6 +153,6 @@ bool outputs_check(const Settings *settings, const char *param_path, Failure *fa
 {
     bool log_may_change = settings->overwrites || settings->appends_to_log;
     return check_folder(settings, failure) && check_checkpoints(settings, log_may_change, failure) &&
-           check_snapshots(settings, param_path, failure) &&
+           visit_files(settings, param_path, check_snapshot, failure) &&
            check_existing(settings, param_path, log_path(settings), log_may_change, failure);
 }

@@ -19,5 +19,8 @@ Path checkpoint_path(const Settings *settings);
 bool outputs_check(const Settings *settings, const char *param_path, Failure *failure);
 /* The same for one step's files, which may have appeared since the start. */
 bool outputs_check_step(const Settings *settings, const char *param_path, uint64_t step, Failure *failure);
+/* Each kill in the middle of a snapshot would otherwise cost its size for good. The run must hold its log's
+ * lock, which shows that nobody is still writing them. */
+void outputs_remove_drafts(const Settings *settings);
 
 #endif

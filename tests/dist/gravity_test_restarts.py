@@ -144,6 +144,15 @@ class Rules(RestartCase):
         self.succeed("--restart run.chk -n 2 +overwrite")
         np.testing.assert_allclose(read_log(self.folder / "run.log")["time"], [0.55, 0.6])
 
+    def test_a_restart_removes_only_the_drafts_that_a_kill_left(self) -> None:
+        self.succeed(f"{RUN} -o run -n 1 -oc 1 bDoAccOutput=1")
+        others = ["run.000001.000002.partial-7", "run.000002.partial-mine", "rung.000002.partial-7"]
+        for name in (*others, "run.000002.partial-7", "run.000009.acc2.partial-81"):
+            (self.folder / name).touch()
+        (self.folder / "run.000002.partial-7-old" / "gas").mkdir(parents=True)
+        self.succeed("--restart run.chk -n 2")
+        self.assertEqual([name for name in self.files() if "partial" in name], others)
+
     def test_a_blocked_folder_is_found_at_the_start(self) -> None:
         (self.folder / "file.chk").write_text("")
         (self.folder / "link.chk").symlink_to("nowhere")
