@@ -8,8 +8,8 @@ libsim_la_SOURCES = \
     gravity/domain/piece_output.c gravity/domain/piece_state.h gravity/domain/piece_stowage.c \
     gravity/domain/piece.h gravity/domain/slice.c gravity/domain/slice.h \
     gravity/sim/command_line.c gravity/sim/command_line.h gravity/sim/driver.c gravity/sim/driver.h \
-    gravity/sim/cosmology.c gravity/sim/cosmology.h gravity/sim/output_times.c gravity/sim/output_times.h \
-    gravity/sim/text_file.c gravity/sim/text_file.h gravity/sim/timeline.c gravity/sim/timeline.h \
+    gravity/math/cosmology.c gravity/math/cosmology.h gravity/sim/output_times.c gravity/sim/output_times.h \
+    gravity/io/text_file.c gravity/io/text_file.h gravity/sim/timeline.c gravity/sim/timeline.h \
     gravity/sim/energy_log.c gravity/sim/energy_log.h gravity/sim/leapfrog.c gravity/sim/leapfrog.h \
     gravity/sim/outputs.c gravity/sim/outputs.h gravity/sim/param_file.c gravity/sim/param_file.h \
     gravity/sim/param_table.c gravity/sim/param_table.h gravity/sim/params.c gravity/sim/params.h \

@@ -3,7 +3,7 @@ libsim_la_CPPFLAGS += $(FFTW_CFLAGS) $(PNG_CFLAGS)
 libsim_la_LIBADD += $(FFTW_LIBS) $(PNG_LIBS)
 libsim_la_SOURCES += \
     gravity/ic/field.c gravity/ic/field.h gravity/ic/galaxy.c gravity/ic/galaxy.h gravity/ic/generator.c \
-    gravity/ic/generator.h gravity/ic/ic.c gravity/ic/merger.c gravity/ic/plummer.c gravity/ic/random.h \
+    gravity/ic/generator.h gravity/ic/ic.c gravity/ic/merger.c gravity/ic/plummer.c gravity/math/random.h \
     gravity/ic/spectrum.c gravity/ic/spectrum.h gravity/ic/uniform.c gravity/ic/zeldovich.c \
     gravity/ic/blast.c gravity/ic/collapse.c gravity/ic/gas.h gravity/ic/tube.c \
     gravity/image/paint.c gravity/image/plane.h gravity/image/project.c gravity/image/smooth.c \

@@ -1,6 +1,6 @@
 /* whimgrav ic collapse: Evrard's cold sphere of gas, with G, the mass and the radius all 1. */
 #include "ic/gas.h"
-#include "ic/random.h"
+#include "math/random.h"
 
 typedef struct {
     Generator generator;

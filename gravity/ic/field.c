@@ -1,7 +1,7 @@
 #include "ic/field.h"
 
-#include "ic/random.h"
 #include "io/memory.h"
+#include "math/random.h"
 
 #include <complex.h>
 #include <fftw3.h>

@@ -2,8 +2,8 @@
 #ifndef GRAVITY_IC_GALAXY_H
 #define GRAVITY_IC_GALAXY_H
 
-#include "ic/random.h"
 #include "io/record.h"
+#include "math/random.h"
 
 typedef enum { PART_HALO, PART_BULGE, PART_DISC, PART_COUNT } GalaxyPart;
 

@@ -1,6 +1,6 @@
 /* whimgrav ic plummer: a star cluster in equilibrium, with G, the mass and the scale radius all 1. */
 #include "ic/generator.h"
-#include "ic/random.h"
+#include "math/random.h"
 
 /* The speed over the escape speed, q, has the density q^2 (1 - q^2)^(7/2), which stays below 0.0923. */
 static double draw_escape_fraction(Random *random)

@@ -1,8 +1,7 @@
 #include "ic/spectrum.h"
 
 #include "io/memory.h"
-#include "sim/params.h"
-#include "sim/text_file.h"
+#include "io/text_file.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* whimgrav ic uniform: random points in a sphere or a cube. */
 #include "ic/generator.h"
-#include "ic/random.h"
+#include "math/random.h"
 
 enum { SPHERE, CUBE };
 

@@ -1,8 +1,8 @@
 #include "image/view.h"
 
-#include "ic/random.h"
 #include "io/memory.h"
 #include "math/portable.h"
+#include "math/random.h"
 
 #include <gsl/gsl_statistics.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #ifndef GRAVITY_IO_AGES_H
 #define GRAVITY_IO_AGES_H
 
-#include "sim/cosmology.h"
+#include "math/cosmology.h"
 
 typedef struct Ages Ages;
 

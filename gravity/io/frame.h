@@ -2,7 +2,7 @@
 #ifndef GRAVITY_IO_FRAME_H
 #define GRAVITY_IO_FRAME_H
 
-#include "sim/cosmology.h"
+#include "math/cosmology.h"
 
 /* In centimetres, grams and seconds. */
 constexpr double KILOPARSEC = 3.085677581491367e21;

@@ -1,8 +1,8 @@
 #include "sim/output_times.h"
 
 #include "io/memory.h"
+#include "io/text_file.h"
 #include "math/portable.h"
-#include "sim/text_file.h"
 
 #include <ctype.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "sim/param_file.h"
 
-#include "sim/text_file.h"
+#include "io/text_file.h"
 
 #include <string.h>
 

@@ -9,19 +9,6 @@ struct Params {
     ParamValue *values; /* [param_table_size] */
 };
 
-bool parse_number(const char *text, double *number)
-{
-    char *end;
-    *number = strtod(text, &end);
-    return end != text && *end == '\0' && isfinite(*number);
-}
-
-bool parse_count(const char *text, double *number)
-{
-    return parse_number(text, number) && *number >= 0 && *number <= LARGEST_COUNT &&
-           *number == floor(*number);
-}
-
 static bool parse_flag(const char *text, double *number)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};

@@ -2,13 +2,11 @@
 #ifndef GRAVITY_SIM_PARAMS_H
 #define GRAVITY_SIM_PARAMS_H
 
-#include "io/failure.h"
+#include "io/text_file.h"
 #include "sim/param_table.h"
 
 #include <stdint.h>
 #include <whimbrel.h>
-
-#define LARGEST_COUNT 0x1p53
 
 /* In order of precedence. */
 typedef enum { ORIGIN_NONE, ORIGIN_DEFAULT, ORIGIN_FILE, ORIGIN_COMMAND_LINE } ParamOrigin;
@@ -43,10 +41,5 @@ bool params_differ(const Params *first, const Params *second, const char *name);
 
 /* Fails with the name of every parameter that is pinned in this way, and not at its default. */
 bool params_check_pinned(const Params *params, ParamSupport support, Failure *failure);
-
-/* Accepts any spelling of a finite number, and nothing after it. */
-bool parse_number(const char *text, double *number);
-/* A whole number from 0 to 2^53, which may be spelt like 1e6. */
-bool parse_count(const char *text, double *number);
 
 #endif

@@ -3,8 +3,8 @@
 #ifndef GRAVITY_SIM_SCHEDULE_H
 #define GRAVITY_SIM_SCHEDULE_H
 
+#include "math/cosmology.h"
 #include "math/timestep.h"
-#include "sim/cosmology.h"
 
 typedef uint64_t Tick;
 #define TICKS_PER_BIG_STEP (UINT64_C(1) << DEEPEST_RUNG)

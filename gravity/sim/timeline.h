@@ -2,7 +2,7 @@
 #ifndef GRAVITY_SIM_TIMELINE_H
 #define GRAVITY_SIM_TIMELINE_H
 
-#include "sim/cosmology.h"
+#include "math/cosmology.h"
 #include "sim/params.h"
 
 #include <stdint.h>

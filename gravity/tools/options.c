@@ -2,7 +2,7 @@
 
 #include "io/file.h"
 #include "io/memory.h"
-#include "sim/params.h"
+#include "io/text_file.h"
 
 #include <getopt.h>
 #include <math.h>

@@ -3,11 +3,11 @@
  * FUZZ_SEED chooses other mutations. */
 #include "suite.h"
 
-#include "ic/random.h"
 #include "ic/spectrum.h"
 #include "io/array.h"
 #include "io/gadget.h"
 #include "io/memory.h"
+#include "math/random.h"
 
 #include <ftw.h>
 #include <stdio.h>

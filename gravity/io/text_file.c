@@ -1,8 +1,9 @@
-#include "sim/text_file.h"
+#include "io/text_file.h"
 
 #include "io/memory.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 
 constexpr int LARGEST_FILE = 1 << 20;
@@ -29,6 +30,19 @@ void cut_text(char *text, char *end)
     for (char *next = skip_blanks(text); *next; next = skip_blanks(kept))
         kept = next + 1;
     *kept = '\0';
+}
+
+bool parse_number(const char *text, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    return end != text && *end == '\0' && isfinite(*number);
+}
+
+bool parse_count(const char *text, double *number)
+{
+    return parse_number(text, number) && *number >= 0 && *number <= LARGEST_COUNT &&
+           *number == floor(*number);
 }
 
 bool text_file_parse(const LineParser *parser, const char *path, char *text, size_t size, Failure *failure)

@@ -1,4 +1,4 @@
-#include "sim/cosmology.h"
+#include "math/cosmology.h"
 
 #include <gsl/gsl_errno.h>
 #include <gsl/gsl_integration.h>

@@ -1,6 +1,6 @@
 /* Small text files as people save them: with or without a byte-order mark, and with any line endings. */
-#ifndef GRAVITY_SIM_TEXT_FILE_H
-#define GRAVITY_SIM_TEXT_FILE_H
+#ifndef GRAVITY_IO_TEXT_FILE_H
+#define GRAVITY_IO_TEXT_FILE_H
 
 #include "io/failure.h"
 
@@ -20,5 +20,12 @@ bool text_file_parse(const LineParser *parser, const char *path, char *text, siz
 char *skip_blanks(char *text);
 /* Ends the text at `end`, less any blanks before it. */
 void cut_text(char *text, char *end);
+
+constexpr double LARGEST_COUNT = 0x1p53;
+
+/* Accepts any spelling of a finite number, and nothing after it. */
+bool parse_number(const char *text, double *number);
+/* A whole number from 0 to 2^53, which may be spelt like 1e6. */
+bool parse_count(const char *text, double *number);
 
 #endif

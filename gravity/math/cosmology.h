@@ -1,6 +1,6 @@
 /* The expansion of the background universe. Without `comoving`, a stays at 1 and time passes plainly. */
-#ifndef GRAVITY_SIM_COSMOLOGY_H
-#define GRAVITY_SIM_COSMOLOGY_H
+#ifndef GRAVITY_MATH_COSMOLOGY_H
+#define GRAVITY_MATH_COSMOLOGY_H
 
 /* The densities are today's, over the critical one. Curvature makes up the rest. */
 typedef struct {

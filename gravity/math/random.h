@@ -1,6 +1,6 @@
 /* Random numbers that depend only on a seed and a particle's id, so particles can be drawn in any order. */
-#ifndef GRAVITY_IC_RANDOM_H
-#define GRAVITY_IC_RANDOM_H
+#ifndef GRAVITY_MATH_RANDOM_H
+#define GRAVITY_MATH_RANDOM_H
 
 #include <math.h>
 #include <stdint.h>
