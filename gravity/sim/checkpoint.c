@@ -90,6 +90,6 @@ bool checkpoint_read(Run *run, const char *directory, Params *stored, Failure *f
     if (!status.ok)
         return FAIL(failure, "cannot restart: %s", status.message);
     return status.restarted ||
-           FAIL(failure, "cannot restart: %s; to go on from ChaNGa, start from a snapshot with iStartStep",
+           FAIL(failure, "cannot restart: %s; to go on from a snapshot, give -I SNAPSHOT -nstart STEP",
                 status.message);
 }

@@ -17,12 +17,21 @@ static bool parse_device(CommandLine *command, const char *name, Failure *failur
     return FAIL(failure, "--device is '%s', but must be auto, cpu or gpu", name);
 }
 
+static bool is_charmrun_option(const char *word)
+{
+    return strncmp(word, "++", 2) == 0 || strcmp(word, "+pemap") == 0 || strcmp(word, "+commap") == 0 ||
+           strstr(word, "cpuaffinity") ||
+           (strncmp(word, "+p", 2) == 0 && (!word[2] || isdigit((unsigned char)word[2])));
+}
+
 static bool refuse_option(const char *word, Failure *failure)
 {
     const char *bare = word + strspn(word, "+-");
-    if (strncmp(word, "++", 2) == 0 ||
-        (strncmp(word, "+p", 2) == 0 && (!word[2] || isdigit((unsigned char)word[2]))))
+    if (is_charmrun_option(word))
         return FAIL(failure, "%s is an option of the launcher: whimrun %s ... whimgrav ...", word, word);
+    if (strcmp(word, "+balancer") == 0 || strncmp(word, "+LB", 3) == 0)
+        return FAIL(failure, "%s is for Charm++'s load balancers; leave it out, as whimgrav has its own",
+                    word);
     const ParamSpec *meant = param_with_option(bare) ? param_with_option(bare) : param_named(bare);
     if (meant)
         return FAIL(failure, "unknown option %s; write %s=VALUE", word, meant->name);
@@ -72,8 +81,8 @@ static bool parse_operand(CommandLine *command, const char *word, Params *params
     }
     if (command->param_path)
         return FAIL(failure,
-                    "both '%s' and '%s' look like the parameter file; write name=value without blanks, and "
-                    "switches as +flag or -flag with no value",
+                    "both '%s' and '%s' look like the parameter file; write name=value without blanks, "
+                    "switches as +flag or -flag with no value, and a tool first, as --help spells it",
                     command->param_path, word);
     command->param_path = word;
     return true;
@@ -133,11 +142,11 @@ void print_help(void)
            "Evolves a snapshot under gravity and gas pressure. Start it with whimrun for several processes.\n"
            "The command line overrides the file. +flag turns a switch on, and -flag turns it off.\n"
            "--gpu-memory SIZE, such as 10G, limits each process's GPU memory; --unified makes it managed.\n\n"
-           "  %-16s %-13s %-8s %s\n",
+           "  %-17s %-14s %-8s %s\n",
            "name", "option", "default", "meaning");
     for (const ParamSpec *spec = param_table; spec < param_table + param_table_size; spec++)
         if (spec->support == PARAM_WORKS)
-            printf("  %-16s %-13s %-8.8s %s\n", spec->name, usage_of(spec).text,
+            printf("  %-17s %-14s %-8.8s %s\n", spec->name, usage_of(spec).text,
                    spec->fallback ? spec->fallback : "", spec->meaning);
     printf("\n--parameters also lists ChaNGa's other parameters, which are accepted or refused.\n");
 }

@@ -84,7 +84,7 @@ static bool convert(Conversion *conversion, Failure *failure)
            format_title(destination->style.format));
     if (format_holds_frame(destination->style.format) && header.frame.kiloparsecs == 0)
         printf("Note: without dKpcUnit, dMsolUnit and bComove, the units are taken as 1 kpc and 1e10 solar "
-               "masses\n");
+               "masses; give the run's with --param FILE\n");
     return destination_describe(destination, &header.frame, failure);
 }
 

@@ -43,7 +43,7 @@ static const char help[] =
     "  ++timeout S           the same as --host-timeout and --join-timeout\n"
     "  ++local               run on this host, whatever the host file\n"
     "  +setcpuaffinity       the same as --pin cores\n"
-    "  +pemap LIST           the same as --pin LIST; +commmap LIST is ignored\n"
+    "  +pemap LIST           the same as --pin LIST; +commap LIST is ignored\n"
     "  +showcpuaffinity      the same as --show-pinning\n"
     "\n"
     "The exit status is that of the first rank to fail (128 + N for signal N),\n"
@@ -150,7 +150,7 @@ static int read_charmrun_option(char **words, Options *options, int *total_threa
         options->host_timeout = options->join_timeout = parse_count(word, words[1]);
     else if (strcmp(word, "+pemap") == 0)
         options->pin = check_pin(word, words[1]);
-    else if (strcmp(word, "+commmap") == 0)
+    else if (strcmp(word, "+commap") == 0)
         check_given(word, words[1]);
     else
         return 0;

@@ -119,9 +119,13 @@ static const struct {
     char *words[3];
     const char *message;
 } bad_commands[] = {
-    {{"a.param", "+dp", "-n"}, "-n needs a value"},    {{"-dp", "1", "a.param"}, "+flag or -flag"},
-    {{"+p4", "a.param", "+dp"}, "whimrun +p4"},        {{"--nSteps", "4", "a.param"}, "write nSteps=VALUE"},
+    {{"a.param", "+dp", "-n"}, "-n needs a value"},
+    {{"-dp", "1", "a.param"}, "+flag or -flag"},
+    {{"+p4", "a.param", "+dp"}, "whimrun +p4"},
+    {{"--nSteps", "4", "a.param"}, "write nSteps=VALUE"},
     {{"-zzz", "4", "a.param"}, "unknown option -zzz"},
+    {{"+balancer", "GreedyLB", "a.param"}, "leave it out"},
+    {{"+setcpuaffinity", "+dp", "a.param"}, "whimrun +setcpuaffinity"},
 };
 
 START_TEST(bad_commands_are_explained)

@@ -44,7 +44,7 @@ class Pinning(NetworkTest):
 
     def test_a_list_is_followed_in_its_order(self):
         backwards = f"{CPUS[1]},{CPUS[0]}"
-        for options in (f"-t 2 --pin {backwards}", f"+p2 +pemap {backwards} +commmap 0 +setcpuaffinity"):
+        for options in (f"-t 2 --pin {backwards}", f"+p2 +pemap {backwards} +commap 0 +setcpuaffinity"):
             with self.subTest(options):
                 self.assertEqual(self.workers(options), [[CPUS[1]], [CPUS[0]]])
 
