@@ -39,6 +39,7 @@ pkginclude_HEADERS = \
     runtime/include/whimbrel/inbox.h \
     runtime/include/whimbrel/job.h \
     runtime/include/whimbrel/kernel.h \
+    runtime/include/whimbrel/language.h \
     runtime/include/whimbrel/launch.cuh \
     runtime/include/whimbrel/message.h \
     runtime/include/whimbrel/migration.h \

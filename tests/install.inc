@@ -1,5 +1,6 @@
 ## `make installcheck` tries the installed prefix as a user would.
-INSTALL_TESTS = tests/install/test_cmake.sh tests/install/test_files.sh tests/install/test_pkg_config.sh
+INSTALL_TESTS = tests/install/test_cmake.sh tests/install/test_cpp.sh tests/install/test_files.sh \
+    tests/install/test_pkg_config.sh
 EXTRA_DIST += $(INSTALL_TESTS) tests/install/user.sh tests/release.sh
 
 installcheck-local:
@@ -8,7 +9,7 @@ installcheck-local:
 	    TEST_SUITE_LOG=install-suite.log
 CLEANFILES += $(INSTALL_TESTS:.sh=.log) $(INSTALL_TESTS:.sh=.trs) install-suite.log
 
-## The example's C file is compiled here too, so that the linters see it.
-check_LTLIBRARIES += examples/cmake/libsquares.la
-examples_cmake_libsquares_la_SOURCES = examples/cmake/squares.c examples/cmake/squares.h
-EXTRA_DIST += examples/cmake/CMakeLists.txt examples/cmake/main.cpp
+## The C file is compiled here too, so that the linters see it.
+check_LTLIBRARIES += tests/install/libdoubler.la
+tests_install_libdoubler_la_SOURCES = tests/install/doubler.c tests/install/doubler.h
+EXTRA_DIST += examples/cmake/CMakeLists.txt examples/cmake/primes.cpp tests/install/chares.cpp

@@ -27,12 +27,16 @@ static inline void member_begin(const WhimType *type, void *self, WhimChare char
 {
     *member_of(self) = (Member){.chare = chare, .worker = worker};
     memset(self, 0, type->entry.size);
+    if (type->construct)
+        type->construct(self);
 }
 
 static inline void member_end(const WhimType *type, void *self)
 {
     if (type->destroy)
         type->destroy(self);
+    if (type->destruct)
+        type->destruct(self);
     if (member_of(self)->inboxes)
         inboxes_close(self);
 }
@@ -40,7 +44,7 @@ static inline void member_end(const WhimType *type, void *self)
 /* A WhimPackFunction for all of a chare that has a shard here. */
 void member_pack(WhimPacker *packer, void *self);
 
-/* Returns the program's struct, zeroed. */
+/* Returns the program's struct, zeroed or constructed. */
 void *member_create(const WhimType *type, WhimChare chare, Worker *worker);
 /* Frees one that has ended. */
 void member_free(const WhimType *type, void *self);

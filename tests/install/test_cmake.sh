@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The example project builds through CMake and passes its test.
+# The example project builds through CMake and passes its tests.
 # shellcheck source=user.sh
 source "$SOURCE_DIR/tests/install/user.sh"
 project=$SOURCE_DIR/examples/cmake
@@ -9,4 +9,4 @@ cmake -P version.cmake || skip "there is no CMake, or it is too old"
 cmake -S "$project" -B .
 cmake --build .
 ctest --output-on-failure --no-tests=error
-test "$(./squares)" = 328350
+test "$(./primes)" = "9592 primes"

@@ -7,6 +7,14 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
+strict=(-Wall -Wextra -Werror)
+# shellcheck disable=SC2034 # the tests use them
+{
+    read -ra cc <<<"$TEST_CC ${strict[*]}"
+    read -ra cflags < <(pkg-config --cflags whimbrel)
+    read -ra libs < <(pkg-config --libs whimbrel)
+}
+
 skip() {
     echo "$1"
     exit 77

@@ -4,18 +4,18 @@
 
 #include <whimbrel/callback.h>
 
-typedef struct {
+typedef struct WhimPoint {
     int64_t x, y, z;
 } WhimPoint;
 
 /* What a map is asked. An array counts as a grid along x. */
-typedef struct {
+typedef struct WhimMapQuery {
     int64_t index, size;
     WhimPoint point, shape;
     int worker_count; /* of the whole job */
 } WhimMapQuery;
 
-typedef struct {
+typedef struct WhimMap {
     WhimEntry entry;
     int (*place)(const WhimMapQuery *element);
 } WhimMap;
@@ -26,12 +26,12 @@ typedef struct {
  *     WHIM_MAP(by_column) { return (int)(element->point.x % element->worker_count); }
  *
  * Every worker calls it, at any time, and must get the same answer. Map names are global. */
-#define WHIM_MAP(map)                                         \
-    WHIM_DECLARE_MAP(map);                                    \
-    static int whim_place_##map(const WhimMapQuery *element); \
-    WhimMap map = {{.name = #map}, whim_place_##map};         \
-    WHIM_REGISTER(WHIM_TABLE_MAPS, map)                       \
-    static int whim_place_##map(WHIM_UNUSED const WhimMapQuery *element)
+#define WHIM_MAP(map)                                                       \
+    WHIM_DECLARE_MAP(map);                                                  \
+    static int whim_place_##map(const WhimMapQuery *element) WHIM_NOEXCEPT; \
+    WhimMap map = {{.name = #map}, whim_place_##map};                       \
+    WHIM_REGISTER(WHIM_TABLE_MAPS, map)                                     \
+    static int whim_place_##map(WHIM_UNUSED const WhimMapQuery *element) WHIM_NOEXCEPT
 
 /* Lets other files use a map. */
 #define WHIM_DECLARE_MAP(map) extern WhimMap map
@@ -41,14 +41,14 @@ typedef struct {
 #define WHIM_HASHED (&whim_hashed)           /* spreads any set of indices about evenly */
 WHIM_API WhimMap whim_block, whim_round_robin, whim_hashed;
 
-typedef struct {
-    const WhimMap *map; /* by default WHIM_BLOCK, or WHIM_HASHED in a sparse array */
-    bool sparse;        /* it starts empty, and its size, up to INT64_MAX, only bounds the indices */
+typedef struct WhimArrayOptions {
+    const WhimMap *map WHIM_OPTIONAL; /* by default WHIM_BLOCK, or WHIM_HASHED in a sparse array */
+    bool sparse WHIM_OPTIONAL;        /* it starts empty; its size, up to INT64_MAX, only bounds indices */
 } WhimArrayOptions;
 
 /* Like whim_array: whim_array_with(Cell, 1000, .map = WHIM_ROUND_ROBIN) */
 #define whim_array_with(Type, size, ...) \
-    whim_array_create_with(&whim_type_##Type, size, &(WhimArrayOptions){__VA_ARGS__})
+    whim_array_create_with(&whim_type_##Type, size, WHIM_TEMPORARY(WhimArrayOptions, __VA_ARGS__))
 WHIM_API WhimCollection whim_array_create_with(const WhimType *type, int64_t size,
                                                const WhimArrayOptions *options);
 

@@ -5,7 +5,7 @@
 #include <whimbrel/callback.h>
 
 /* Strategies number the job's workers rank by rank: rank * whim_worker_count() + worker. */
-typedef struct {
+typedef struct WhimLoads {
     int64_t count;       /* of the elements; at least 1 */
     const double *loads; /* one for each element, finite and not negative */
     int worker_count;    /* of the whole job */
@@ -22,7 +22,7 @@ WHIM_API WhimStrategy whim_refine;
 WHIM_API WhimStrategy whim_in_order;
 
 /* An imbalance is the busiest worker's load over the mean: 1 is perfect. */
-typedef struct {
+typedef struct WhimBalanceReport {
     int64_t moved;
     double imbalance_before, imbalance_after; /* both from the loads that the strategy saw */
 } WhimBalanceReport;

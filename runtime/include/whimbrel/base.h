@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <whimbrel/language.h>
 
 #ifdef __cplusplus
 #define WHIM_API extern "C" __attribute__((visibility("default")))
@@ -37,10 +38,11 @@ typedef enum {
 
 typedef struct WhimEntry {
     const char *name;
-    size_t size; /* of the chare, the arguments or one value */
-    uint32_t number;
-    uint32_t label; /* names it in handles and callbacks: its number, until a restart takes over others */
-    struct WhimEntry *next;
+    size_t size WHIM_OPTIONAL; /* of the chare, the arguments or one value */
+    uint32_t number WHIM_OPTIONAL;
+    /* Names it in handles and callbacks: its number, until a restart takes over others. */
+    uint32_t label WHIM_OPTIONAL;
+    struct WhimEntry *next WHIM_OPTIONAL;
 } WhimEntry;
 
 WHIM_API void whim_register(WhimTableId table, WhimEntry *entry);

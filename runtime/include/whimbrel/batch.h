@@ -9,7 +9,7 @@
 typedef struct WhimBatcher WhimBatcher;
 typedef struct WhimBatch WhimBatch;
 
-typedef struct {
+typedef struct WhimBatchRules {
     size_t request_size;
     size_t capacity;     /* a batch goes when it holds this many requests; 0 means no limit */
     bool goes_when_idle; /* a batch also goes when the worker has nothing else to run */
@@ -40,7 +40,7 @@ WHIM_API void whim_batcher_submit(WhimBatcher *batcher, const void *request, Whi
  * round. It is an error if more than `count` are in already, or if the round has been told its count. */
 WHIM_API void whim_batcher_expect(WhimBatcher *batcher, size_t count);
 
-typedef struct {
+typedef struct WhimBatcherStatistics {
     uint64_t batches;  /* launched so far */
     uint64_t requests; /* in those batches */
     size_t largest_batch;
@@ -58,7 +58,7 @@ WHIM_API void whim_batch_complete(WhimBatch *batch, const void *results, size_t 
 WHIM_API void whim_batch_complete_after(WhimBatch *batch, WhimStream *stream, const void *results,
                                         size_t result_size);
 
-typedef struct {
+typedef struct WhimMappedBatch {
     void *requests, *results; /* NULL where there are no bytes */
 } WhimMappedBatch;
 

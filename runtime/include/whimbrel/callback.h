@@ -5,14 +5,14 @@
 #include <whimbrel/message.h>
 
 /* A plain value, valid in any process. A zeroed one discards its result. */
-typedef struct {
+typedef struct WhimCallback {
     WhimChare target;
     int64_t tag;
     uint32_t kind, method;
 } WhimCallback;
 
 /* The arguments of a method that a callback calls; the result itself is whim_data(args). */
-typedef struct {
+typedef struct WhimReply {
     int64_t tag;
 } WhimReply;
 
@@ -22,7 +22,8 @@ typedef struct {
 #define whim_callback_all(collection, method, tag) \
     whim_callback_all_create(collection, WHIM_REPLY_METHOD(method), tag)
 
-#define WHIM_REPLY_METHOD(method) _Generic((WhimArgsOf_##method *)0, WhimReply *: &whim_method_##method)
+#define WHIM_REPLY_METHOD(method) \
+    WHIM_IF_POINTS_TO(WhimReply, (WhimArgsOf_##method *)0, &whim_method_##method)
 enum { WHIM_CALLBACK_TO_CHARE = 1 };
 static inline WhimCallback whim_callback_create(WhimChare chare, const WhimMethod *method, int64_t tag)
 {

@@ -6,33 +6,41 @@
 #include <whimbrel/pack.h>
 
 /* Handles are plain values: copy them and send them to any process. */
-typedef struct {
+typedef struct WhimCollection {
     uint64_t id;
     int64_t size;
 } WhimCollection;
 
-typedef struct {
+typedef struct WhimChare {
     WhimCollection collection;
     int64_t index;
 } WhimChare;
 
-typedef struct {
+typedef struct WhimType {
     WhimEntry entry;
     size_t alignment;
-    WhimPackFunction *pack;      /* lets a chare be checkpointed, and an element move */
-    void (*destroy)(void *self); /* frees what the chare owns, when it leaves a process or the job ends */
-    bool changes_process_only_at_sync; /* at other times it moves only between its process's workers */
-    bool declares_load;                /* with whim_add_load, so its methods are not timed */
-    bool restarts_zeroed;              /* a checkpoint keeps the chare, but none of its state */
-    int version;                       /* of what .pack writes: see whim_stored_before */
+    void (*construct)(void *self); /* these two are for C++, and WHIM_CHARE sets them */
+    void (*destruct)(void *self);
+
+    /* Lets a chare be checkpointed, and an element move. */
+    WhimPackFunction *pack WHIM_OPTIONAL;
+    /* Frees what the chare owns, when it leaves a process or the job ends. */
+    void (*destroy)(void *self) WHIM_OPTIONAL;
+    bool changes_process_only_at_sync WHIM_OPTIONAL; /* at other times it stays in its process */
+    bool declares_load WHIM_OPTIONAL;                /* with whim_add_load, so its methods are not timed */
+    bool restarts_zeroed WHIM_OPTIONAL;              /* a checkpoint keeps the chare, but none of its state */
+    int version WHIM_OPTIONAL;                       /* of what .pack writes: see whim_stored_before */
 } WhimType;
 
-/* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy); */
-#define WHIM_CHARE(Type, ...)                         \
-    WHIM_DECLARE_CHARE(Type);                         \
-    WHIM_REGISTER(WHIM_TABLE_TYPES, whim_type_##Type) \
-    WhimType whim_type_##Type = {                     \
-        .entry = {.name = #Type, .size = sizeof(Type)}, .alignment = __alignof__(Type), __VA_ARGS__}
+/* Makes a struct type a chare type, in one source file: WHIM_CHARE(Block, .destroy = block_destroy);
+ * In C++ the default constructor runs before .pack reads, and the destructor after .destroy. */
+#define WHIM_CHARE(Type, ...)                                                                   \
+    WHIM_DECLARE_CHARE(Type);                                                                   \
+    WHIM_REGISTER(WHIM_TABLE_TYPES, whim_type_##Type)                                           \
+    WHIM_CONSTINIT WhimType whim_type_##Type = {.entry = {.name = #Type, .size = sizeof(Type)}, \
+                                                .alignment = __alignof__(Type),                 \
+                                                WHIM_LIFETIME(Type),                            \
+                                                __VA_ARGS__}
 /* Lets other files create the type; the struct may stay opaque to them. */
 #define WHIM_DECLARE_CHARE(Type) extern WhimType whim_type_##Type
 

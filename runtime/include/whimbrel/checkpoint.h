@@ -5,7 +5,7 @@
 
 #include <whimbrel/chare.h>
 
-typedef struct {
+typedef struct WhimCheckpointStatus {
     bool ok;
     bool restarted; /* whim_restore found a checkpoint and loaded it */
     int64_t number; /* of the checkpoint that was written or loaded, from 1 on; otherwise 0 */
@@ -50,7 +50,7 @@ WHIM_API bool whim_stored_before(const WhimPacker *packer, int version);
     WHIM_REGISTER(WHIM_TABLE_RENAMINGS, whim_renamed_##old_name) \
     WhimRenaming whim_renamed_##old_name = {{.name = #old_name}, #new_name}
 
-typedef struct {
+typedef struct WhimRenaming {
     WhimEntry entry;
     const char *new_name;
 } WhimRenaming;

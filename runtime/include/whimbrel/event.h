@@ -10,7 +10,7 @@
 WHIM_API void whim_on_quiescence(WhimCallback done);
 
 /* Names a timer. A plain value, valid in any process; a zeroed one names none. */
-typedef struct {
+typedef struct WhimTimerId {
     uint64_t serial;
     int64_t home;
 } WhimTimerId;

@@ -75,7 +75,7 @@ WHIM_API void whim_device_trim(WhimDevice *device);
 WHIM_API void whim_pinned_trim(WhimDevice *device);
 
 /* Bytes are those of whole blocks, which may be an eighth larger than what was asked for. */
-typedef struct {
+typedef struct WhimPoolStatistics {
     size_t bytes_in_use;
     size_t bytes_cached;
     size_t peak_bytes;    /* in use and cached together */

@@ -5,7 +5,7 @@
 #include <whimbrel/array.h>
 
 /* A plain value, like other handles. */
-typedef struct {
+typedef struct WhimGrid {
     WhimCollection all; /* an ordinary array, in which x varies fastest: for broadcasts and balancing */
     WhimPoint shape;    /* 1 along an axis that is not used */
 } WhimGrid;
@@ -18,7 +18,7 @@ WHIM_API WhimGrid whim_grid_create(const WhimType *type, int64_t nx, int64_t ny,
 /* Like whim_array_with. With a map of the program's own, only the driver may call it, and it runs the
  * scheduler until every worker knows the shape. */
 #define whim_grid_with(Type, nx, ny, nz, ...) \
-    whim_grid_create_with(&whim_type_##Type, nx, ny, nz, &(WhimArrayOptions){__VA_ARGS__})
+    whim_grid_create_with(&whim_type_##Type, nx, ny, nz, WHIM_TEMPORARY(WhimArrayOptions, __VA_ARGS__))
 WHIM_API WhimGrid whim_grid_create_with(const WhimType *type, int64_t nx, int64_t ny, int64_t nz,
                                         const WhimArrayOptions *options);
 

@@ -15,24 +15,25 @@
  * Either expression may be left out, and is then 0. Two messages with one tag and one key end the job.
  *
  * WHIM_DECLARE_INBOX(Block, block_edges, Edge); lets other files, or earlier lines, send and expect it. */
-#define WHIM_INBOX(Type, inbox, Args, ...)                                                         \
-    WHIM_DECLARE_INBOX(Type, inbox, Args);                                                         \
-    _Static_assert(sizeof(Args) > 0, "an inbox needs arguments");                                  \
-    static void whim_joined_##inbox(WhimSelfOf_##inbox *self, int64_t tag, int64_t count,          \
-                                    const WhimArgsOf_##inbox *const *args);                        \
-    static void whim_join_##inbox(void *self, int64_t tag, int64_t count, const void *args)        \
-    {                                                                                              \
-        whim_joined_##inbox(self, tag, count, args);                                               \
-    }                                                                                              \
-    WHIM_METHOD(Type, inbox, Args)                                                                 \
-    {                                                                                              \
-        if (whim_inbox_resume(self, args, whim_join_##inbox))                                      \
-            return;                                                                                \
-        WhimLabel whim_label = {.unused = 0, __VA_ARGS__};                                         \
-        whim_inbox_accept(self, args, whim_join_##inbox, whim_label.tag, whim_label.key);          \
-    }                                                                                              \
-    static void whim_joined_##inbox(WHIM_UNUSED WhimSelfOf_##inbox *self, WHIM_UNUSED int64_t tag, \
-                                    WHIM_UNUSED int64_t count,                                     \
+#define WHIM_INBOX(Type, inbox, Args, ...)                                                                \
+    WHIM_DECLARE_INBOX(Type, inbox, Args);                                                                \
+    WHIM_STATIC_ASSERT(sizeof(Args) > 0, "an inbox needs arguments");                                     \
+    static void whim_joined_##inbox(WhimSelfOf_##inbox *self, int64_t tag, int64_t count,                 \
+                                    const WhimArgsOf_##inbox *const *args);                               \
+    static void whim_join_##inbox(void *self, int64_t tag, int64_t count, const void *args) WHIM_NOEXCEPT \
+    {                                                                                                     \
+        whim_joined_##inbox((WhimSelfOf_##inbox *)self, tag, count,                                       \
+                            (const WhimArgsOf_##inbox *const *)args);                                     \
+    }                                                                                                     \
+    WHIM_METHOD(Type, inbox, Args)                                                                        \
+    {                                                                                                     \
+        if (whim_inbox_resume(self, args, whim_join_##inbox))                                             \
+            return;                                                                                       \
+        WhimLabel whim_label = {.unused = 0, __VA_ARGS__};                                                \
+        whim_inbox_accept(self, args, whim_join_##inbox, whim_label.tag, whim_label.key);                 \
+    }                                                                                                     \
+    static void whim_joined_##inbox(WHIM_UNUSED WhimSelfOf_##inbox *self, WHIM_UNUSED int64_t tag,        \
+                                    WHIM_UNUSED int64_t count,                                            \
                                     WHIM_UNUSED const WhimArgsOf_##inbox *const *args)
 
 #define WHIM_DECLARE_INBOX(Type, inbox, Args) \
@@ -43,13 +44,15 @@
  * The body never runs inside this call. A chare may wait for several tags at once, and may use a tag again
  * once the body has begun. Expecting a tag twice, or getting more than `count`, ends the job. A `self` of
  * another type, or a method that is no inbox, is a compile error. */
-#define whim_expect(self, inbox, tag, count) \
-    whim_inbox_expect(_Generic(self, WhimOwnerOfInbox_##inbox *: (self)), &whim_method_##inbox, tag, count)
+#define whim_expect(self, inbox, tag, count)                                                              \
+    whim_inbox_expect(WHIM_IF_POINTS_TO(WhimOwnerOfInbox_##inbox, self, self), &whim_method_##inbox, tag, \
+                      count)
 
 /* What the macros above expand to. */
-typedef struct {
-    int64_t tag, key;
+typedef struct WhimLabel {
     char unused;
+    int64_t tag WHIM_OPTIONAL;
+    int64_t key WHIM_OPTIONAL;
 } WhimLabel;
 
 typedef void WhimJoin(void *self, int64_t tag, int64_t count, const void *args);

@@ -5,7 +5,7 @@
 
 #include <whimbrel/gpu.h>
 
-typedef struct {
+typedef struct WhimKernelAttributes {
     int registers;            /* of a thread */
     int most_threads;         /* of a block */
     size_t local_bytes;       /* of a thread */
@@ -16,14 +16,14 @@ typedef struct {
 
 /* Only the program's own CUDA runtime knows its kernels. Each of these returns a cudaError_t, and the library
  * calls one at a time. */
-typedef struct {
+typedef struct WhimKernelQueries {
     /* Fills the first four fields. */
     int (*describe)(const void *function, WhimKernelAttributes *attributes);
     int (*allow_shared)(const void *function, size_t bytes);
     int (*blocks_per_processor)(const void *function, int threads, size_t shared_bytes, int *blocks);
 } WhimKernelQueries;
 
-typedef struct {
+typedef struct WhimKernel {
     const char *name;
     const void *function;
     const WhimKernelQueries *queries;
@@ -33,7 +33,7 @@ typedef struct {
 WHIM_API WhimKernelAttributes whim_kernel_look_up(WhimStream *stream, const WhimKernel *kernel, int threads,
                                                   size_t scratch_bytes);
 
-typedef struct {
+typedef struct WhimBlockScratch {
     char *global; /* block b's scratch is at global + b * stride; NULL if it is in shared memory */
     size_t stride;
     size_t shared_bytes; /* to launch with */

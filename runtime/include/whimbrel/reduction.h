@@ -25,9 +25,10 @@ WHIM_API void whim_contribute(const void *self, const WhimReducer *reducer, cons
 #define WHIM_REDUCER(reducer, Value)                                                                     \
     WHIM_DECLARE_REDUCER(reducer);                                                                       \
     typedef Value WhimValueOf_##reducer;                                                                 \
-    _Static_assert(__alignof__(Value) <= WHIM_ALIGNMENT, "values are aligned to at most 16 bytes");      \
+    WHIM_STATIC_ASSERT(WHIM_IS_PLAIN(Value), "values must be trivially copyable");                       \
+    WHIM_STATIC_ASSERT(__alignof__(Value) <= WHIM_ALIGNMENT, "values are aligned to at most 16 bytes");  \
     static void whim_fold_one_##reducer(WhimValueOf_##reducer *into, const WhimValueOf_##reducer *from); \
-    static void whim_fold_##reducer(void *into, const void *from, size_t count)                          \
+    static void whim_fold_##reducer(void *into, const void *from, size_t count) WHIM_NOEXCEPT            \
     {                                                                                                    \
         for (size_t i = 0; i < count; i++)                                                               \
             whim_fold_one_##reducer((WhimValueOf_##reducer *)into + i,                                   \
