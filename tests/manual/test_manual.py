@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -63,18 +64,24 @@ def helps_of(*command):
 
 
 class Manual(unittest.TestCase):
-    def test_the_c_compiles(self):
+    def check_syntax(self, compiler, language):
         with tempfile.TemporaryDirectory() as folder:
             files = []
-            for number, block in enumerate(blocks("c")):
-                files.append(Path(folder, f"{number}.c"))
+            for number, block in enumerate(blocks(language)):
+                files.append(Path(folder, f"{number}.{language}"))
                 files[-1].write_text(source_for(*block))
             # An excerpt need not use all that it defines.
-            flags = ["-std=c11", "-fsyntax-only", "-Wall", "-Wextra", "-Wno-unused", "-Werror"]
+            flags = ["-fsyntax-only", "-Wall", "-Wextra", "-Wno-unused", "-Werror"]
             paths = [f"-I{INCLUDE}", f"-I{Path(__file__).parent}"]
-            compiler = shlex.split(os.environ["TEST_CC"])
             result = subprocess.run([*compiler, *flags, *paths, *files], capture_output=True, text=True)
         self.assertEqual(result.returncode, 0, result.stderr)
+
+    def test_the_c_compiles(self):
+        self.check_syntax([*shlex.split(os.environ["TEST_CC"]), "-std=c11"], "c")
+
+    @unittest.skipUnless(shutil.which("c++"), "no C++ compiler")
+    def test_the_cpp_compiles(self):
+        self.check_syntax(["c++", "-std=c++20"], "cpp")
 
     def test_the_cuda_is_quoted_from_files_that_the_build_compiles(self):
         compiled = {line.strip() for line in text_of("examples/**/*.cu", "tests/gpu/*.cu").splitlines()}
