@@ -5,6 +5,7 @@ libruntime_la_SOURCES += \
     runtime/base/clock.c runtime/base/clock.h \
     runtime/base/control.h \
     runtime/base/cpus.c runtime/base/cpus.h \
+    runtime/base/descriptors.h \
     runtime/base/hash.h \
     runtime/base/layout.c runtime/base/layout.h \
     runtime/base/memory.c runtime/base/memory.h \

@@ -16,4 +16,13 @@ static inline uint64_t hash_mix(uint64_t bits)
     return bits;
 }
 
+/* The end counts too, so that texts in a row cannot trade letters. */
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    do
+        hash = hash_mix(hash + (unsigned char)*text);
+    while (*text++);
+    return hash;
+}
+
 #endif

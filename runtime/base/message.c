@@ -42,12 +42,13 @@ Message *message_create_with_data(MessagePool *pool, const Envelope *envelope, c
     return message;
 }
 
-Message *message_clone(MessagePool *pool, Message *message)
+Message *message_with_data_of(MessagePool *pool, Message *original, const Envelope *envelope,
+                              const void *args)
 {
-    if (!message->buffer)
-        return message_create(pool, &message->envelope, message->body, message_data(message));
-    Message *copy = message_adopt(pool, &message->envelope, message->body, buffer_retain(message->buffer));
-    copy->shared = message->shared = true;
+    if (!original->buffer)
+        return message_create(pool, envelope, args, message_data(original));
+    Message *copy = message_adopt(pool, envelope, args, buffer_retain(original->buffer));
+    copy->shared = original->shared = true;
     return copy;
 }
 

@@ -84,7 +84,14 @@ typedef struct {
 /* Copies the arguments and takes over the buffer. */
 Message *message_adopt(MessagePool *pool, const Envelope *envelope, const void *args, void *buffer);
 /* The copy shares the buffer with the original. */
-Message *message_clone(MessagePool *pool, Message *message);
+Message *message_with_data_of(MessagePool *pool, Message *original, const Envelope *envelope,
+                              const void *args);
+
+static inline Message *message_clone(MessagePool *pool, Message *message)
+{
+    return message_with_data_of(pool, message, &message->envelope, message->body);
+}
+
 void message_pool_clear(MessagePool *pool);
 
 /* The slow halves of the inline functions below. */
@@ -153,6 +160,12 @@ static inline bool message_is_work(const Message *message)
 static inline const void *message_args(const Message *message)
 {
     return message->body;
+}
+
+/* The inverse of message_args. */
+static inline Message *message_holding(const void *args)
+{
+    return (Message *)((const char *)args - offsetof(Message, body));
 }
 
 static inline const void *message_data(const Message *message)

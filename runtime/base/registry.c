@@ -31,13 +31,6 @@ static int by_name(const void *left, const void *right)
     return strcmp((*(WhimEntry *const *)left)->name, (*(WhimEntry *const *)right)->name);
 }
 
-static uint64_t hash_entry(uint64_t hash, const WhimEntry *entry)
-{
-    for (const char *letter = entry->name; *letter; letter++)
-        hash = hash_mix(hash + (unsigned char)*letter);
-    return hash_mix(hash + entry->size);
-}
-
 /* Every worker reads these tables for every message, so they share no cache line with what one writes. */
 static void *allocate_table(size_t count, size_t item_size)
 {
@@ -109,7 +102,7 @@ uint64_t registry_open(void)
         qsort(entries, count, sizeof(WhimEntry *), by_name);
         for (uint32_t number = 0; number < count; number++) {
             entries[number]->number = number;
-            hash = hash_entry(hash, entries[number]);
+            hash = hash_mix(hash_text(hash, entries[number]->name) + entries[number]->size);
         }
         registry_tables[table] = entries;
         registry_relabel(table, NULL, 0);

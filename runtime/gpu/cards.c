@@ -10,22 +10,21 @@
 
 enum { NO_CARD = -1 };
 
-static uint64_t fold_text(uint64_t hash, const char *text)
+static uint64_t hash_variable(uint64_t hash, const char *name)
 {
-    for (; text && *text; text++)
-        hash = (hash + (unsigned char)*text) * HASH_MULTIPLIER;
-    return (hash + (text != nullptr)) * HASH_MULTIPLIER;
+    const char *value = getenv(name);
+    return value ? hash_text(hash, value) : ~hash;
 }
 
 uint64_t cards_view(void)
 {
-    uint64_t view = fold_text(fold_text(0, getenv("CUDA_VISIBLE_DEVICES")), getenv("CUDA_DEVICE_ORDER"));
+    uint64_t view = hash_variable(hash_variable(0, "CUDA_VISIBLE_DEVICES"), "CUDA_DEVICE_ORDER");
     /* Slurm may confine each task to a card of its own, and call every one of them 0. */
     glob_t files = {};
     glob("/dev/nvidia[0-9]*", 0, nullptr, &files);
     for (size_t file = 0; file < files.gl_pathc; file++)
         if (access(files.gl_pathv[file], R_OK) == 0)
-            view = fold_text(view, files.gl_pathv[file]);
+            view = hash_text(view, files.gl_pathv[file]);
     globfree(&files);
     return view;
 }

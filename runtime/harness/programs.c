@@ -55,7 +55,7 @@ static bool is_on_path(const char *name)
 
 static int explain_errno(const char *name)
 {
-    int status = errno == ENOENT ? NO_PROGRAM_STATUS : CANNOT_RUN_STATUS;
+    int status = errno == ENOENT ? NOT_FOUND_STATUS : NOT_RUNNABLE_STATUS;
     warn("cannot run %s", name);
     return status;
 }
@@ -67,8 +67,8 @@ void program_require(const char *name)
             exit(explain_errno(name));
     } else if (!is_on_path(name)) {
         if (is_executable(name))
-            errx(NO_PROGRAM_STATUS, "cannot run %s: it is not on the PATH; try ./%s", name, name);
-        errx(NO_PROGRAM_STATUS, "cannot run %s: it is not on the PATH", name);
+            errx(NOT_FOUND_STATUS, "cannot run %s: it is not on the PATH; try ./%s", name, name);
+        errx(NOT_FOUND_STATUS, "cannot run %s: it is not on the PATH", name);
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef WHIM_HARNESS_PROGRAMS_H
 #define WHIM_HARNESS_PROGRAMS_H
 
-enum { CANNOT_RUN_STATUS = 126, NO_PROGRAM_STATUS = 127 };
+#include "launcher/command.h"
 
 /* Absolute paths, which last as long as the process. whimrun is the one beside whimtest. */
 const char *whimtest_path(void);

@@ -57,7 +57,7 @@ static char **launch_words(char **command, const Setting *setting, int leftovers
     if (open("/dev/null", O_RDONLY) != STDIN_FILENO || dup2(vigil->out.write_fd, STDOUT_FILENO) < 0 ||
         dup2(vigil->err.write_fd, STDERR_FILENO) < 0 || fcntl(vigil->leftovers.write_fd, F_SETFD, 0) != 0) {
         warn("cannot redirect whimrun");
-        _exit(CANNOT_RUN_STATUS);
+        _exit(NOT_RUNNABLE_STATUS);
     }
     program_become(launch_words(command, setting, vigil->leftovers.write_fd));
 }

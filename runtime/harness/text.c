@@ -1,5 +1,6 @@
 #include "harness/text.h"
 
+#include "launcher/command.h"
 #include "launcher/require.h"
 
 #include <libxml/chvalid.h>
@@ -66,17 +67,6 @@ static bool is_printable(const char *word)
     return true;
 }
 
-static void put_single_quoted(FILE *stream, const char *word)
-{
-    fputc('\'', stream);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", stream);
-        else
-            fputc(*word, stream);
-    fputc('\'', stream);
-}
-
 /* Octal, because shells disagree on where a hexadecimal escape ends. */
 static void put_dollar_quoted(FILE *stream, const char *word)
 {
@@ -91,11 +81,8 @@ static void put_dollar_quoted(FILE *stream, const char *word)
 
 void text_put_shell_word(FILE *stream, const char *word)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+,-./:@";
-    if (*word && word[strspn(word, plain)] == '\0')
-        fputs(word, stream);
-    else if (is_printable(word))
-        put_single_quoted(stream, word);
+    if (is_printable(word))
+        put_quoted(stream, word);
     else
         put_dollar_quoted(stream, word);
 }

@@ -1,7 +1,7 @@
 #include "inbox/inbox.h"
 
-#include "base/registry.h"
 #include "inbox/join.h"
+#include "object/shard.h"
 
 #include <inttypes.h>
 #include <whimbrel/inbox.h>
@@ -12,16 +12,6 @@
 bool inbox_is_joining(const Message *message)
 {
     return joining && message->next == joining;
-}
-
-static Message *message_holding(const void *args)
-{
-    return (Message *)((const char *)args - offsetof(Message, body));
-}
-
-static const WhimMethod *method_of(const Message *message)
-{
-    return registry_find(WHIM_TABLE_METHODS, message->envelope.number);
 }
 
 /* Which messages to leave out would depend on timing. */

@@ -1,5 +1,6 @@
 /* The life of a process, from joining the job to leaving it. */
 #include "base/buffer.h"
+#include "base/descriptors.h"
 #include "base/registry.h"
 #include "collective/reduction.h"
 #include "core/delay.h"
@@ -20,7 +21,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 static void serve(Worker *worker)
 {
@@ -83,21 +83,11 @@ static Fabric *connect_workers(Bootstrap *bootstrap, Transport transport, const 
     return fabric;
 }
 
-/* Each worker needs several, and TCP one for each pair. If this fails, a later error names the limit. */
-static void allow_many_descriptors(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
 {
     if (workers)
         whim_abort("whim_run was called inside a job");
-    allow_many_descriptors();
+    descriptors_raise_limit();
     Bootstrap *bootstrap = bootstrap_open();
     layout.rank = bootstrap_rank(bootstrap);
     layout.rank_count = bootstrap_rank_count(bootstrap);

@@ -1,5 +1,6 @@
 #include "launcher/agent.h"
 
+#include "base/descriptors.h"
 #include "launcher/descendants.h"
 #include "launcher/require.h"
 #include "launcher/signals.h"
@@ -55,7 +56,7 @@ static void start_ranks(Agent *agent, char **command)
     replace_stdin(input[0]);
     tunnel_attach(agent->tunnel, STDIN_CHANNEL, input[1], false);
     for (int place = 0; place < agent->rank_count; place++) {
-        RankProcess process = spawn_rank(&(Options){.command = command}, agent->first_rank + place);
+        RankProcess process = spawn_rank(command, agent->first_rank + place);
         agent->pids[place] = process.pid;
         agent->running++;
         tunnel_attach(agent->tunnel, agent_channel(place, STREAM_OUT), process.stdout_fd, true);
@@ -143,7 +144,7 @@ int agent_run(int argc, char **argv)
     signal(SIGTERM, SIG_DFL); /* a remote shell may pass on that it ignores this, and the ranks must not */
     signals_take_over();
     descendants_adopt();
-    spawn_raise_descriptor_limit();
+    descriptors_raise_limit();
 
     Agent agent = {
         .loop = require(event_base_new()),

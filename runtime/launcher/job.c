@@ -284,7 +284,8 @@ static void start_ranks(Job *job, const Options *options)
         job->hosts = hosts_start(job->loop, options, job->err,
                                  (HostsHandlers){on_remote_exit, on_host_lost, advance, job});
     for (int rank = 0; rank < job->rank_count; rank++) {
-        RankProcess process = job->hosts ? hosts_connect_rank(job->hosts, rank) : spawn_rank(options, rank);
+        RankProcess process =
+            job->hosts ? hosts_connect_rank(job->hosts, rank) : spawn_rank(options->command, rank);
         job->pids[rank] = process.pid;
         job->running++;
         output_add_source(job->out, process.stdout_fd);

@@ -1,6 +1,7 @@
 #include "launcher/remote_shell.h"
 
 #include "launcher/agent.h"
+#include "launcher/command.h"
 #include "launcher/descendants.h"
 #include "launcher/require.h"
 #include "launcher/signals.h"
@@ -31,20 +32,14 @@ static pid_t start_script(const char *script, int stdin_fd, int stdout_fd, int s
     _exit(EXIT_FAILURE);
 }
 
-/* Quotes `word` for a shell, if it needs it. The caller frees the result. */
+/* The caller frees the result. */
 static char *quote(const char *word)
 {
-    if (!word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-")])
-        return require(strdup(word));
-    static const char apostrophe[] = "'\\''";
-    char *quoted = require(calloc(strlen(word) + 1, strlen(apostrophe))), *end = quoted;
-    *end++ = '\'';
-    for (; *word; word++)
-        if (*word == '\'')
-            end = stpcpy(end, apostrophe);
-        else
-            *end++ = *word;
-    *end = '\'';
+    char *quoted;
+    size_t size;
+    FILE *stream = require(open_memstream(&quoted, &size));
+    put_quoted(stream, word);
+    require_success(fclose(stream));
     return quoted;
 }
 

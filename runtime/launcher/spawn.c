@@ -2,6 +2,7 @@
 
 #include "base/control.h"
 #include "base/cpus.h"
+#include "base/descriptors.h"
 #include "launcher/descendants.h"
 #include "launcher/require.h"
 #include "launcher/signals.h"
@@ -10,12 +11,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NOT_RUNNABLE_STATUS = 126, NOT_FOUND_STATUS = 127 };
 enum { OURS, THEIRS };
 
 /* Pairs of descriptors. `exec_error` carries an errno, or closes unused when the program starts. */
@@ -40,19 +39,9 @@ static int usable_cores(void)
     return count;
 }
 
-/* whimrun needs three descriptors for each rank, and a rank may need a socket for each peer. */
-void spawn_raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 void spawn_prepare(const Options *options)
 {
-    spawn_raise_descriptor_limit();
+    descriptors_raise_limit();
     export_number(RANK_COUNT_VARIABLE, options->processes, true);
 
     /* An option overrides the caller's environment, which overrides the default. */
@@ -116,7 +105,7 @@ static int keep_our_end(const int pair[2])
     return pair[OURS];
 }
 
-RankProcess spawn_rank(const Options *options, int rank)
+RankProcess spawn_rank(char **command, int rank)
 {
     Channels channels;
     if (!open_channels(&channels))
@@ -128,8 +117,8 @@ RankProcess spawn_rank(const Options *options, int rank)
     if (pid < 0)
         err(EXIT_FAILURE, "cannot start rank %d", rank);
     if (pid == 0)
-        become_rank(options->command, rank, &channels);
-    await_exec(options->command[0], channels.exec_error);
+        become_rank(command, rank, &channels);
+    await_exec(command[0], channels.exec_error);
     return (RankProcess){pid, keep_our_end(channels.out), keep_our_end(channels.err),
                          keep_our_end(channels.control)};
 }

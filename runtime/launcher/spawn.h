@@ -17,11 +17,10 @@ typedef struct {
     char text[128]; /* completes the sentence "it ..." */
 } Ending;
 
-void spawn_raise_descriptor_limit(void);
 /* Sets the environment and the limits that all ranks inherit. */
 void spawn_prepare(const Options *options);
 /* If the rank cannot start, says why and exits, with a shell's status for a bad program. */
-RankProcess spawn_rank(const Options *options, int rank);
+RankProcess spawn_rank(char **command, int rank);
 /* Sends SIGTERM to each process that is not 0. */
 void spawn_terminate(const pid_t *pids, int count);
 Ending spawn_describe_ending(int wait_status);

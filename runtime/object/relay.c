@@ -1,7 +1,6 @@
 /* A relay's index is minus the length of its list, which stands in front of the method's arguments. */
 #include "object/relay.h"
 
-#include "base/buffer.h"
 #include "collective/reduction.h"
 #include "object/home.h"
 
@@ -17,15 +16,6 @@ Message *relay_copy_for(Worker *worker, const Shard *shard, Message *broadcast, 
     return message;
 }
 
-static Message *with_data_of(Worker *worker, Message *original, const Envelope *envelope, const void *args)
-{
-    if (!original->buffer)
-        return message_create(&worker->pool, envelope, args, message_data(original));
-    Message *message = message_adopt(&worker->pool, envelope, args, buffer_retain(original->buffer));
-    message->shared = original->shared = true;
-    return message;
-}
-
 static void send_list(const Relay *relay, RelayList *list)
 {
     unsigned char args[sizeof list->indices + LARGEST_RELAYED_ARGS];
@@ -38,7 +28,7 @@ static void send_list(const Relay *relay, RelayList *list)
     envelope.index = -list->count;
     envelope.args_size += (uint32_t)list_size;
     worker_send(relay->worker, place_numbered(list->host),
-                with_data_of(relay->worker, relay->broadcast, &envelope, args));
+                message_with_data_of(&relay->worker->pool, relay->broadcast, &envelope, args));
     list->count = 0;
 }
 
@@ -85,7 +75,7 @@ void relay_handle(Worker *worker, Shard *shard, Message *message)
     envelope.kind = MESSAGE_BROADCAST;
     envelope.index = shard->collection.size;
     envelope.args_size -= (uint32_t)((size_t)count * sizeof *indices);
-    Message *call = with_data_of(worker, message, &envelope, indices + count);
+    Message *call = message_with_data_of(&worker->pool, message, &envelope, indices + count);
     call->shared = true;
     reductions_begin_bundle();
     for (int64_t i = 0; i < count; i++) {

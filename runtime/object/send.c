@@ -60,7 +60,7 @@ void whim_broadcast_call(WhimCollection collection, const WhimMethod *method, co
 static ALWAYS_INLINE Message *message_of(const void *args, const char *call)
 {
     const Worker *worker = worker_calling(call);
-    Message *message = (Message *)((const char *)args - offsetof(Message, body));
+    Message *message = message_holding(args);
     /* A helper in a parallel loop reads the message of another worker's method. */
     if (message != worker->running && worker->activity != IN_LOOP_BODY && !inbox_is_joining(message))
         whim_abort("%s needs the `args` pointer of the running method", call);
