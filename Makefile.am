@@ -73,3 +73,4 @@ include tests/analysis.inc
 include tests/gravity.inc
 include tests/files.inc
 include tests/soak.inc
+include tests/bench.inc
