@@ -22,16 +22,15 @@ from gravity_runs import (
     Table,
     add_layout_options,
     builds_of,
-    exit_after,
     layout_of,
     make_parser,
     median_of,
     milliseconds,
-    output_of,
 )
 from gravity_sets import KINDS, STANDARD, make_sets
 from gravity_support import make_snapshot, read_snapshot
 from numpy.random import Generator
+from plumbing import exit_after, launcher, output_of
 
 NEIGHBOURS = 32
 
@@ -111,11 +110,9 @@ def measure(options: argparse.Namespace, build: Build, path: Path) -> tuple[str,
         still = [f"nSteps={options.steps}", "dDelta=1e-30", "iOutInterval=1", "iCheckInterval=0"]
         cheap = ["dForceTolerance=1e-2", "iBinaryOutput=1", "bDoDensity=1"]
         output = build.run(options, path, Path(folder, "run"), *still, *cheap)
-        layout = ["-n", build.processes, *(["-t", build.threads] if build.threads else [])]
+        layout = launcher(options, build.processes, build.threads)
         began = time.perf_counter()
-        halos = output_of(
-            options.whimrun, *layout, build.whimgrav, "halos", path, "-o", Path(folder, "run"), "--timings"
-        )
+        halos = output_of(*layout, build.whimgrav, "halos", path, "-o", Path(folder, "run"), "--timings")
         wall = time.perf_counter() - began
     row: dict[str, object] = {
         "layout": layout_of(output),

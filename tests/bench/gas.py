@@ -20,13 +20,12 @@ from gravity_runs import (
     Table,
     add_layout_options,
     builds_of,
-    exit_after,
     layout_of,
     make_parser,
     median_of,
     milliseconds,
-    output_of,
 )
+from plumbing import exit_after, output_of
 
 # isort: split
 from gas_equations import evaluate

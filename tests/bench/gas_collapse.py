@@ -4,15 +4,14 @@ The status is 1 if a figure is past its limit. The limits on the profiles are a 
 difference between the two references, as the root mean square over Gasoline's radial bins.
 """
 
-import argparse
-import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from gravity_runs import add_layout_options, exit_after, layout_of, output_of, positive
+from gravity_runs import add_layout_options, layout_of
+from plumbing import SHARED, add_program_options, exit_after, launcher, output_of, plain_parser, positive
 
 # isort: split
 from gravity_support import read_log, read_snapshot
@@ -57,28 +56,21 @@ def figures(ours: Path, problem: Path, show_bins: bool) -> list[tuple[str, float
 
 
 def main() -> int:
-    shared = Path(os.environ.get("SHARED_DIR", Path(__file__).resolve().parents[3] / "shared"))
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = plain_parser(__doc__)
     add_layout_options(parser)
     add = parser.add_argument
     add("--threads", type=positive, help="of each process (default: whimrun's)")
     add("--params", nargs="+", default=[], metavar="NAME=VALUE", help="passed to whimgrav")
-    add("--problem", type=Path, default=shared / "data" / "testcollapse")
+    add("--problem", type=Path, default=SHARED / "data" / "testcollapse")
     add("--bins", action="store_true", help="print the profiles too")
-    add("--whimgrav", default=os.environ.get("WHIMGRAV", "whimgrav"))
-    add("--whimrun", default=os.environ.get("WHIMRUN", "whimrun"))
+    add_program_options(parser)
     options = parser.parse_args()
     if not (options.problem / f"{NAME}.param").exists():
         parser.error(f"{options.problem} does not hold {NAME}.param; see --problem")
     failed = False
     for processes in options.processes:
         with tempfile.TemporaryDirectory() as folder:
-            command = [
-                options.whimrun,
-                "-n",
-                processes,
-                *(["-t", options.threads] if options.threads else []),
-            ]
+            command = launcher(options, processes, options.threads)
             command += [options.whimgrav, "--device", options.device, options.problem / f"{NAME}.param"]
             began = time.perf_counter()
             output = output_of(*command, "-o", Path(folder, NAME), *options.params)

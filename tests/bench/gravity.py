@@ -21,17 +21,16 @@ from gravity_memory import polling_card, pool_peak
 from gravity_runs import (
     PHASES,
     Build,
-    RunFailed,
     Table,
     add_layout_options,
     builds_of,
-    exit_after,
     layout_of,
     make_parser,
     median_of,
     milliseconds,
 )
 from gravity_sets import KINDS, STANDARD, ParticleSet, make_sets
+from plumbing import RunFailed, exit_after
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "dist"))
 from gravity_exact import CORES, direct_sum, relative_errors

@@ -21,15 +21,13 @@ from gravity_runs import (
     Table,
     add_layout_options,
     builds_of,
-    exit_after,
     layout_of,
     make_parser,
     median_of,
     milliseconds,
-    output_of,
-    positive,
 )
 from gravity_sets import make_sets
+from plumbing import exit_after, output_of, positive
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "dist"))
 from gravity_ewald import ewald_sum

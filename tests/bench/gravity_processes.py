@@ -10,16 +10,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from gravity_runs import (
-    Table,
-    add_layout_options,
-    builds_of,
-    exit_after,
-    make_parser,
-    median_of,
-    milliseconds,
-)
+from gravity_runs import Table, add_layout_options, builds_of, make_parser, median_of, milliseconds
 from gravity_sets import KINDS, make_sets
+from plumbing import exit_after
 
 
 def main() -> None:

@@ -1,15 +1,14 @@
 """What whimgrav's benchmarks share: their options, running it, and printing tables."""
 
 import argparse
-import os
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+from plumbing import SHARED, launcher, output_of, plain_parser, positive, program
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "dist"))
 from gravity_support import timings
@@ -17,48 +16,23 @@ from gravity_support import timings
 PHASES = ["drift", "decomposition", "sort", "tree", "moments", "remote", "walk", "far", "near", "kick"]
 
 
-def positive(text: str) -> int:
-    number = round(float(text.upper().replace("K", "e3").replace("M", "e6")))
-    if number < 1:
-        raise ValueError(text)
-    return number
-
-
 def make_parser(description: str, steps: int = 5) -> argparse.ArgumentParser:
-    shared = Path(os.environ.get("SHARED_DIR", Path(__file__).resolve().parents[3] / "shared"))
-    parser = argparse.ArgumentParser(
-        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = plain_parser(description)
     add = parser.add_argument
     add("--sizes", nargs="+", type=positive, default=[10**6], help="such as 100k 1M 8M")
     add("--steps", type=positive, default=steps)
     add("--threads", type=positive, help="of each process (default: whimrun's)")
     add("--params", nargs="+", default=[], metavar="NAME=VALUE", help="passed to whimgrav")
-    add("--tools", type=Path, default=shared / "tools", help="the folder with make_particles.py")
+    add("--tools", type=Path, default=SHARED / "tools", help="the folder with make_particles.py")
     add("--cache", type=Path, default=Path(tempfile.gettempdir()) / "whimgrav-sets")
-    add("--whimgrav", nargs="+", default=[os.environ.get("WHIMGRAV", "whimgrav")], help="builds to compare")
-    add("--whimrun", default=os.environ.get("WHIMRUN", "whimrun"))
+    add("--whimgrav", nargs="+", default=[program("whimgrav")], help="builds to compare")
+    add("--whimrun", default=program("whimrun"))
     return parser
 
 
 def add_layout_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
     parser.add_argument("--processes", nargs="+", type=positive, default=[1])
-
-
-class RunFailed(Exception):
-    pass
-
-
-def output_of(*command: object) -> str:
-    words = [str(word) for word in command]
-    try:
-        result = subprocess.run(words, capture_output=True, text=True, check=False)
-    except OSError as error:
-        raise RunFailed(error) from error
-    if result.returncode:
-        raise RunFailed(f"{result.stderr}{' '.join(words)} ended with status {result.returncode}")
-    return result.stdout + result.stderr
 
 
 @dataclass(frozen=True)
@@ -75,11 +49,10 @@ class Build:
         self, options: argparse.Namespace, path: Path, prefix: Path, *params: str, stats: bool = False
     ) -> str:
         """Returns what it printed. The user's parameters override the benchmark's."""
-        launcher = [options.whimrun, "-n", self.processes, *(["-t", self.threads] if self.threads else [])]
-        launcher += ["--stats"] if stats else []
-        launcher += ["env", "WHIM_PIN=none"] if self.shares_host else []
+        command = launcher(options, self.processes, self.threads) + (["--stats"] if stats else [])
+        command += ["env", "WHIM_PIN=none"] if self.shares_host else []
         fixed = ["-I", path, "-o", prefix, "iVerbosity=1", "iOutInterval=0", "bEpsAccStep=0", "bDoDensity=0"]
-        return output_of(*launcher, self.whimgrav, "--device", self.device, *fixed, *params, *options.params)
+        return output_of(*command, self.whimgrav, "--device", self.device, *fixed, *params, *options.params)
 
     def time(self, options: argparse.Namespace, path: Path, *params: str) -> str:
         """A run that leaves no files."""
@@ -122,10 +95,3 @@ class Table:
 
 def milliseconds(seconds: float) -> str:
     return f"{1e3 * seconds:.2f}"
-
-
-def exit_after(main: Callable[[], int | None]) -> None:
-    try:
-        sys.exit(main())
-    except RunFailed as failure:
-        sys.exit(str(failure))

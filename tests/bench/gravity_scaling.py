@@ -13,8 +13,9 @@ import itertools
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from gravity_runs import Build, Table, exit_after, layout_of, make_parser, median_of, milliseconds, positive
+from gravity_runs import Build, Table, layout_of, make_parser, median_of, milliseconds
 from gravity_sets import KINDS, ParticleSet, make_sets
+from plumbing import exit_after, positive
 
 COMPARISONS = ["threads", "processes"]
 

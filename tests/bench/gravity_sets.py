@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from gravity_runs import RunFailed, output_of
+from plumbing import RunFailed, output_of
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "dist"))
 from gravity_exact import CORES

@@ -17,18 +17,16 @@ from pathlib import Path
 import numpy as np
 from gravity_runs import (
     PHASES,
-    RunFailed,
     Table,
     add_layout_options,
     builds_of,
-    exit_after,
     layout_of,
     make_parser,
     median_of,
     milliseconds,
-    positive,
 )
 from gravity_sets import ParticleSet, make_sets, records_in
+from plumbing import RunFailed, exit_after, positive
 from scipy.spatial import KDTree
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "dist"))

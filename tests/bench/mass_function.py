@@ -8,14 +8,12 @@ status is 1 if they do not, and 77 without the test's files.
 
 import argparse
 import itertools
-import os
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from gravity_runs import exit_after, output_of, positive
-from gravity_support import SKIPPED
+from plumbing import SHARED, SKIPPED, add_program_options, exit_after, output_of, plain_parser, positive
 
 
 def mass_function(options: argparse.Namespace, snapshot: Path, prefix: Path) -> dict[float, float]:
@@ -52,17 +50,13 @@ def compare(functions: dict[str, dict[float, float]]) -> bool:
 
 
 def main() -> int:
-    shared = Path(os.environ.get("SHARED_DIR", Path(__file__).resolve().parents[3] / "shared"))
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = plain_parser(__doc__)
     add = parser.add_argument
     add("--device", nargs="+", choices=["cpu", "gpu"], default=["cpu"])
     add("--processes", type=positive, default=1)
     add("--members", type=positive, default=20, help="the fewest in a halo")
-    add("--problem", type=Path, default=shared / "data" / "testcosmo", help="the folder with cube300.param")
-    add("--whimgrav", default=os.environ.get("WHIMGRAV", "whimgrav"))
-    add("--whimrun", default=os.environ.get("WHIMRUN", "whimrun"))
+    add("--problem", type=Path, default=SHARED / "data" / "testcosmo", help="the folder with cube300.param")
+    add_program_options(parser)
     options = parser.parse_args()
     theirs = options.problem / "changa-output" / "cube300.000128"
     if not theirs.exists():

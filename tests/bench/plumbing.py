@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 SHARED = Path(os.environ.get("SHARED_DIR", Path(__file__).resolve().parents[3] / "shared"))
+BUILD = Path(os.environ.get("BUILD_DIR", "."), "tests", "bench").resolve()
 SKIPPED = 77
 
 
@@ -26,10 +27,23 @@ def plain_parser(description: str) -> argparse.ArgumentParser:
     )
 
 
+def settled(command: str) -> str:
+    """The same command in any folder."""
+    return os.path.abspath(command) if os.sep in command else command
+
+
 def program(name: str) -> str:
-    """From the variable of that name, or else on the PATH. It stays valid in another folder."""
-    path = os.environ.get(name.upper(), name)
-    return os.path.abspath(path) if os.sep in path else path
+    """From the variable of that name, or else on the PATH."""
+    return settled(os.environ.get(name.upper(), name))
+
+
+def add_program_options(parser: argparse.ArgumentParser) -> None:
+    for name in ("whimgrav", "whimrun"):
+        parser.add_argument(f"--{name}", type=settled, default=program(name))
+
+
+def launcher(options: argparse.Namespace, processes: int, threads: int | None) -> list[object]:
+    return [options.whimrun, "-n", processes, *(["-t", threads] if threads else [])]
 
 
 class RunFailed(Exception):

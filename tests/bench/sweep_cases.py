@@ -1,16 +1,15 @@
 """What the sweep runs: each feature of the runtime and of the three programs, as a user would use it."""
 
-import itertools
-import os
 import shlex
-import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from plumbing import BUILD, output_of
+
 FORMATS = ("tipsy", "native", "nchilada", "gadget", "swift")
 STUB_SHELL = Path(__file__).resolve().parents[1] / "dist" / "launcher" / "stub_shell.sh"
-EXERCISE = Path(os.environ.get("BUILD_DIR", "."), "tests", "bench", "feature").resolve()
+EXERCISE = BUILD / "feature"
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,14 @@ class Case:
     keeps_nothing: bool = False  # so its memory should not grow with n
 
 
+def root(degree: int, of: str = "$n") -> str:
+    """Rounded to an even number, as lattices need."""
+    return f'$(awk "BEGIN {{ print 2 * int(({of}) ^ (1 / {degree}) / 2 + 0.5) }}")'
+
+
 def runtime_cases() -> Iterator[Case]:
     run = f"$WHIMRUN $layout {shlex.quote(str(EXERCISE))}"
-    for line in subprocess.check_output([EXERCISE], text=True).splitlines():
+    for line in output_of(EXERCISE).splitlines():
         name, size, keeps_nothing, job = line.split("\t")
         setup = f"{run} {name.replace('restart', 'checkpoint')} $n" if name.startswith("restart") else ""
         yield Case(name, int(size), job, f"{run} {name} $n", setup, keeps_nothing == "1")
@@ -48,7 +52,9 @@ def launcher_cases() -> Iterator[Case]:
     yield Case("hosts", 20, "a rank on each of n stub hosts", f"{remote} -n $n true", hosts)
     one = "echo node >hosts"
     yield Case("remote-lines", 10**6, "n lines from a stub host", f"{remote} seq $n", one, True)
-    yield Case("remote-input", 10**7, "n bytes to a stub host", f"head -c $n /dev/zero | {remote} wc", one, True)
+    yield Case(
+        "remote-input", 10**7, "n bytes to a stub host", f"head -c $n /dev/zero | {remote} wc", one, True
+    )
 
 
 def harness_cases() -> Iterator[Case]:
@@ -63,11 +69,10 @@ def harness_cases() -> Iterator[Case]:
 
 def tool_cases() -> Iterator[Case]:
     tool = "$WHIMRUN -t $threads $WHIMGRAV"
-    side = "$(awk -v n=$n 'BEGIN { print 2 * int((n / %d) ^ (1 / 3) / 2 + 0.5) }')"
     kinds = {kind: "-n $n" for kind in ("plummer", "uniform", "merger", "collapse")}
-    kinds["zeldovich"] = f"--box 100 --grid {side % 1}"
+    kinds["zeldovich"] = f"--box 100 --grid {root(3)}"
     kinds["tube"] = "--grid $((n / 288 * 2 + 8))"
-    kinds["blast"] = f"--grid {side % 2}"
+    kinds["blast"] = f"--grid {root(3, '$n / 2')}"
     for kind, size in kinds.items():
         yield Case(f"ic-{kind}", 200000, "n particles", f"{tool} ic {kind} {size} -o out")
     for source in FORMATS:
@@ -76,11 +81,16 @@ def tool_cases() -> Iterator[Case]:
         for target in FORMATS:
             convert = f"{tool} convert in out --format {target}"
             yield Case(f"convert-{source}-{target}", 200000, "n particles", convert, make)
+    numbered = f"{tool} ic uniform -n $n -o in; seq $n | sed 1i$n >in.iord"
+    yield Case("convert-numbers", 200000, "n numbers as text, in and out", f"{tool} convert in out", numbered)
+    table = "awk -v n=$n 'BEGIN { for (i = 0; i <= n; i++) print 10 ^ (6 * i / n - 3), 1 }' >power"
+    spectrum = f"{tool} ic zeldovich --grid 32 --box 100 --power power --sigma8 1 -o out"
+    yield Case("power-table", 20000, "a spectrum of n rows", spectrum, table)
     sphere = f"{tool} ic plummer -n $n -o in"
     yield Case("image", 200000, "n particles", f"{tool} image in", sphere)
-    pixels = f"{tool} image in --size $(awk -v n=$n 'BEGIN {{ print int(sqrt(n)) }}')"
+    pixels = f"{tool} image in --size {root(2)}"
     yield Case("image-pixels", 10**6, "n pixels", pixels, f"{tool} ic plummer -n 10000 -o in")
-    box = f"{tool} ic zeldovich --box 30 --grid {side % 1} --redshift 0 -o in"
+    box = f"{tool} ic zeldovich --box 30 --grid {root(3)} --redshift 0 -o in"
     halos = "$WHIMRUN $layout $WHIMGRAV halos in"
     yield Case("halos-box", 200000, "n particles in a periodic box", f"{halos} --box 1", box)
     yield Case("halos-core", 200000, "n particles, most in one halo", halos, sphere)
@@ -103,13 +113,16 @@ def run_cases() -> Iterator[Case]:
     ):
         yield Case(name, 50000, f"{job}, n particles", f"{step} {options}", sphere)
     yield Case("restart", 50000, "a restart and a step", f"{run} --restart -n 2", f"{sphere}; {step} -oc 1")
-    yield Case("neighbours", 50, "densities from n neighbours", f"{step} +den -s $((n + 2))", f"n=20000; {sphere}")
+    yield Case(
+        "neighbours", 50, "densities from n neighbours", f"{step} +den -s $((n + 2))", f"n=20000; {sphere}"
+    )
     yield Case("pieces", 1000, "a step of n tree pieces", f"{step} -p $n -oc 1", f"n=20000; {sphere}")
-    box = f"{make} zeldovich --box 100 --grid $(awk -v n=$n 'BEGIN {{ print int(n ^ (1 / 3) + 0.5) }}') -o in"
+    box = f"{make} zeldovich --box 100 --grid {root(3)} -o in"
     yield Case("cosmology", 30000, "a comoving step, n particles", f"{run} in.param -n 1 -zto 48", box)
     gas = f"{make} collapse -n $n -o in"
     yield Case("gas", 30000, "a step, n gas particles", f"{run} in.param -n 1 -dt 1e-6", gas)
     steps = f"{run} -I in -n $n -dt 1e-3 -epsacc"
+    yield Case("rungs", 100, "a big step of about n substeps", f"{run} -I in -dt ${{n}}e-2", tiny, True)
     yield Case("steps", 300, "n steps of 200 particles", steps, tiny, True)
     cosmic = f"{run} in.param -n $n -zto 20 -epsacc"
     yield Case("cosmic-steps", 50, "n comoving steps", cosmic, f"n=64; {box}", True)
@@ -117,6 +130,10 @@ def run_cases() -> Iterator[Case]:
     yield Case("outputs", 50, "n snapshots with densities", f"{steps} -oi 1 +den", tiny, True)
     yield Case("hdf5-outputs", 50, "n HDF5 snapshots", f"{steps} -oi 1 achOutFormat=gadget", tiny, True)
     yield Case("checkpoints", 30, "n checkpoints", f"{steps} -oc 1", tiny, True)
+    listed = f"{tiny}; seq -f 'n %.0f' 2 $((n + 1)) >run.red"
+    yield Case("output-times", 50000, "a step, with n output times", step, listed)
+    crowded = f"{tiny}; seq -f run.%06.0f 2 $((n + 1)) | xargs touch"
+    yield Case("crowded-folder", 3000, "a step beside n earlier outputs", f"{step} +overwrite", crowded, True)
     late = f"{run} --restart -n $((n + 1))"
     yield Case("late-restart", 300, "a restart after n steps", late, f"{tiny}; {steps} -oc $n")
 
@@ -126,5 +143,6 @@ def all_cases() -> dict[str, list[Case]]:
         "runtime": list(runtime_cases()),
         "whimrun": list(launcher_cases()),
         "whimtest": list(harness_cases()),
-        "whimgrav": list(itertools.chain(tool_cases(), run_cases())),
+        "tools": list(tool_cases()),
+        "runs": list(run_cases()),
     }
