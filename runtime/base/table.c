@@ -6,10 +6,10 @@
 
 enum { LEAST_CAPACITY = 16 };
 
-static void grow(Table *table)
+static void resize(Table *table, size_t capacity)
 {
     Table old = *table;
-    table->capacity = old.capacity ? 2 * old.capacity : LEAST_CAPACITY;
+    table->capacity = capacity;
     table->slots = memory_zeroed(table->capacity, sizeof *table->slots);
     for (size_t at = 0; at < old.capacity; at++)
         if (old.slots[at].value)
@@ -20,7 +20,7 @@ static void grow(Table *table)
 void table_insert(Table *table, TableKey key, void *value)
 {
     if (2 * ++table->count > table->capacity)
-        grow(table);
+        resize(table, table->capacity ? 2 * table->capacity : LEAST_CAPACITY);
     *table_probe(table, key) = (TableSlot){key, value};
 }
 
@@ -36,6 +36,15 @@ void table_remove(Table *table, TableKey key)
         table->slots[at].value = NULL;
         *table_probe(table, moved.key) = moved;
     }
+}
+
+void table_shrink(Table *table)
+{
+    size_t capacity = table->capacity;
+    while (capacity > LEAST_CAPACITY && capacity > 8 * table->count)
+        capacity /= 2;
+    if (capacity < table->capacity)
+        resize(table, capacity);
 }
 
 void table_clear(Table *table, void (*release)(void *value))

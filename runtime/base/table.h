@@ -24,6 +24,8 @@ typedef struct {
 void table_insert(Table *table, TableKey key, void *value);
 /* The key must be present. */
 void table_remove(Table *table, TableKey key);
+/* Gives memory back if most of the entries have gone. */
+void table_shrink(Table *table);
 /* Hands each value to `release`, and leaves the table empty. */
 void table_clear(Table *table, void (*release)(void *value));
 

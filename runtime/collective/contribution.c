@@ -19,6 +19,10 @@ static void count_in_sparse_array(Worker *worker, Shard *shard, WhimChare member
                                   const void *values, size_t size, WhimCallback done)
 {
     Route *route = route_find(shard, member.index);
+    if (route->has_joined && route->commit != shard->commits) {
+        route->commit = shard->commits;
+        route->rounds = 0;
+    }
     RoundName name = {route->rounds++, done};
     if (route->has_joined)
         reduction_add(worker, member, &name, reducer, values, size);

@@ -109,6 +109,7 @@ void home_close(Shard *shard)
         message_free(NULL, shard->plan);
     free(shard->routes);
     free(shard->roster);
+    free(shard->changes.items);
 }
 
 static void note_move(const Shard *shard, const Route *route, StallNotes *notes)

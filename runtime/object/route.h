@@ -10,7 +10,7 @@ typedef struct Route {
     Fifo held;                 /* calls and requests to move, while it is moving or absent */
     uint64_t forwarded;        /* urgent messages, since the element came to its host */
     uint64_t next_sequence;    /* of the contributions that the home numbers */
-    uint64_t rounds;           /* in a sparse array: its contributions since the last commit */
+    uint64_t rounds, commit;   /* in a sparse array: its contributions since that commit */
     int host;                  /* a place number */
     bool is_moving;
     bool exists, has_joined, is_deleted; /* these change only in a sparse array */

@@ -15,6 +15,12 @@ typedef struct {
     int64_t collected_here; /* those whose contributions pass through this worker */
 } Census;
 
+/* The elements of a sparse array that were inserted or deleted since the last commit. */
+typedef struct {
+    struct Change *items;
+    size_t count, capacity;
+} Changes;
+
 typedef struct Shard {
     WhimCollection collection; /* only the id until the creation arrives */
     bool is_ready;             /* created, and not being restored */
@@ -35,6 +41,10 @@ typedef struct Shard {
     Fifo uncommitted;      /* parts of reductions from elements that have yet to join */
     Message *plan;         /* its data is each element's worker after a balancing; NULL before the first */
     Meter meter;
+
+    /* Only in a sparse array. */
+    Changes changes;
+    uint64_t commits;
 
     /* Only in a section. */
     struct Section *section;

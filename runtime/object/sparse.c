@@ -35,6 +35,21 @@ void whim_delete(WhimChare element)
     tell_home(element, STEP_DELETE, "whim_delete");
 }
 
+typedef struct Change {
+    int64_t index;
+    Route *route;
+} Change;
+
+/* Call it before the change. An element that is both inserted and deleted is listed once. */
+static void note_change(Shard *shard, Route *route)
+{
+    Changes *changes = &shard->changes;
+    if (route->is_deleted || (route->exists && !route->has_joined))
+        return;
+    changes->items = memory_reserve(changes->items, &changes->capacity, changes->count + 1, sizeof(Change));
+    changes->items[changes->count++] = (Change){route->index, route};
+}
+
 void *sparse_insert(Worker *worker, Shard *shard, int64_t index)
 {
     Route *route = home_route_for(shard, index);
@@ -42,6 +57,7 @@ void *sparse_insert(Worker *worker, Shard *shard, int64_t index)
         whim_abort("cannot insert " ELEMENT_FORMAT
                    ": it exists, as does a deleted one until the next whim_commit",
                    index, shard->type->entry.name);
+    note_change(shard, route);
     home_create_element(worker, shard, route);
     return resident_self(route->resident);
 }
@@ -57,6 +73,7 @@ void sparse_handle_delete(Worker *worker, Shard *shard, Message *message)
     Route *route = home_route_for(shard, message->envelope.index);
     if (route->is_deleted)
         whim_abort(ELEMENT_FORMAT " was deleted twice", route->index, shard->type->entry.name);
+    note_change(shard, route);
     route->is_deleted = true;
     message_free(&worker->pool, message);
 }
@@ -118,47 +135,67 @@ static void delete_element(Worker *worker, Shard *shard, Route *route, Applying 
                             whim_at(shard->collection, route->index), &move, NULL, 0);
         applying->awaited++;
     }
+    table_remove(&shard->directory, index_key(route->index));
     free(route);
 }
 
 static int by_index(const void *left, const void *right)
 {
-    int64_t first = (*(Route *const *)left)->index, second = (*(Route *const *)right)->index;
+    int64_t first = ((const Change *)left)->index, second = ((const Change *)right)->index;
     return (first > second) - (first < second);
 }
 
-static void keep(void *)
+/* The first place from `low` on whose member has this index or a higher one. The steps double, because that
+ * place is near if there are many changes. */
+static int64_t place_in_roster(const Shard *shard, int64_t low, int64_t index)
 {
+    int64_t step = 1;
+    for (; low + step <= shard->range.count && shard->roster[low + step - 1]->index < index; step *= 2)
+        low += step;
+    for (step /= 2; step > 0; step /= 2)
+        if (low + step <= shard->range.count && shard->roster[low + step - 1]->index < index)
+            low += step;
+    return low;
 }
 
-/* The directory is built anew, so that it shrinks with the array. */
-static void rebuild_roster(Worker *worker, Shard *shard, Applying *applying)
+/* Returns where the copy ends. */
+static Route **copy_members(Route **to, const Shard *shard, int64_t first, int64_t end)
 {
-    Route **routes = memory_zeroed(shard->directory.count, sizeof(Route *));
-    size_t count = 0;
-    for (size_t slot = 0; slot < shard->directory.capacity; slot++) {
-        Route *route = route_in_slot(shard, slot);
-        if (route)
-            routes[count++] = route;
-    }
-    qsort(routes, count, sizeof(Route *), by_index);
-    table_clear(&shard->directory, keep);
-    free(shard->roster);
-    shard->roster = routes;
-    shard->range.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        Route *route = routes[i];
-        table_insert(&shard->directory, index_key(route->index), route);
+    if (first == end)
+        return to;
+    return (Route **)mempcpy((void *)to, (void *)(shard->roster + first), (size_t)(end - first) * sizeof *to);
+}
+
+/* The members that stay cost only a copy of their pointers. */
+static void apply_changes(Worker *worker, Shard *shard, Applying *applying)
+{
+    Changes changes = shard->changes;
+    shard->changes = (Changes){};
+    shard->commits++;
+    if (changes.count == 0)
+        return;
+    qsort(changes.items, changes.count, sizeof(Change), by_index);
+    Route **roster = (Route **)memory_alloc(((size_t)shard->range.count + changes.count) * sizeof(Route *));
+    Route **end = roster;
+    int64_t passed = 0;
+    for (const Change *change = changes.items; change < changes.items + changes.count; change++) {
+        Route *route = change->route;
+        int64_t place = place_in_roster(shard, passed, change->index);
+        end = copy_members(end, shard, passed, place);
+        passed = place + route->has_joined;
         if (route->is_deleted) {
-            TableKey key = index_key(route->index);
             delete_element(worker, shard, route, applying);
-            table_remove(&shard->directory, key);
-        } else if (route->exists) {
-            route->rounds = route->has_joined ? 0 : route->rounds;
+        } else {
             route->has_joined = true;
-            shard->roster[shard->range.count++] = route;
+            route->commit = shard->commits;
+            *end++ = route;
         }
     }
+    shard->range.count = copy_members(end, shard, passed, shard->range.count) - roster;
+    free((void *)shard->roster);
+    shard->roster = roster;
+    free(changes.items);
+    table_shrink(&shard->directory);
 }
 
 WHIM_METHOD(WhimSteward, whim_commit_apply, Stage)
@@ -175,7 +212,7 @@ WHIM_METHOD(WhimSteward, whim_commit_apply, Stage)
         fifo_push(&shard->early, part);
     Applying *applying = memory_alloc(sizeof *applying);
     *applying = (Applying){.inquiry = args->inquiry, .awaited = 1};
-    rebuild_roster(worker, shard, applying);
+    apply_changes(worker, shard, applying);
     applying->members = shard->range.count;
     count_down(self, applying);
 }
@@ -248,11 +285,10 @@ bool sparse_describe_undelivered(const Shard *shard, char *text, size_t size)
 bool sparse_describe_uncommitted(const Shard *shard, char *text, size_t size)
 {
     size_t inserted = 0, deleted = 0;
-    for (size_t slot = 0; placement_is_sparse(shard->collection.id) && slot < shard->directory.capacity;
-         slot++) {
-        const Route *route = route_in_slot(shard, slot);
-        inserted += route && route->exists && !route->has_joined;
-        deleted += route && route->is_deleted;
+    for (size_t at = 0; at < shard->changes.count; at++) {
+        const Route *route = shard->changes.items[at].route;
+        inserted += route->exists && !route->has_joined;
+        deleted += route->is_deleted;
     }
     if (inserted + deleted > 0)
         snprintf(text, size, "%zu insertions and %zu deletions in a sparse array of %s wait for whim_commit",
