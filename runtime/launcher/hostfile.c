@@ -4,10 +4,16 @@
 #include "launcher/require.h"
 
 #include <ctype.h>
+#include <search.h>
 #include <stdio.h>
 #include <string.h>
 
 static const char blanks[] = " \t\r\n", byte_order_mark[] = "\xEF\xBB\xBF";
+
+typedef struct {
+    const char *name;
+    int place; /* among the file's entries */
+} Mention;
 
 typedef struct {
     const char *path;
@@ -16,6 +22,8 @@ typedef struct {
     HostEntry group; /* what its hosts inherit */
     bool in_main_group;
     HostFile file;
+    int capacity;   /* of the file's entries */
+    void *mentions; /* a search tree */
 } Reader;
 
 [[noreturn]] static void refuse_line(const Reader *reader, const char *wanted, const char *found)
@@ -92,14 +100,27 @@ static bool is_host_name(const char *name)
     return true;
 }
 
-static HostEntry *find_or_add(HostFile *file, const char *name)
+static int by_name(const void *left, const void *right)
 {
-    for (int host = 0; host < file->count; host++)
-        if (strcmp(file->entries[host].name, name) == 0)
-            return &file->entries[host];
-    file->entries = require(reallocarray(file->entries, (size_t)file->count + 1, sizeof *file->entries));
-    file->entries[file->count] = (HostEntry){.name = require(strdup(name))};
-    return &file->entries[file->count++];
+    return strcmp(((const Mention *)left)->name, ((const Mention *)right)->name);
+}
+
+static HostEntry *find_or_add(Reader *reader, const char *name)
+{
+    HostFile *file = &reader->file;
+    Mention *const *known = (Mention *const *)tfind(&(Mention){.name = name}, &reader->mentions, by_name);
+    if (known)
+        return &file->entries[(*known)->place];
+    if (file->count == reader->capacity) {
+        reader->capacity = 2 * reader->capacity + 1;
+        file->entries = require(reallocarray(file->entries, (size_t)reader->capacity, sizeof *file->entries));
+    }
+    HostEntry *entry = &file->entries[file->count];
+    *entry = (HostEntry){.name = require(strdup(name))};
+    Mention *first = require(malloc(sizeof *first));
+    *first = (Mention){entry->name, file->count++};
+    require(tsearch(first, &reader->mentions, by_name));
+    return entry;
 }
 
 static void read_host(Reader *reader, const char *name)
@@ -109,7 +130,7 @@ static void read_host(Reader *reader, const char *name)
     HostEntry own = {.slots = reader->group.slots};
     read_settings(reader, &own);
     if (reader->in_main_group) {
-        HostEntry *entry = find_or_add(&reader->file, name);
+        HostEntry *entry = find_or_add(reader, name);
         const char *shell = own.shell ? own.shell : reader->group.shell;
         entry->slots += own.slots;
         if (shell && !entry->shell)
@@ -155,6 +176,7 @@ HostFile hostfile_read(const char *path)
         err(USAGE_STATUS, "cannot read %s", path);
     fclose(stream);
     free(text);
+    tdestroy(reader.mentions, free);
     free(reader.group.shell);
     if (!reader.file.count)
         errx(USAGE_STATUS, "%s names no host%s", path, reader.in_main_group ? "" : " in group main");
@@ -170,14 +192,17 @@ void hostfile_free(HostFile *file)
     free(file->entries);
 }
 
-int hostfile_first_rank(const HostFile *file, int host, int rank_count)
+void hostfile_share_ranks(HostFile *file, int rank_count)
 {
-    long before = 0, total = 0;
-    for (int other = 0; other < file->count; other++) {
-        total += file->entries[other].slots;
-        if (other < host)
-            before = total;
+    HostEntry *end = file->entries + file->count;
+    long total = 0, so_far = 0;
+    for (const HostEntry *entry = file->entries; entry < end; entry++)
+        total += entry->slots;
+    int given = 0;
+    for (HostEntry *entry = file->entries; entry < end && total > 0; given += entry++->rank_count) {
+        so_far += entry->slots;
+        entry->first_rank = given;
+        /* Rounded up, so that the first host has rank 0. */
+        entry->rank_count = (int)((so_far * rank_count + total - 1) / total) - given;
     }
-    /* Rounded up, so that the first host has rank 0. */
-    return before ? (int)((before * rank_count + total - 1) / total) : 0;
 }

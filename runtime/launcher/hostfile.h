@@ -6,6 +6,7 @@ typedef struct {
     char *name;
     char *shell; /* NULL if the file names none */
     long slots;
+    int first_rank, rank_count;
 } HostEntry;
 
 typedef struct {
@@ -17,8 +18,7 @@ typedef struct {
 HostFile hostfile_read(const char *path);
 void hostfile_free(HostFile *file);
 
-/* Shares out blocks of ranks in proportion to slots. A host's block ends where the next one's begins, and
- * `host` may be one past the last. */
-int hostfile_first_rank(const HostFile *file, int host, int rank_count);
+/* Gives the hosts consecutive blocks of ranks, in proportion to their slots. */
+void hostfile_share_ranks(HostFile *file, int rank_count);
 
 #endif

@@ -129,6 +129,7 @@ static void start_host(Host *host, struct event_base *loop, const char *shell, s
 Hosts *hosts_start(struct event_base *loop, const Options *options, Output *errors, HostsHandlers handlers)
 {
     HostFile file = hostfile_read(options->hostfile);
+    hostfile_share_ranks(&file, options->processes);
     Hosts *hosts = require(calloc(1, sizeof *hosts + (size_t)file.count * sizeof(Host)));
     hosts->file = file;
     hosts->handlers = handlers;
@@ -136,13 +137,11 @@ Hosts *hosts_start(struct event_base *loop, const Options *options, Output *erro
 
     const char *usual_shell = options->remote_shell ? options->remote_shell : "ssh";
     struct evbuffer *job = remote_shell_describe_job(options->command);
-    for (int index = 0, first = 0, end; index < file.count; index++, first = end) {
-        end = hostfile_first_rank(&file, index + 1, options->processes);
-        if (end == first)
+    for (const HostEntry *entry = file.entries; entry < file.entries + file.count; entry++) {
+        if (entry->rank_count == 0)
             continue;
-        const HostEntry *entry = &file.entries[index];
         Host *host = &hosts->members[hosts->count++];
-        *host = (Host){.hosts = hosts, .name = entry->name, .first_rank = first, .rank_count = end - first};
+        *host = (Host){hosts, entry->name, entry->first_rank, .rank_count = entry->rank_count};
         start_host(host, loop, entry->shell ? entry->shell : usual_shell, job);
         output_add_source(errors, host->shell.stderr_fd);
     }

@@ -28,6 +28,11 @@ class HostFiles(RemoteJobTest):
                 options = ["++nodelist", self.hostfile(content), "++remote-shell", STUB_SHELL]
                 self.assertEqual(self.placement(*options, f"+p{len(expected.split())}"), expected)
 
+    def test_a_long_file(self):
+        path = self.hostfile(2 * "".join(f"n{number}\n" for number in range(30000)))
+        options = ["++nodelist", path, "++remote-shell", STUB_SHELL]
+        self.assertEqual(self.placement(*options, "+p3"), "n0 n10000 n20000")
+
     def test_the_file_may_name_the_shell(self):
         content = f"group main ++shell false\r\nhost a ++shell {STUB_SHELL} ++cpus 2\r\n"
         content += f"group main ++shell {STUB_SHELL}\r\nhost b\r\n"
