@@ -82,6 +82,8 @@ static char *describe(const Lines *expected, const Lines *found, size_t index, b
 
 char *compare_outputs(const Captured *expected, const Captured *found, bool any_order)
 {
+    if (expected->size == found->size && memcmp(expected->bytes, found->bytes, found->size) == 0)
+        return NULL;
     Lines a = split(expected, any_order), b = split(found, any_order);
     size_t index = 0;
     while (index < smaller(a.count, b.count) && order_lines(&a.lines[index], &b.lines[index]) == 0)
