@@ -8,4 +8,4 @@ FILE_TESTS = \
     tests/dist/gravity_test_formats.py tests/dist/gravity_test_hdf5.py tests/dist/gravity_test_readers.py \
     tests/dist/gravity_test_tools.py
 TESTS += tests/unit/files_fuzz $(FILE_TESTS)
-EXTRA_DIST += $(FILE_TESTS) tests/dist/gravity_formats.py tests/bench/files.py
+EXTRA_DIST += $(FILE_TESTS) tests/dist/gravity_formats.py

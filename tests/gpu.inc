@@ -26,10 +26,4 @@ if WITH_CUDA
 check_PROGRAMS += tests/gpu/on_card
 tests_gpu_on_card_SOURCES = $(GPU_SCENARIOS) tests/gpu/kernels.cu tests/gpu/on_card.c
 tests_gpu_on_card_LDADD = libwhimbrel.la $(CUDA_LIBS)
-
-## Built with the tests, but run by hand.
-check_PROGRAMS += tests/bench/batching
-tests_bench_batching_SOURCES = \
-    tests/bench/batching.c tests/bench/batching_kernel.cu tests/bench/batching_kernel.h tests/bench/timing.h
-tests_bench_batching_LDADD = libwhimbrel.la $(CUDA_LIBS)
 endif

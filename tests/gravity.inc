@@ -20,25 +20,19 @@ WHIMGRAV_TESTS = \
     tests/dist/gravity_test_benchmarks.py tests/dist/gravity_test_evolved.py tests/gpu/gravity.py
 EXTRA_DIST += $(WHIMGRAV_TESTS) tests/data/checkpoint-0 \
     tests/dist/gravity_exact.c tests/dist/gravity_exact.py tests/dist/gravity_shapes.py \
-    tests/dist/gravity_support.py \
-    tests/bench/gravity.py tests/bench/gravity_memory.py tests/bench/gravity_runs.py \
-    tests/bench/gravity_scaling.py tests/bench/gravity_sets.py tests/bench/gravity_substeps.py \
-    tests/bench/plot_errors.py
+    tests/dist/gravity_support.py
 TESTS += $(WHIMGRAV_TESTS)
 
 ## Gas.
 GAS_TESTS = tests/dist/gravity_test_gas.py tests/dist/gravity_test_gas_files.py \
     tests/dist/gravity_test_gas_search.py
 TESTS += $(GAS_TESTS)
-EXTRA_DIST += $(GAS_TESTS) tests/data/checkpoint-1 tests/dist/gas_equations.py tests/dist/gas_solutions.py \
-    tests/bench/gas.py tests/bench/gas_collapse.py
+EXTRA_DIST += $(GAS_TESTS) tests/data/checkpoint-1 tests/dist/gas_equations.py tests/dist/gas_solutions.py
 
 ## Periodic boxes.
 TESTS += tests/dist/gravity_test_periodic.py
-EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py \
-    tests/bench/gravity_periodic.py
+EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py
 
 ## Runs larger than the device, and several GPUs.
 TESTS += tests/dist/gravity_test_spilling.py tests/dist/gravity_test_traffic.py
-EXTRA_DIST += tests/dist/gravity_test_spilling.py tests/dist/gravity_test_traffic.py \
-    tests/bench/gravity_processes.py
+EXTRA_DIST += tests/dist/gravity_test_spilling.py tests/dist/gravity_test_traffic.py

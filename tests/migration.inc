@@ -38,10 +38,6 @@ tests_dist_checkpoint_refusals_LDADD = $(scenario_libs)
 check_PROGRAMS += tests/dist/checkpoint/world
 tests_dist_checkpoint_world_LDADD = libwhimbrel.la
 
-## Built with the tests, but run by hand.
-check_PROGRAMS += tests/bench/arrays
-tests_bench_arrays_LDADD = libwhimbrel.la
-
 migration_scripts = \
     tests/dist/arrays/test_arrays.sh \
     tests/dist/checkpoint/test_checkpoints.py \

@@ -1,4 +1,4 @@
-## Tests and benchmarks of the network.
+## Tests of the network.
 check_PROGRAMS += tests/unit/net/test_places
 tests_unit_net_test_places_CPPFLAGS = $(RUNTIME_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_net_test_places_LDADD = libruntime.la $(CHECK_LIBS)
@@ -15,9 +15,3 @@ network_scripts = \
     tests/dist/network/test_pinning.py
 TESTS += tests/unit/net/test_places $(network_scripts)
 EXTRA_DIST += $(network_scripts) tests/dist/network/network_jobs.py
-
-## Built with the tests, but run by hand.
-check_PROGRAMS += tests/bench/ucx
-tests_bench_ucx_CPPFLAGS = $(RUNTIME_CPPFLAGS)
-tests_bench_ucx_SOURCES = tests/bench/ucx.c tests/bench/timing.h runtime/net/bootstrap.c $(LAUNCHER_LINKS)
-tests_bench_ucx_LDADD = $(UCX_LIBS) $(PMIX_LIBS)

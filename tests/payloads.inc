@@ -4,9 +4,6 @@ EXTRA_DIST += tests/gpu/test_payloads.sh tests/gpu/card_payloads.sh tests/gpu/pa
 GPU_SCENARIOS += tests/gpu/payloads.c
 tests_gpu_on_test_device_SOURCES += tests/gpu/direct_ucx.c
 
-check_PROGRAMS += tests/bench/payloads
-tests_bench_payloads_LDADD = libwhimbrel.la
-
 ## The example that uses them.
 TESTS += tests/gpu/test_cloudwind.py tests/gpu/card_cloudwind.py
 EXTRA_DIST += tests/gpu/test_cloudwind.py tests/gpu/card_cloudwind.py tests/gpu/cloudwind_checks.py

@@ -53,10 +53,6 @@ check_PROGRAMS += tests/dist/runtime/outside
 tests_dist_runtime_outside_CPPFLAGS = $(RUNTIME_CPPFLAGS)
 tests_dist_runtime_outside_LDADD = tests/dist/runtime/libscenario.la libruntime.la
 
-## Built with the tests, but run by hand.
-check_PROGRAMS += tests/bench/runtime
-tests_bench_runtime_LDADD = libwhimbrel.la
-
 runtime_scripts = \
     tests/dist/runtime/test_layouts.py \
     tests/dist/runtime/test_losses.py \

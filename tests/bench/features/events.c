@@ -16,8 +16,8 @@ static void cancel_timers(int64_t n)
     WhimCollection cells = whim_array(Cell, 1);
     WhimTimerId *timers = whim_buffer_alloc((size_t)n * sizeof *timers);
     for (int64_t i = 0; i < n; i++)
-        timers[i] = whim_after((double)(1000 + scattered(i) % 1000),
-                               whim_callback(whim_at(cells, 0), cell_note, 0));
+        timers[i] =
+            whim_after((double)(1000 + scattered(i) % 1000), whim_callback(whim_at(cells, 0), cell_note, 0));
     for (int64_t i = 0; i < n; i++)
         whim_cancel_timer(timers[i]);
     whim_buffer_free(timers);

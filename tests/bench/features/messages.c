@@ -111,8 +111,9 @@ WHIM_METHOD(Branch, branch_grow, Branch)
     if (args->leaves == 1) {
         whim_send(args->counter, cell_note, &(WhimReply){});
     } else {
-        whim_spawn(branch_grow, &(Branch){args->leaves / 2, args->counter});
-        whim_spawn(branch_grow, &(Branch){args->leaves - args->leaves / 2, args->counter});
+        int64_t half = args->leaves / 2;
+        whim_spawn(branch_grow, &(Branch){half, args->counter});
+        whim_spawn(branch_grow, &(Branch){args->leaves - half, args->counter});
     }
     whim_end(self);
 }
