@@ -14,6 +14,7 @@ libruntime_la_SOURCES += \
     runtime/gpu/fence.c runtime/gpu/fence.h \
     runtime/gpu/journal.c runtime/gpu/journal.h \
     runtime/gpu/kernels.c runtime/gpu/kernels.h \
+    runtime/gpu/landing.c runtime/gpu/landing.h \
     runtime/gpu/packing.c \
     runtime/gpu/parcel.c runtime/gpu/parcel.h \
     runtime/gpu/payload.c \

@@ -1,7 +1,7 @@
 /* Fetching a parcel from another process. The receiver asks for a piece when it has a place for it, and the
  * sender serves the requests in turn. Each direction has its own few slots and a piece always has its place
  * waiting, so every slot comes free again whatever the others do. A slot stages its piece in pinned memory,
- * unless UCX can reach the device's. */
+ * unless UCX can reach the device's, or the sender can write to the receiver's landing (gpu/landing.h). */
 #ifndef WHIMBREL_GPU_COURIER_H
 #define WHIMBREL_GPU_COURIER_H
 
@@ -12,7 +12,7 @@ enum { LARGEST_PIECE = 1 << 20, SLOTS_EACH_WAY = 8 /* on each worker */ };
 /* Valid in any process. */
 typedef struct {
     Parcel *parcel;
-    size_t size;
+    size_t size, room; /* the second is for its copy */
     int32_t keeper; /* the number of the worker that serves its pieces */
     int32_t priority;
 } ParcelAddress;

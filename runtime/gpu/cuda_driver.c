@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 #include <hwloc/linux.h>
 #include <stdio.h>
+#include <string.h>
 
 /* CUDA keeps a call's status for the thread's next cudaGetLastError(). One that we handle ourselves must
  * not be taken there for the failure of a program's launch. */
@@ -162,6 +163,44 @@ static int release(MemoryKind kind, void *block)
     return (int)(kind == MEMORY_DEVICE ? cudaFree(block) : cudaFreeHost(block));
 }
 
+static_assert(sizeof(cudaIpcMemHandle_t) == sizeof(SharedHandle));
+
+static bool is_granted(cudaError_t status)
+{
+    return forget_if(status, status) == cudaSuccess;
+}
+
+static bool allocate_shared(size_t size, void **block, SharedHandle *handle)
+{
+    cudaIpcMemHandle_t own;
+    if (!is_granted(cudaMalloc(block, size)))
+        return false;
+    if (!is_granted(cudaIpcGetMemHandle(&own, *block))) {
+        (void)cudaFree(*block);
+        return false;
+    }
+    memcpy(handle, &own, sizeof own);
+    return true;
+}
+
+static void *map_shared(const SharedHandle *handle)
+{
+    cudaIpcMemHandle_t theirs;
+    memcpy(&theirs, handle, sizeof theirs);
+    void *mapped = nullptr;
+    return is_granted(cudaIpcOpenMemHandle(&mapped, theirs, cudaIpcMemLazyEnablePeerAccess)) ? mapped : nullptr;
+}
+
+static int unmap_shared(void *mapped)
+{
+    return (int)cudaIpcCloseMemHandle(mapped);
+}
+
+static int release_shared(void *block)
+{
+    return (int)cudaFree(block);
+}
+
 static int copy(void *stream, void *to, const void *from, size_t size)
 {
     return (int)cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, stream);
@@ -201,6 +240,10 @@ const GpuDriver gpu_built_in_driver = {
     .allocate_managed = allocate_managed,
     .prefetch = prefetch,
     .release = release,
+    .allocate_shared = allocate_shared,
+    .map_shared = map_shared,
+    .unmap_shared = unmap_shared,
+    .release_shared = release_shared,
     .copy = copy,
     .zero = zero,
     .call_host = call_host,

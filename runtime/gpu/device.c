@@ -102,6 +102,11 @@ WhimDevice *device_if_open(void)
     return device;
 }
 
+bool device_may_share_with(int rank)
+{
+    return gpu.options->transport != TRANSPORT_TCP && hwloc_bitmap_isset(gpu.machine->kin, (unsigned)rank);
+}
+
 const char *whim_device_name(const WhimDevice *device)
 {
     return device->facts.name;

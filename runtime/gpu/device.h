@@ -35,6 +35,9 @@ void device_configure(const Options *options, const Machine *machine);
 /* NULL if the program has not opened one. */
 WhimDevice *device_if_open(void);
 
+/* Whether that rank may be asked to map this one's device memory. */
+bool device_may_share_with(int rank);
+
 /* Makes the device current on this thread. Chares move between threads, so every call starts here. */
 const GpuDriver *device_enter(WhimDevice *device);
 

@@ -14,6 +14,11 @@ typedef struct {
     bool is_coherent; /* it works on the host's memory in place, as a GH200 does */
 } CardFacts;
 
+/* Names device memory to another process of the host. */
+typedef struct {
+    char bytes[64];
+} SharedHandle;
+
 /* Functions that return int give 0 for success, or else a status of the driver's own. */
 typedef struct {
     int not_ready;     /* a query's status while work remains */
@@ -48,6 +53,11 @@ typedef struct {
     int (*allocate_managed)(size_t size, int ordinal, void **block);
     int (*prefetch)(void *stream, const void *block, size_t size, int ordinal);
     int (*release)(MemoryKind kind, void *block);
+    /* Hosts and cards may refuse these two, which then give false and NULL. */
+    bool (*allocate_shared)(size_t size, void **block, SharedHandle *handle);
+    void *(*map_shared)(const SharedHandle *handle);
+    int (*unmap_shared)(void *mapped);
+    int (*release_shared)(void *block);
     int (*copy)(void *stream, void *to, const void *from, size_t size);
     int (*zero)(void *stream, void *block, size_t size);
 

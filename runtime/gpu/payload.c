@@ -43,9 +43,13 @@ static void dispatch_ticket(void *context)
     free(delivery);
 }
 
+/* A sender that rounds its blocks up, so that its pool can reuse them, spares the receiver's pool too. */
 static ParcelAddress address_here(Parcel *parcel, int32_t priority)
 {
-    return (ParcelAddress){parcel, parcel->proxy.size, place_number(worker_place(this_worker)), priority};
+    size_t size = parcel->proxy.size;
+    size_t room = block_pool_size_of(parcel->device->pools[MEMORY_DEVICE], parcel->block);
+    return (ParcelAddress){parcel, size, room / 2 <= size ? room : size,
+                           place_number(worker_place(this_worker)), priority};
 }
 
 static void dispatch_with_copy(Parcel *copy, void *context)

@@ -73,13 +73,15 @@ static const Host *host_of(const Blob *blobs, int rank)
 
 static Machine machine_of(const Blob *blobs, int rank)
 {
-    Machine machine = {};
+    Machine machine = {.kin = bitmap_of_cpu(rank)};
     size_t capacity = 0, view_capacity = 0;
     for (int other = 0; other < layout.rank_count; other++) {
         if (!hosts_share_cores(host_of(blobs, rank), host_of(blobs, other)))
             continue;
         if (other == rank)
             machine.own = machine.rank_count;
+        if (hosts_are_kin(host_of(blobs, rank), host_of(blobs, other)))
+            hwloc_bitmap_set(machine.kin, (unsigned)other);
         const Greeting *greeting = blobs[other].bytes;
         machine.masks =
             memory_reserve(machine.masks, &capacity, machine.rank_count + 1, sizeof(hwloc_bitmap_t));

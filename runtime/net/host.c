@@ -85,6 +85,12 @@ static bool may_open_each_others_files(const Host *one, const Host *other)
            one->user == other->user && one->group == other->group;
 }
 
+bool hosts_are_kin(const Host *one, const Host *other)
+{
+    return look_alike_to_ucx(one, other) && are_really_alike(one, other) &&
+           may_open_each_others_files(one, other);
+}
+
 Neighbourhood host_survey(const Host *own, const Host *hosts, int rank_count, int worker_count)
 {
     int neighbours = 0;

@@ -26,6 +26,8 @@ typedef struct {
 /* `host` must be zeroed. */
 void host_identify(Host *host);
 bool hosts_share_cores(const Host *one, const Host *other);
+/* Nothing stands between them: no namespace and no difference of user. */
+bool hosts_are_kin(const Host *one, const Host *other);
 /* `hosts` has one entry for each rank. */
 Neighbourhood host_survey(const Host *own, const Host *hosts, int rank_count, int worker_count);
 

@@ -37,6 +37,7 @@ hwloc_bitmap_t bitmap_of_cpus(const cpu_set_t *bits, size_t size)
 
 void machine_free(Machine *machine)
 {
+    hwloc_bitmap_free(machine->kin);
     for (int rank = 0; rank < machine->rank_count; rank++)
         hwloc_bitmap_free(machine->masks[rank]);
     free(machine->masks);

@@ -13,6 +13,7 @@ typedef struct Machine {
     int rank_count;
     int own;              /* this rank's position among them */
     uint64_t *card_views; /* equal for those that see the same GPUs */
+    hwloc_bitmap_t kin;   /* the numbers of those that are also in its container, under its user */
 } Machine;
 
 hwloc_bitmap_t bitmap_of_cpu(int cpu);

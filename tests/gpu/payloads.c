@@ -185,14 +185,32 @@ SCENARIO(payloads_of_any_size_go_round)
     expect_all_checked(depots, depots.size * COUNTS);
 }
 
-/* The one payload is larger than all the pinned memory that may serve it. */
-SCENARIO(long_payload_needs_little_pinned_memory)
+static void ship_long_payload(void)
 {
     WhimCollection depots = whim_node_group(Depot);
     WhimStream *stream = new_stream();
     ship(stream, whim_at(depots, depots.size - 1), (Goods){7, 17 * PIECE_VALUES + 3}, false);
     expect_all_checked(depots, 1);
     whim_stream_destroy(stream);
+}
+
+static size_t pinned_in_use(void)
+{
+    return whim_pinned_pool_statistics(whim_device(nullptr)).bytes_in_use;
+}
+
+/* The one payload is larger than all the pinned memory that may serve it. */
+SCENARIO(long_payload_needs_little_pinned_memory)
+{
+    ship_long_payload();
+    EXPECT(pinned_in_use() > 0);
+}
+
+/* Run it first. */
+SCENARIO(long_payload_lands_without_the_host)
+{
+    ship_long_payload();
+    EXPECT(pinned_in_use() == 0);
 }
 
 SCENARIO(copied_payload_may_be_overwritten)

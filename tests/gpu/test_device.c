@@ -6,10 +6,13 @@
 #include "timeline.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { SUCCESS, NOT_READY, OUT_OF_MEMORY, ILLEGAL_ACCESS, LAUNCH_REFUSED };
 enum { UNWRITTEN_BYTE = 0xA5, FIELD_SIZE = 64 };
@@ -247,6 +250,60 @@ static int release(MemoryKind kind, void *block)
     return count_handle(-1);
 }
 
+/* Shared memory is a file, which starts with this. Its handle is its path. */
+typedef struct {
+    size_t length;
+    int file;
+    max_align_t bytes[];
+} SharedFile;
+
+static SharedFile *map_file(int file, size_t length)
+{
+    SharedFile *shared = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    require(shared != MAP_FAILED && count_handle(+1) == SUCCESS, "cannot map shared memory");
+    return shared;
+}
+
+static SharedFile *file_around(void *block)
+{
+    return (SharedFile *)((char *)block - offsetof(SharedFile, bytes));
+}
+
+static bool allocate_shared(size_t size, void **block, SharedHandle *handle)
+{
+    size_t length = sizeof(SharedFile) + size;
+    int file = memfd_create("test device", MFD_CLOEXEC);
+    require(file >= 0 && ftruncate(file, (off_t)length) == 0, "cannot create shared memory");
+    SharedFile *shared = map_file(file, length);
+    *shared = (SharedFile){length, file};
+    *block = shared->bytes;
+    (void)snprintf(handle->bytes, sizeof handle->bytes, "/proc/%d/fd/%d", getpid(), file);
+    return true;
+}
+
+static void *map_shared(const SharedHandle *handle)
+{
+    if (getenv("TEST_UNSHARED"))
+        return nullptr;
+    int file = open(handle->bytes, O_RDWR | O_CLOEXEC);
+    require(file >= 0, "a handle names no memory");
+    SharedFile *shared = map_file(file, (size_t)lseek(file, 0, SEEK_END));
+    close(file);
+    return shared->bytes;
+}
+
+static int unmap_shared(void *mapped)
+{
+    munmap(file_around(mapped), file_around(mapped)->length);
+    return count_handle(-1);
+}
+
+static int release_shared(void *block)
+{
+    close(file_around(block)->file);
+    return unmap_shared(block);
+}
+
 static int queue(void *stream, void (*run)(const void *arguments), const void *arguments, size_t size)
 {
     int status = device_status();
@@ -321,6 +378,10 @@ static const GpuDriver test_driver = {
     .allocate_managed = allocate_managed,
     .prefetch = prefetch,
     .release = release,
+    .allocate_shared = allocate_shared,
+    .map_shared = map_shared,
+    .unmap_shared = unmap_shared,
+    .release_shared = release_shared,
     .copy = copy,
     .zero = zero,
     .call_host = call_host,

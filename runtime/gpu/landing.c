@@ -1,0 +1,136 @@
+#include "gpu/landing.h"
+
+#include "base/table.h"
+#include "core/worker.h"
+#include "gpu/device.h"
+#include "gpu/fault.h"
+#include "gpu/parcel.h"
+#include "gpu/stream.h"
+#include "object/steward.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* A process's landings lie outside its pool, so together they keep to this part of its budget. */
+enum { BUDGET_PER_LANDINGS = 64, LANDING_GRAIN = 64 << 10, LARGEST_LANDING = 32 << 20 };
+
+typedef struct {
+    WhimDevice *device;
+    enum { ACCESS_UNKNOWN, ACCESS_REFUSED, ACCESS_GRANTED } theirs; /* to this worker's landing */
+    bool is_tried;
+    void *mapped; /* their landing */
+} Neighbour;
+
+typedef struct {
+    WhimDevice *device;
+    Table neighbours; /* by worker number */
+    bool is_tried;
+    Landing own;
+    SharedHandle handle;
+} Landings;
+
+static thread_local Landings *landings;
+
+static void forget_neighbour(void *entry)
+{
+    Neighbour *neighbour = entry;
+    if (neighbour->mapped)
+        device_check(neighbour->device, device_enter(neighbour->device)->unmap_shared(neighbour->mapped),
+                     "unmapping another process's memory");
+    free(neighbour);
+}
+
+/* Only worker 0's thread outlives a job. */
+static void close_landings(void *context)
+{
+    Landings *closing = context;
+    table_clear(&closing->neighbours, forget_neighbour);
+    if (closing->own.memory)
+        device_check(closing->device, device_enter(closing->device)->release_shared(closing->own.memory),
+                     "releasing shared memory");
+    free(closing);
+    landings = nullptr;
+}
+
+static void open_landings(void)
+{
+    if (landings)
+        return;
+    landings = memory_zeroed(1, sizeof *landings);
+    landings->device = parcel_stream()->device;
+    whim_at_shutdown(close_landings, landings);
+}
+
+static Neighbour *neighbour_numbered(int number)
+{
+    TableKey key = {.minor = (uint64_t)number};
+    Neighbour *neighbour = table_find(&landings->neighbours, key);
+    if (!neighbour) {
+        neighbour = memory_alloc(sizeof *neighbour);
+        *neighbour = (Neighbour){.device = landings->device};
+        table_insert(&landings->neighbours, key, neighbour);
+    }
+    return neighbour;
+}
+
+static bool has_own_landing(void)
+{
+    if (!landings->is_tried) {
+        size_t size =
+            whim_device_budget(landings->device) / BUDGET_PER_LANDINGS / (size_t)layout.worker_count;
+        size = MIN(size / LANDING_GRAIN * LANDING_GRAIN, LARGEST_LANDING);
+        void *memory = nullptr;
+        if (size > 0 && device_enter(landings->device)->allocate_shared(size, &memory, &landings->handle))
+            landings->own = (Landing){memory, size};
+    }
+    landings->is_tried = true;
+    return landings->own.memory;
+}
+
+typedef struct {
+    int32_t owner, writer;
+    LandingAnswer *answer; /* this and the next mean nothing to the writer */
+    void *context;
+    uint64_t is_mapped;
+    SharedHandle handle;
+} Offer;
+
+WHIM_METHOD(WhimSteward, whim_landing_answer, Offer)
+{
+    neighbour_numbered(args->writer)->theirs = args->is_mapped ? ACCESS_GRANTED : ACCESS_REFUSED;
+    landing_offer(args->writer, args->answer, args->context);
+}
+
+/* An offer is repeated until its answer is back. */
+WHIM_METHOD(WhimSteward, whim_landing_map, Offer)
+{
+    open_landings();
+    Neighbour *owner = neighbour_numbered(args->owner);
+    if (!owner->is_tried)
+        owner->mapped = device_enter(landings->device)->map_shared(&args->handle);
+    owner->is_tried = true;
+    Offer answered = *args;
+    answered.is_mapped = owner->mapped != nullptr;
+    whim_send(whim_at(stewards(), args->owner), whim_landing_answer, &answered);
+}
+
+void landing_offer(int writer, LandingAnswer *answer, void *context)
+{
+    open_landings();
+    if (!device_may_share_with(place_numbered(writer).rank) || !has_own_landing()) {
+        answer(nullptr, context);
+        return;
+    }
+    const Neighbour *neighbour = neighbour_numbered(writer);
+    if (neighbour->theirs != ACCESS_UNKNOWN) {
+        answer(neighbour->theirs == ACCESS_GRANTED ? &landings->own : nullptr, context);
+        return;
+    }
+    Offer offer = {place_number(worker_place(this_worker)), writer, answer, context, false, landings->handle};
+    whim_send(whim_at(stewards(), writer), whim_landing_map, &offer);
+}
+
+char *landing_of(int owner)
+{
+    return neighbour_numbered(owner)->mapped;
+}
