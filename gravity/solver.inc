@@ -9,7 +9,7 @@ libsolver_la_SOURCES = \
     gravity/cpu/interact.h gravity/cpu/select.c \
     gravity/cpu/sort.c gravity/cpu/tile.h gravity/cpu/vector.h \
     gravity/engine/backend.h gravity/engine/domain.c gravity/engine/engine.c gravity/engine/engine.h \
-    gravity/engine/evaluate.c gravity/engine/flow.c gravity/engine/memory.c gravity/engine/particles.c \
+    gravity/engine/evaluate.c gravity/engine/flow.c gravity/engine/mail.c gravity/engine/memory.c gravity/engine/particles.c \
     gravity/engine/remote.c gravity/engine/report.h gravity/engine/state.h gravity/engine/tree.c \
     gravity/kernel/all.h gravity/kernel/build.h gravity/kernel/integrate.h gravity/kernel/order.h \
     gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \

@@ -48,7 +48,7 @@ typedef void CpuLoops(Backend *backend, Kernel kernel, const Scene *scene, uint3
 CpuLoops cpu_run_avx2, cpu_run_portable;
 CpuLoops cpu_run_lanes_avx512, cpu_run_lanes_avx2, cpu_run_lanes_portable;
 
-void cpu_select(Backend *backend, const Scene *scene);
+void cpu_select(Backend *backend, const Scene *scene, uint32_t *count);
 uint32_t cpu_sort(Backend *backend, const Scene *scene, uint32_t needless_bits);
 
 /* Never NULL; release it with free. */

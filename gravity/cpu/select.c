@@ -27,18 +27,18 @@ static void list_marks(void *context, Chunk chunk)
         *next++ = (uint32_t)(mark - marks);
 }
 
-void cpu_select(WHIM_UNUSED Backend *backend, const Scene *scene)
+void cpu_select(WHIM_UNUSED Backend *backend, const Scene *scene, uint32_t *count)
 {
     enum { MARKS_PER_CHUNK = 1 << 15 };
     uint32_t chunks = chunk_count(scene->count, MARKS_PER_CHUNK), total = 0;
     Selection selection = {scene, cpu_allocate(chunks * sizeof(uint32_t))};
     cpu_for_chunks(scene->count, MARKS_PER_CHUNK, count_marks, &selection);
     for (uint32_t chunk = 0; chunk < chunks; chunk++) {
-        uint32_t count = selection.starts[chunk];
+        uint32_t marks = selection.starts[chunk];
         selection.starts[chunk] = total;
-        total += count;
+        total += marks;
     }
     cpu_for_chunks(scene->count, MARKS_PER_CHUNK, list_marks, &selection);
-    scene->status->fork_count = total;
+    *count = total;
     free(selection.starts);
 }

@@ -153,9 +153,9 @@ static uint32_t sort(Backend *self, const Scene *scene, uint32_t needless_bits)
     return needless_bits;
 }
 
-static void select_marked(Backend *self, const Scene *scene)
+static void select_marked(Backend *self, const Scene *scene, uint32_t *count)
 {
-    cuda_launch_select(stream_of(self), scene);
+    cuda_launch_select(stream_of(self), scene, count);
 }
 
 static void summarise(Backend *self, const Scene *scene)
@@ -362,6 +362,7 @@ Backend *cuda_backend_create(const char **why_not)
     *self = (CudaBackend){.device = device,
                           .tracks = {stream},
                           .base = {.status = whim_pinned_alloc(stream, sizeof(Status)),
+                                   .stream = stream,
                                    .budget = whim_device_budget(device),
                                    .destroy = destroy,
                                    .allocate = allocate,

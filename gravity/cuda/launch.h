@@ -88,7 +88,7 @@ static inline uint32_t walkers_for(const Scene *scene)
 const char *cuda_check_kernels(WhimStream *stream);
 void cuda_launch_kernel(WhimStream *stream, Kernel kernel, const Scene *scene, uint32_t count);
 void cuda_launch_sort(WhimStream *stream, const Scene *scene, uint32_t needless_bits);
-void cuda_launch_select(WhimStream *stream, const Scene *scene);
+void cuda_launch_select(WhimStream *stream, const Scene *scene, uint32_t *count);
 void cuda_launch_walk(WhimStream *stream, const Scene *scene, const Pass *pass);
 void cuda_launch_fetch(WhimStream *stream, const Scene *scene, const Pass *pass, const Depot *depot);
 

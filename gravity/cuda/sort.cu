@@ -46,10 +46,10 @@ void cuda_launch_sort(WhimStream *stream, const Scene *scene, uint32_t needless_
     });
 }
 
-void cuda_launch_select(WhimStream *stream, const Scene *scene)
+void cuda_launch_select(WhimStream *stream, const Scene *scene, uint32_t *count)
 {
     run_with_scratch(stream, "select", scene->room, [&](void *scratch, size_t &size, cudaStream_t native) {
         return cub::DeviceSelect::Flagged(scratch, size, thrust::counting_iterator<uint32_t>(0), scene->marks,
-                                          scene->order, &scene->status->fork_count, scene->count, native);
+                                          scene->order, count, scene->count, native);
     });
 }

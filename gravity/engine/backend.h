@@ -29,9 +29,10 @@ constexpr size_t LEAST_BUDGET = 1 << 20;
 typedef struct Backend Backend;
 struct Backend {
     char name[160];
-    Status *status;    /* host memory that the back end can copy to quickly */
-    bool settles_ties; /* its sort puts equal keys in the order of kernel/order.h */
-    size_t budget;     /* of device memory */
+    Status *status;     /* host memory that the back end can copy to quickly */
+    WhimStream *stream; /* of the kernels; NULL on a CPU */
+    bool settles_ties;  /* its sort puts equal keys in the order of kernel/order.h */
+    size_t budget;      /* of device memory */
     void (*destroy)(Backend *self);
 
     /* A full device gives the host's memory instead. Zero bytes are allowed, and so is an empty store. */
@@ -48,8 +49,8 @@ struct Backend {
     /* A stable sort of `keys` with `order`, into their spares. It may overwrite the originals and use the
      * room. It may pass over the given number of low bits, and returns how many it did. */
     uint32_t (*sort)(Backend *self, const Scene *scene, uint32_t needless_bits);
-    /* Lists the places with a mark in `order`, ascending, and counts them as the status's forks. */
-    void (*select)(Backend *self, const Scene *scene);
+    /* Lists the places with a mark in `order`, ascending, and counts them in back-end memory. */
+    void (*select)(Backend *self, const Scene *scene, uint32_t *count);
     /* The upward pass of kernel/summarise.h. With a stretch, its share; they must come in order. */
     void (*summarise)(Backend *self, const Scene *scene);
     /* The pull of `sources` on the particles that want forces. It may use the room. Needs a

@@ -2,10 +2,10 @@
 #include "engine/analysis.h"
 #include "engine/search.h"
 
-static Parcel answer_with(Engine *self, Kernel kernel, Parcel probes, size_t floats_each)
+static Parcel answer_with(Engine *self, Kernel kernel, int rank, Parcel probes, size_t floats_each)
 {
     Search *search = &self->scene.search, at_home = *search;
-    Parcel answers = engine_admit_visitors(self, probes, floats_each * sizeof(float));
+    Parcel answers = engine_admit_visitors(self, rank, probes, floats_each * sizeof(float));
     engine_run(self, kernel, search->target_count);
     engine_copy(self, answers.data, search->findings, answers.size);
     *search = at_home;
@@ -36,9 +36,9 @@ static void sum_at_home(Engine *self)
     engine_run(self, KERNEL_sum_density, search->target_count);
 }
 
-static Parcel sum_for_visitors(Engine *self, WHIM_UNUSED int rank, Parcel probes)
+static Parcel sum_for_visitors(Engine *self, int rank, Parcel probes)
 {
-    return answer_with(self, KERNEL_sum_density, probes, 1);
+    return answer_with(self, KERNEL_sum_density, rank, probes, 1);
 }
 
 static void merge_sums(Engine *self, Parcel probes, Parcel answers)
@@ -72,9 +72,10 @@ static void find_nearest_at_home(Engine *self)
     engine_run(self, nearest_kernel(search), search->target_count);
 }
 
-static Parcel find_nearest_for_visitors(Engine *self, WHIM_UNUSED int rank, Parcel probes)
+static Parcel find_nearest_for_visitors(Engine *self, int rank, Parcel probes)
 {
-    return answer_with(self, nearest_kernel(&self->scene.search), probes, self->scene.search.neighbours);
+    return answer_with(self, nearest_kernel(&self->scene.search), rank, probes,
+                       self->scene.search.neighbours);
 }
 
 static void merge_distances(Engine *self, Parcel probes, Parcel answers)
@@ -89,7 +90,8 @@ static void end_reaches(Engine *self)
 
 void engine_find_reaches(Engine *self, Step next)
 {
-    static const Errand errand = {.work_at_home = find_nearest_at_home,
+    static const Errand errand = {.finds_distances = true,
+                                  .work_at_home = find_nearest_at_home,
                                   .answer = find_nearest_for_visitors,
                                   .take_answers = merge_distances,
                                   .finish = end_reaches};

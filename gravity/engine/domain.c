@@ -88,13 +88,6 @@ static void extract(Engine *self, const KeyRange *ranges, size_t count, int kept
     engine_then(self, download_located);
 }
 
-static Parcel take_extract(Engine *self, size_t range)
-{
-    Parcel parcel = self->extracts.items[range];
-    self->extracts.items[range] = (Parcel){0};
-    return parcel;
-}
-
 static void end_extraction(Engine *self)
 {
     parcels_free(&self->extracts);
@@ -118,7 +111,7 @@ static void send_departures(Engine *self)
 {
     for (int rank = 0; rank < whim_rank_count(); rank++)
         if (rank != whim_rank())
-            engine_mail(self, rank, MAIL_PARTICLES, take_extract(self, (size_t)rank));
+            engine_mail(self, rank, MAIL_PARTICLES, parcels_take(&self->extracts, (size_t)rank));
     engine_await_mail(self, MAIL_PARTICLES, absorb_arrivals);
 }
 
@@ -131,7 +124,7 @@ static void extract_departures(Engine *self)
 static void sort_leavers(Engine *self)
 {
     Scene *scene = &self->scene;
-    uint32_t count = scene->count, leavers = count > 0 ? self->backend->status->fork_count : 0;
+    uint32_t count = scene->count, leavers = count > 0 ? self->backend->status->leavers : 0;
     if (leavers > count / PARTICLES_PER_LEAVER) {
         engine_sort(self, 0);
     } else {
@@ -148,7 +141,7 @@ static void find_leavers(Engine *self, const KeyRange *kept)
     engine_set_ranges(self, kept, 1);
     engine_run(self, KERNEL_mark_leaver, self->scene.count);
     if (self->scene.count > 0)
-        engine_select(self);
+        engine_select(self, &self->scene.status->leavers);
     engine_then(self, sort_leavers);
 }
 
@@ -177,7 +170,7 @@ static void answer_pieces(Engine *self)
 {
     const ParticleRequest *requests = whim_batch_requests(self->batch);
     for (size_t index = 0; index < whim_batch_count(self->batch); index++) {
-        Parcel parcel = take_extract(self, index);
+        Parcel parcel = parcels_take(&self->extracts, index);
         whim_reply_buffer(requests[index].reply, parcel.data, parcel.size);
     }
     whim_batch_complete(self->batch, NULL, 0);

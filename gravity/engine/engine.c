@@ -2,6 +2,7 @@
 #include "engine/state.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void engine_destroy(void *chare)
 {
@@ -10,11 +11,12 @@ static void engine_destroy(void *chare)
         return;
     for (int name = 0; name < STORE_COUNT; name++)
         self->backend->release(self->backend, self->stores[name]);
-    self->backend->destroy(self->backend);
     for (int kind = 0; kind < MAIL_KINDS; kind++)
         parcels_free(&self->mailboxes[kind].parcels);
     parcels_free(&self->spent);
     parcels_free(&self->joining);
+    self->backend->destroy(self->backend);
+    whim_buffer_free(self->mail_rooms);
     whim_buffer_free(self->shares.data);
     whim_batcher_destroy(self->force_requests);
     whim_batcher_destroy(self->particle_requests);
@@ -36,6 +38,8 @@ static void furnish(Engine *self)
     engine_clear_status(self, 0, sizeof(Status));
 
     engine_clear_accounts(self);
+    size_t size = (size_t)whim_rank_count() * sizeof *self->mail_rooms;
+    self->mail_rooms = memset(whim_buffer_alloc(size), 0, size);
 
     power_form_compute(&self->power_form);
     self->scene.power_form = &self->power_form;

@@ -1,4 +1,4 @@
-/* How a command moves from step to step: the back end's completions, and mail between the engines. */
+/* How a command moves from step to step on the back end's completions, and how it ends. */
 #include "engine/state.h"
 
 #define KERNEL_PHASE(loop, function, phase) PHASE_##phase,
@@ -46,60 +46,4 @@ void engine_report(Engine *self)
         self->report.summed_seconds += self->report.seconds[phase];
     whim_contribute(self, &merge_reports, &self->report, 1, self->done);
     self->report = (Report){.tally = tally_empty()};
-}
-
-static Mailbox *mailbox(Engine *self, Mail kind)
-{
-    Mailbox *box = &self->mailboxes[kind];
-    while (box->parcels.count < (size_t)whim_rank_count())
-        parcels_add(&box->parcels, (Parcel){0});
-    return box;
-}
-
-static void proceed_if_full(Engine *self, Mailbox *box)
-{
-    Step next = box->when_full;
-    if (!next || box->arrived < whim_rank_count() - 1)
-        return;
-    box->when_full = NULL;
-    box->arrived = 0;
-    next(self);
-}
-
-typedef struct {
-    Mail kind;
-    int sender;
-} Envelope;
-
-WHIM_METHOD(Engine, engine_receive, Envelope)
-{
-    Mailbox *box = mailbox(self, args->kind);
-    size_t size = whim_data_size(args);
-    box->parcels.items[args->sender] = (Parcel){whim_take_data(args), size};
-    box->arrived++;
-    proceed_if_full(self, box);
-}
-
-void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel)
-{
-    Traffic *traffic = &self->report.traffic;
-    traffic->particles += kind == MAIL_PARTICLES ? parcel.size : 0;
-    traffic->outlines += kind == MAIL_OUTLINES ? parcel.size : 0;
-    traffic->trees += kind == MAIL_TREES ? parcel.size : 0;
-    whim_send(whim_at(whim_self(self).collection, rank), engine_receive, &(Envelope){kind, whim_rank()},
-              .buffer = parcel.data, .size = parcel.size);
-}
-
-void engine_await_mail(Engine *self, Mail kind, Step next)
-{
-    Mailbox *box = mailbox(self, kind);
-    box->when_full = next;
-    proceed_if_full(self, box);
-}
-
-Parcels engine_take_mail(Engine *self, Mail kind)
-{
-    Parcels parcels = mailbox(self, kind)->parcels;
-    self->mailboxes[kind].parcels = (Parcels){0};
-    return parcels;
 }

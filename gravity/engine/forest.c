@@ -1,7 +1,8 @@
 #include "engine/forest.h"
 
-/* A copy in a parcel: this header, then the cells, their moments, the bodies and the lattice's moments. */
-typedef struct __attribute__((aligned(16))) {
+/* A copy in a parcel: the cells, which its label counts, their moments, the bodies and the lattice's moments.
+ */
+typedef struct {
     size_t cells, bodies;
 } ForestSize;
 
@@ -28,12 +29,17 @@ static size_t even(size_t cells)
     return cells + cells % 2;
 }
 
-static Forest new_forest(Engine *self, ForestSize size, size_t roots)
+static void check_size(const Engine *self, ForestSize size)
 {
     if (size.cells > MOST_COPIES || size.bodies > MOST_COPIES ||
         self->backend->status->flags & FLAG_TOO_MANY_COPIES)
         whim_abort("one process needs too many cells or particles from the others or from periodic images; "
                    "lower the softening or use more processes");
+}
+
+static Forest new_forest(Engine *self, ForestSize size, size_t roots)
+{
+    check_size(self, size);
     size.cells = even(size.cells);
     size_t bytes = bytes_for(self, (ForestSize){size.cells, 0});
     Forest forest = forest_in(self, engine_store(self, STORE_FOREST, bytes + 1), size, roots);
@@ -52,23 +58,29 @@ void engine_prune(Engine *self, bool is_own)
     engine_run(self, KERNEL_open_for_copy, CELL_ROOM(scene));
 }
 
-Parcel engine_export_copy(Engine *self)
+Parcel engine_export_copy(Engine *self, int rank)
 {
     Scene *scene = &self->scene;
     const Status *status = self->backend->status;
     ForestSize size = {(size_t)IMAGE_COUNT(scene) + status->written_cells, status->written_bodies};
-    scene->pruned = new_forest(self, size, IMAGE_COUNT(scene));
-    engine_run(self, KERNEL_fill_copy, self->cell_count);
+    check_size(self, size);
+    size_t bytes = bytes_for(self, size), whole = bytes + engine_lattice_size(self);
+    Parcel parcel = rank == whim_rank() ? parcel_alloc(whole) : engine_parcel_for(self, rank, whole);
+    parcel.label = (uint32_t)size.cells;
 
-    Parcel parcel = parcel_alloc(sizeof size + bytes_for(self, size) + engine_lattice_size(self));
-    ForestSize *header = parcel.data;
-    *header = size;
-    Forest to = forest_in(self, header + 1, size, 0);
-    engine_copy(self, to.cells, scene->pruned.cells, size.cells * sizeof(Cell));
-    engine_copy(self, to.moments, scene->pruned.moments, moments_size(self, size.cells));
-    engine_copy(self, to.bodies, scene->pruned.bodies, size.bodies * sizeof(Body));
-    engine_copy(self, to.bodies + size.bodies, scene->lattice.rows, engine_lattice_size(self));
+    bool is_in_reach = parcel.stream == self->backend->stream;
+    void *block = is_in_reach ? parcel.data : engine_store(self, STORE_FOREST, bytes);
+    scene->pruned = forest_in(self, block, size, IMAGE_COUNT(scene));
+    engine_run(self, KERNEL_fill_copy, self->cell_count);
+    engine_copy(self, parcel.data, block, is_in_reach ? 0 : bytes);
+    engine_copy(self, (char *)parcel.data + bytes, scene->lattice.rows, engine_lattice_size(self));
     return parcel;
+}
+
+static ForestSize size_of_copy(const Engine *self, Parcel parcel)
+{
+    size_t rest = parcel.size - bytes_for(self, (ForestSize){parcel.label, 0}) - engine_lattice_size(self);
+    return (ForestSize){parcel.label, rest / sizeof(Body)};
 }
 
 static void place_cells(Engine *self, size_t to, const Forest *copy, size_t from, size_t count)
@@ -80,20 +92,20 @@ static void place_cells(Engine *self, size_t to, const Forest *copy, size_t from
 }
 
 /* The roots join the other roots; the rest goes at `end`, which moves on. */
-static void graft(Engine *self, ForestSize *header, ForestSize *end)
+static void graft(Engine *self, Parcel parcel, ForestSize *end)
 {
     Forest *forest = &self->scene.sources;
-    Forest copy = forest_in(self, header + 1, *header, IMAGE_COUNT(&self->scene));
-    for (Cell *cell = copy.cells; cell < copy.cells + header->cells; cell++)
-        if (cell->link != NOWHERE)
-            cell->link += (uint32_t)(is_leaf(cell) ? end->bodies : end->cells - copy.root_count);
+    ForestSize size = size_of_copy(self, parcel);
+    Forest copy = forest_in(self, parcel.data, size, IMAGE_COUNT(&self->scene));
     place_cells(self, forest->root_count, &copy, 0, copy.root_count);
-    place_cells(self, end->cells, &copy, copy.root_count, header->cells - copy.root_count);
-    engine_copy(self, forest->bodies + end->bodies, copy.bodies, header->bodies * sizeof(Body));
-    engine_add_to_lattice(self, (const double *)(copy.bodies + header->bodies));
+    place_cells(self, end->cells, &copy, copy.root_count, size.cells - copy.root_count);
+    engine_copy(self, forest->bodies + end->bodies, copy.bodies, size.bodies * sizeof(Body));
+    engine_add_to_lattice(self, (const double *)(copy.bodies + size.bodies));
+    self->scene.graft = (Graft){forest->root_count, (uint32_t)end->cells, (uint32_t)end->bodies};
+    engine_run(self, KERNEL_relink_graft, (uint32_t)size.cells);
     forest->root_count += copy.root_count;
-    end->cells += header->cells - copy.root_count;
-    end->bodies += header->bodies;
+    end->cells += size.cells - copy.root_count;
+    end->bodies += size.bodies;
 }
 
 /* Its cells follow `roots` of them. */
@@ -115,11 +127,11 @@ void engine_plant_sources(Engine *self)
     size_t roots = own_roots;
     ForestSize remote = {0};
     for (size_t rank = 0; rank < mail.count; rank++) {
-        const ForestSize *header = mail.items[rank].data;
         if (mail.items[rank].size > 0) {
+            ForestSize size = size_of_copy(self, mail.items[rank]);
             roots += images;
-            remote.cells += header->cells - images;
-            remote.bodies += header->bodies;
+            remote.cells += size.cells - images;
+            remote.bodies += size.bodies;
         }
     }
     ForestSize end = {even(roots), 0};
@@ -133,9 +145,8 @@ void engine_plant_sources(Engine *self)
         plant_own_copy(self, even(roots));
     for (size_t rank = 0; rank < mail.count; rank++) {
         if (mail.items[rank].size > 0)
-            graft(self, mail.items[rank].data, &end);
-        parcels_add(&self->spent, mail.items[rank]);
-        mail.items[rank] = (Parcel){0};
+            graft(self, mail.items[rank], &end);
+        parcels_add(&self->spent, parcels_take(&mail, rank));
     }
     parcels_free(&mail);
 }

@@ -6,8 +6,8 @@
 
 /* Finds what the scene's outline needs of this process's tree. The rest must wait for the status. */
 void engine_prune(Engine *self, bool is_own);
-/* Queues the copy for another process into a new parcel. */
-Parcel engine_export_copy(Engine *self);
+/* Queues the copy into a new parcel. This process's own rank stands for several others. */
+Parcel engine_export_copy(Engine *self, int rank);
 /* Makes the copies in the mail the scene's sources, after this process's own in a periodic box. */
 void engine_plant_sources(Engine *self);
 

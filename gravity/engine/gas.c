@@ -24,11 +24,11 @@ static void run_on_targets(Engine *self, Kernel kernel)
     engine_run(self, kernel, self->scene.search.target_count);
 }
 
-static Parcel sum_for_visitors(Engine *self, Kernel kernel, Parcel probes)
+static Parcel sum_for_visitors(Engine *self, Kernel kernel, int rank, Parcel probes)
 {
     Search at_home = self->scene.search;
     Sums *own_sums = self->scene.gas.sums;
-    Parcel answers = engine_admit_visitors(self, probes, sizeof(Sums));
+    Parcel answers = engine_admit_visitors(self, rank, probes, sizeof(Sums));
     self->scene.gas.sums = (Sums *)self->scene.search.findings;
     run_on_targets(self, kernel);
     engine_copy(self, answers.data, self->scene.gas.sums, answers.size);
@@ -52,9 +52,9 @@ static void push_at_home(Engine *self)
     run_on_targets(self, KERNEL_sum_gas_forces);
 }
 
-static Parcel push_visitors(Engine *self, WHIM_UNUSED int rank, Parcel probes)
+static Parcel push_visitors(Engine *self, int rank, Parcel probes)
 {
-    return sum_for_visitors(self, KERNEL_sum_gas_forces, probes);
+    return sum_for_visitors(self, KERNEL_sum_gas_forces, rank, probes);
 }
 
 static void merge_forces(Engine *self, Parcel probes, Parcel answers)
@@ -81,9 +81,9 @@ static void weigh_at_home(Engine *self)
     run_on_targets(self, KERNEL_sum_gas_density);
 }
 
-static Parcel weigh_visitors(Engine *self, WHIM_UNUSED int rank, Parcel probes)
+static Parcel weigh_visitors(Engine *self, int rank, Parcel probes)
 {
-    return sum_for_visitors(self, KERNEL_sum_gas_density, probes);
+    return sum_for_visitors(self, KERNEL_sum_gas_density, rank, probes);
 }
 
 static void merge_densities(Engine *self, Parcel probes, Parcel answers)
@@ -176,16 +176,12 @@ static void confirm_targets(Engine *self)
     measure(self);
 }
 
-/* The back end lists marked places as it does for the tree's forks, whose count must stay. */
 static void list_targets(Engine *self)
 {
     CLEAR_STATUS_FROM(self, active_gas, unsettled_gas);
     if (self->scene.count > 0) {
-        Scene listing = self->scene;
-        listing.status = engine_store(self, STORE_SPARE_STATUS, sizeof(Status));
         engine_run(self, KERNEL_mark_gas_target, self->scene.count);
-        self->backend->select(self->backend, &listing);
-        engine_copy(self, &self->scene.status->active_gas, &listing.status->fork_count, sizeof(uint32_t));
+        self->backend->select(self->backend, &self->scene, &self->scene.status->active_gas);
     }
     engine_then(self, confirm_targets);
 }

@@ -25,7 +25,7 @@ static inline size_t record_size(const Engine *self)
 /* gas_records.c */
 /* At the start of a drift. */
 void engine_adopt_gas_rule(Engine *self, const EngineDrift *drift);
-/* Starts an array for `count`. The range's last `moved` come first, and its others keep their places. */
+/* Makes room for `count`. The range's last `moved` come first, and its others keep their places. */
 void engine_keep_gas(Engine *self, IndexRange kept, size_t moved, size_t count);
 /* Queues the copy of a parcel's Gas to the given particle and those after it. */
 void engine_upload_gas(Engine *self, size_t first, Parcel parcel);

@@ -27,6 +27,10 @@ void engine_keep_gas(Engine *self, IndexRange kept, size_t moved, size_t count)
     GasScene *gas = &self->scene.gas;
     if (!has_gas(self))
         return;
+    if (moved <= kept.begin && count * sizeof(Gas) < self->stores[STORE_GAS].size) {
+        engine_copy(self, gas->now, gas->now + kept.end - moved, moved * sizeof(Gas));
+        return;
+    }
     gas->spare = engine_store(self, STORE_SPARE_GAS, GREATER(count, 1) * sizeof(Gas));
     if (kept.end > kept.begin) {
         engine_copy(self, gas->spare, gas->now + kept.end - moved, moved * sizeof(Gas));

@@ -53,9 +53,9 @@ static Parcel bond_with_visitors(Engine *self, int rank, Parcel probes)
         links[at] =
             (Link){{fragment_name(rank, bonds[at].label), fragment_name(whim_rank(), bonds[at].root)}};
     }
-    parcels_add(&grouping->links, (Parcel){links, count * sizeof *links});
+    parcels_add(&grouping->links, (Parcel){.data = links, .size = count * sizeof *links});
     whim_buffer_free(probes.data);
-    return (Parcel){bonds, count * sizeof *bonds};
+    return (Parcel){.data = bonds, .size = count * sizeof *bonds};
 }
 
 static void take_bonds(Engine *self, Parcel probes, Parcel answers)

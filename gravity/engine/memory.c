@@ -71,7 +71,7 @@ void engine_set_ranges(Engine *self, const KeyRange *ranges, size_t count)
 
 Parcel parcel_alloc(size_t size)
 {
-    return (Parcel){whim_buffer_alloc(size), size};
+    return (Parcel){.data = whim_buffer_alloc(size), .size = size};
 }
 
 Parcel parcel_copy(const void *data, size_t size)
@@ -93,10 +93,22 @@ void parcels_add(Parcels *parcels, Parcel parcel)
     parcels->items[parcels->count++] = parcel;
 }
 
+Parcel parcels_take(Parcels *parcels, size_t index)
+{
+    Parcel parcel = parcels->items[index];
+    parcels->items[index] = (Parcel){};
+    return parcel;
+}
+
 void parcels_free(Parcels *parcels)
 {
-    for (size_t index = 0; index < parcels->count; index++)
-        whim_buffer_free(parcels->items[index].data);
+    for (size_t index = 0; index < parcels->count; index++) {
+        const Parcel *parcel = &parcels->items[index];
+        if (parcel->stream)
+            whim_device_free_private(parcel->stream, parcel->data);
+        else
+            whim_buffer_free(parcel->data);
+    }
     free(parcels->items);
     *parcels = (Parcels){0};
 }

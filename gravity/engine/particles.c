@@ -103,12 +103,12 @@ void engine_absorb(Engine *self, IndexRange kept, Parcels *parcels)
     if (filled != scene->count || filled != count) {
         keep_range(self, kept, count);
         for (size_t index = 0, arrived = 0; index < parcels->count; index++) {
-            Parcel *parcel = &parcels->items[index];
-            size_t records = parcel->size / record_size(self);
-            engine_upload_gas(self, filled + arrived, *parcel);
-            engine_upload(self, scene->transit + arrived, (Parcel){parcel->data, records * sizeof(Particle)});
+            Parcel parcel = parcels_take(parcels, index);
+            size_t records = parcel.size / record_size(self);
+            engine_upload_gas(self, filled + arrived, parcel);
+            parcel.size = records * sizeof(Particle);
+            engine_upload(self, scene->transit + arrived, parcel);
             arrived += records;
-            *parcel = (Parcel){0};
         }
         scene->transit_first = filled;
         engine_run(self, KERNEL_unpack_particle, scene->count - filled);
@@ -142,10 +142,10 @@ static void make_room_for_sort(Engine *self)
         self->scene.room = engine_workspace(self);
 }
 
-void engine_select(Engine *self)
+void engine_select(Engine *self, uint32_t *count)
 {
     make_room_for_sort(self);
-    self->backend->select(self->backend, &self->scene);
+    self->backend->select(self->backend, &self->scene, count);
     engine_empty_room(self);
 }
 
@@ -209,7 +209,7 @@ void engine_sort(Engine *self, uint32_t needless_bits)
 WHIM_METHOD(Engine, engine_add, EngineAdd)
 {
     size_t size = whim_data_size(args);
-    parcels_add(&self->joining, (Parcel){whim_take_data(args), size});
+    parcels_add(&self->joining, (Parcel){.data = whim_take_data(args), .size = size});
     whim_reply(args->done, NULL, 0);
 }
 

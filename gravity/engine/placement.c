@@ -101,12 +101,23 @@ static void drop_store(Engine *self, StoreName name)
     self->stores[name] = (Store){};
 }
 
+/* Several parcels may be under way to and from each near process. */
+static size_t mail_room_in(size_t spare)
+{
+    constexpr size_t PARCELS_PER_PEER = 8;
+    constexpr int MOST_NEAR_PEERS = 64;
+    return spare / PARCELS_PER_PEER / (size_t)LESSER(whim_rank_count(), MOST_NEAR_PEERS);
+}
+
 void engine_plan_memory(Engine *self, size_t count)
 {
     self->planned_count = count;
-    if (self->scene.period > 0) /* as the first evaluation will say */
-        self->scene.grade = GREATER(self->scene.grade, GRADE_FINE);
-    if (self->spills || resident_need(self, count) <= usable_budget(self))
+    self->scene.grade = GREATER(self->scene.grade, least_grade_for(self->scene.period));
+    if (self->spills)
+        return;
+    size_t need = resident_need(self, count), budget = usable_budget(self);
+    self->mail_rooms[whim_rank()] = self->backend->stream ? mail_room_in(budget - LESSER(need, budget)) : 0;
+    if (need <= budget)
         return;
     self->spills = true;
     for (size_t index = 0; index < sizeof by_need / sizeof *by_need; index++)
@@ -121,12 +132,18 @@ static size_t held_by(const Store *store)
     return store->place == ON_DEVICE && store->data ? whim_block_size(store->size) : 0;
 }
 
+static size_t held_by_all(const Engine *self)
+{
+    size_t total = 0;
+    for (StoreName name = 0; name < STORE_COUNT; name++)
+        total += held_by(&self->stores[name]);
+    return total;
+}
+
 /* What a store may take, if the workspace gives way and those of greater need get theirs. */
 static size_t left_for(const Engine *self, StoreName name)
 {
-    size_t taken = 0, budget = usable_budget(self);
-    for (StoreName other = 0; other < STORE_COUNT; other++)
-        taken += other == STORE_WORKSPACE ? 0 : held_by(&self->stores[other]);
+    size_t taken = held_by_all(self) - held_by(&self->stores[STORE_WORKSPACE]), budget = usable_budget(self);
     for (size_t index = 0; index < sizeof by_need / sizeof *by_need; index++) {
         StoreName other = by_need[index];
         if (other == name && name != STORE_WORKSPACE)
@@ -146,10 +163,7 @@ static Place place_for(Engine *self, StoreName name, size_t size)
     if (name == STORE_PARTICLES || name == STORE_SPARE_PARTICLES || name == STORE_FOREST_BODIES ||
         name == STORE_STRETCHES || whim_block_size(size) > left_for(self, name))
         return ON_HOST;
-    size_t total = whim_block_size(size);
-    for (StoreName other = 0; other < STORE_COUNT; other++)
-        total += held_by(&self->stores[other]);
-    if (total > usable_budget(self))
+    if (held_by_all(self) + whim_block_size(size) > usable_budget(self))
         drop_store(self, STORE_WORKSPACE);
     return ON_DEVICE;
 }
@@ -175,11 +189,8 @@ Room engine_workspace(Engine *self)
         size_t left = left_for(self, STORE_WORKSPACE), least = least_workspace(self);
         left -= LESSER(left, self->backend->budget / 128); /* so that small stores need not evict it */
         size_t size = whole_block_within(GREATER(LESSER(left, MOST_WORKSPACE), least));
-        size_t total = size;
-        for (StoreName other = 0; other < STORE_COUNT; other++)
-            total += held_by(&self->stores[other]);
-        *store =
-            self->backend->allocate(self->backend, total <= usable_budget(self) ? ON_DEVICE : ON_HOST, size);
+        bool fits = held_by_all(self) + size <= usable_budget(self);
+        *store = self->backend->allocate(self->backend, fits ? ON_DEVICE : ON_HOST, size);
     }
     return (Room){store->data, store->size};
 }

@@ -22,15 +22,18 @@ static void send_far_trees(Engine *self)
 {
     for (int rank = 0; rank < whim_rank_count(); rank++)
         if (self->is_far[rank])
-            engine_mail(self, rank, MAIL_TREES, parcel_copy(self->outgoing.data, self->outgoing.size));
+            engine_mail_copy(self, rank, MAIL_TREES, self->outgoing);
     whim_buffer_free(self->outgoing.data);
     prune_for_next_peer(self);
 }
 
 static void download_tree(Engine *self)
 {
-    self->outgoing = engine_export_copy(self);
-    engine_then(self, self->peer == whim_rank() ? send_far_trees : send_tree);
+    self->outgoing = engine_export_copy(self, self->peer);
+    if (self->outgoing.stream)
+        send_tree(self);
+    else
+        engine_then(self, self->peer == whim_rank() ? send_far_trees : send_tree);
 }
 
 /* Takes the outline. */
@@ -46,12 +49,10 @@ static void prune_for(Engine *self, Parcel outline)
 static void prune_for_next_peer(Engine *self)
 {
     while ((self->peer = (self->peer + 1) % whim_rank_count()) != whim_rank()) {
-        Parcel outline = outlines_of(self)->items[self->peer];
         if (self->is_far[self->peer])
             continue;
-        if (outline.size > 0 && self->scene.count > 0) {
-            outlines_of(self)->items[self->peer] = (Parcel){};
-            prune_for(self, outline);
+        if (outlines_of(self)->items[self->peer].size > 0 && self->scene.count > 0) {
+            prune_for(self, parcels_take(outlines_of(self), (size_t)self->peer));
             return;
         }
         engine_mail(self, self->peer, MAIL_TREES, parcel_alloc(0));

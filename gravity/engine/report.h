@@ -43,6 +43,7 @@ SHARED uint64_t work_of(uint64_t particles, uint64_t pairs, uint64_t cell_partic
 /* In bytes. */
 typedef struct {
     uint64_t particles, outlines, trees; /* sent to other processes */
+    uint64_t device_data;                /* of all mail, what did not pass through the engines' host memory */
     uint64_t streamed;                   /* copied to and from the windows of a run that spills */
 } Traffic;
 
@@ -51,6 +52,7 @@ SHARED void traffic_add(Traffic *into, const Traffic *from)
     into->particles += from->particles;
     into->outlines += from->outlines;
     into->trees += from->trees;
+    into->device_data += from->device_data;
     into->streamed += from->streamed;
 }
 

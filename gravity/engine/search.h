@@ -8,10 +8,11 @@
 /* One pass over all particles, or the listed ones, in batches. The scene's search says which particles are in
  * the batch. */
 typedef struct Errand {
-    bool is_mutual;     /* a particle also visits those whose reach it is in */
-    bool is_one_way;    /* only higher ranks are visited */
-    bool carries_fluid; /* in a parcel, each probe's Fluid follows all the probes */
-    Step work_at_home;  /* queues the batch's work, if any, after which its reaches must be set */
+    bool is_mutual;       /* a particle also visits those whose reach it is in */
+    bool is_one_way;      /* only higher ranks are visited */
+    bool carries_fluid;   /* in a parcel, each probe's Fluid follows all the probes */
+    bool finds_distances; /* to every neighbour, which takes much memory */
+    Step work_at_home;    /* queues the batch's work, if any, after which its reaches must be set */
     /* These take the parcels, none of which is empty. The first returns the answers, which queued copies may
      * yet have to fill. The second is called in the order of the ranks. */
     Parcel (*answer)(Engine *self, int rank, Parcel probes);
@@ -30,7 +31,7 @@ void engine_swap_outlines(Engine *self, Mail kind, Step next);
 /* Queues the copy of one as the search's outline, unless it is empty. The parcel must outlast the copy. */
 bool engine_upload_outline(Engine *self, Parcel outline);
 /* Takes the probes, and makes them the search's targets. Returns a parcel for their findings. */
-Parcel engine_admit_visitors(Engine *self, Parcel probes, size_t answer_size);
+Parcel engine_admit_visitors(Engine *self, int rank, Parcel probes, size_t answer_size);
 /* Takes both parcels, and runs the kernel for each probe. */
 void engine_merge_answers(Engine *self, Kernel kernel, Parcel probes, Parcel answers);
 

@@ -9,10 +9,12 @@
 
 typedef void (*Step)(Engine *self);
 
-/* A buffer from whim_buffer_alloc. */
+/* A buffer from whim_buffer_alloc or, with a stream, a block of the device's pool. */
 typedef struct {
     void *data;
     size_t size;
+    WhimStream *stream;
+    uint32_t label; /* a count that travels with it, which the host can read wherever the data is */
 } Parcel;
 
 typedef struct {
@@ -69,7 +71,6 @@ typedef enum {
     STORE_NOTES,
     STORE_GAS,
     STORE_SPARE_GAS,
-    STORE_SPARE_STATUS,
     STORE_SITES,
     STORE_FLUIDS,
     STORE_UNSETTLED,
@@ -131,9 +132,10 @@ struct Engine {
     Parcels spent; /* read by queued copies; freed when the back end next catches up */
 
     Mailbox mailboxes[MAIL_KINDS];
-    Parcels joining;  /* from the pieces */
-    Parcel outgoing;  /* being filled by queued copies */
-    Parcels extracts; /* likewise: the particles of some key ranges */
+    size_t *mail_rooms; /* [ranks]: the largest device block that each takes, as its last mail said */
+    Parcels joining;    /* from the pieces */
+    Parcel outgoing;    /* being filled by queued copies */
+    Parcels extracts;   /* likewise: the particles of some key ranges */
     IndexRange *located;
     int kept_range; /* located, but not extracted; -1 for none */
     Step when_extracted;
@@ -158,8 +160,13 @@ void engine_run(Engine *self, Kernel kernel, uint32_t count);
 void engine_then(Engine *self, Step next);
 /* Ends the command with its Report. */
 void engine_report(Engine *self);
-/* Hands the parcel over. */
+
+/* mail.c */
+/* For the back end to fill. That rank must have sent mail since the last exchange. */
+Parcel engine_parcel_for(Engine *self, int rank, size_t size);
+/* Hands the parcel over. One in the host's memory must be full by now. */
 void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel);
+void engine_mail_copy(Engine *self, int rank, Mail kind, Parcel parcel);
 void engine_await_mail(Engine *self, Mail kind, Step next);
 Parcels engine_take_mail(Engine *self, Mail kind);
 
@@ -184,6 +191,8 @@ void engine_set_ranges(Engine *self, const KeyRange *ranges, size_t count);
 Parcel parcel_alloc(size_t size);
 Parcel parcel_copy(const void *data, size_t size);
 void parcels_add(Parcels *parcels, Parcel parcel);
+/* Leaves an empty one in its place. */
+Parcel parcels_take(Parcels *parcels, size_t index);
 void parcels_free(Parcels *parcels);
 
 /* placement.c */
@@ -213,7 +222,8 @@ void engine_sort(Engine *self, uint32_t needless_bits);
 void engine_sort_keys(Engine *self, uint32_t needless_bits);
 /* Sorts `order` by the keys that the kernel gives it, and moves no particle. */
 void engine_sort_by(Engine *self, Kernel keys, uint32_t needless_bits);
-void engine_select(Engine *self);
+/* Lists the marked places in `order`, and counts them in a field of the status. */
+void engine_select(Engine *self, uint32_t *count);
 void engine_give_owed_kick(Engine *self);
 /* From the scene's sources, if the rungs need them. */
 void engine_find_encounter_rates(Engine *self);

@@ -21,7 +21,7 @@ static void find_forks(Engine *self)
     if (scene->count == 0)
         return;
     engine_run(self, KERNEL_mark_split, scene->count);
-    engine_select(self);
+    engine_select(self, &scene->status->fork_count);
     engine_run(self, KERNEL_start_fork, scene->fork_capacity);
 }
 

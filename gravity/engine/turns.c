@@ -58,6 +58,13 @@ static uint32_t sort(Backend *self, const Scene *scene, uint32_t needless_bits)
     return passed_over;
 }
 
+static void select_in_turn(Backend *self, const Scene *scene, uint32_t *count)
+{
+    take_turn(self);
+    turns.plain.select(self, scene, count);
+    end_turn(self);
+}
+
 #define IN_TURN(call)                                             \
     static void call##_in_turn(Backend *self, const Scene *scene) \
     {                                                             \
@@ -65,7 +72,6 @@ static uint32_t sort(Backend *self, const Scene *scene, uint32_t needless_bits)
         turns.plain.call(self, scene);                            \
         end_turn(self);                                           \
     }
-IN_TURN(select)
 IN_TURN(summarise)
 IN_TURN(gravity)
 IN_TURN(sum_lattice)

@@ -4,24 +4,12 @@
 #include "kernel/outline.h"
 
 /* Batches bound the memory that visitors take, even where one outlier reaches all of another process. */
-enum { LEAST_BATCHES = 4, MOST_FINDINGS = 1 << 23 };
+enum { LEAST_BATCHES = 4, LARGEST_BATCH = 1 << 20, MOST_FINDINGS = 1 << 23 };
 /* In a search of every substep, the rounds of small batches would be most of the time. */
 enum { LEAST_FREQUENT_BATCH = 1 << 14 };
 
-/* In a parcel, the boxes follow. */
-typedef struct __attribute__((aligned(16))) {
-    uint32_t particles;
-} OutlineHeader;
-
 static void start_batch(Engine *self);
 static void choose_for_next_peer(Engine *self);
-
-static Parcel take_parcel(Parcels *parcels, size_t index)
-{
-    Parcel parcel = parcels->items[index];
-    parcels->items[index] = (Parcel){0};
-    return parcel;
-}
 
 static uint32_t own_targets(const Engine *self)
 {
@@ -33,13 +21,13 @@ static size_t probe_size(const Engine *self)
     return sizeof(Probe) + (self->inquiry.errand->carries_fluid ? sizeof(Fluid) : 0);
 }
 
-Parcel engine_admit_visitors(Engine *self, Parcel probes, size_t answer_size)
+Parcel engine_admit_visitors(Engine *self, int rank, Parcel probes, size_t answer_size)
 {
     Search *search = &self->scene.search;
     Probe *visitors = engine_store(self, STORE_PROBES, probes.size);
     search->visitors = visitors;
     search->target_count = (uint32_t)(probes.size / probe_size(self));
-    Parcel answers = parcel_alloc(search->target_count * answer_size);
+    Parcel answers = engine_parcel_for(self, rank, search->target_count * answer_size);
     search->findings = engine_store(self, STORE_ANSWERS, answers.size);
     engine_upload(self, visitors, probes);
     return answers;
@@ -58,11 +46,10 @@ void engine_merge_answers(Engine *self, Kernel kernel, Parcel probes, Parcel ans
 
 bool engine_upload_outline(Engine *self, Parcel outline)
 {
-    if (!outline.data || outline.size == sizeof(OutlineHeader))
+    if (outline.size == 0)
         return false;
-    size_t size = outline.size - sizeof(OutlineHeader);
-    self->scene.search.outline = engine_store(self, STORE_OUTLINE, size);
-    engine_copy(self, self->scene.search.outline, (const OutlineHeader *)outline.data + 1, size);
+    self->scene.search.outline = engine_store(self, STORE_OUTLINE, outline.size);
+    engine_copy(self, self->scene.search.outline, outline.data, outline.size);
     return true;
 }
 
@@ -78,8 +65,8 @@ static void end_batch(Engine *self)
     Parcels answers = engine_take_mail(self, MAIL_ANSWERS);
     for (size_t rank = 0; rank < answers.count; rank++)
         if (answers.items[rank].size > 0)
-            inquiry->errand->take_answers(self, take_parcel(&inquiry->probes, rank),
-                                          take_parcel(&answers, rank));
+            inquiry->errand->take_answers(self, parcels_take(&inquiry->probes, rank),
+                                          parcels_take(&answers, rank));
     parcels_free(&answers);
     parcels_free(&inquiry->probes);
     inquiry->batch_first += inquiry->batch_size;
@@ -90,7 +77,7 @@ static void send_answers(Engine *self)
 {
     for (int rank = 0; rank < whim_rank_count(); rank++)
         if (rank != whim_rank())
-            engine_mail(self, rank, MAIL_ANSWERS, take_parcel(&self->inquiry.answers, (size_t)rank));
+            engine_mail(self, rank, MAIL_ANSWERS, parcels_take(&self->inquiry.answers, (size_t)rank));
     parcels_free(&self->inquiry.answers);
     engine_await_mail(self, MAIL_ANSWERS, end_batch);
 }
@@ -102,7 +89,7 @@ static void answer_visitors(Engine *self)
     for (size_t rank = 0; rank < visitors.count; rank++)
         parcels_add(&inquiry->answers,
                     visitors.items[rank].size > 0
-                        ? inquiry->errand->answer(self, (int)rank, take_parcel(&visitors, rank))
+                        ? inquiry->errand->answer(self, (int)rank, parcels_take(&visitors, rank))
                         : parcel_alloc(0));
     parcels_free(&visitors);
     engine_then(self, send_answers);
@@ -110,18 +97,16 @@ static void answer_visitors(Engine *self)
 
 static void send_probes(Engine *self)
 {
-    for (int rank = 0; rank < whim_rank_count(); rank++) {
-        Parcel probes = self->inquiry.probes.items[rank];
+    for (int rank = 0; rank < whim_rank_count(); rank++)
         if (rank != whim_rank())
-            engine_mail(self, rank, MAIL_PROBES, parcel_copy(probes.data, probes.size));
-    }
+            engine_mail_copy(self, rank, MAIL_PROBES, self->inquiry.probes.items[rank]);
     engine_await_mail(self, MAIL_PROBES, answer_visitors);
 }
 
 static void download_probes(Engine *self)
 {
     uint32_t count = self->backend->status->written_bodies;
-    Parcel probes = parcel_alloc(count * probe_size(self));
+    Parcel probes = engine_parcel_for(self, (int)self->inquiry.probes.count, count * probe_size(self));
     if (self->inquiry.errand->carries_fluid)
         engine_run(self, KERNEL_pack_fluid, count);
     engine_copy(self, probes.data, self->scene.search.probes, probes.size);
@@ -170,45 +155,37 @@ static void plan_batches(Engine *self)
     Inquiry *inquiry = &self->inquiry;
     Parcels arrived = engine_take_mail(self, MAIL_BOXES);
     inquiry->most_particles = GREATER(own_targets(self), 1);
-    for (size_t rank = 0; rank < arrived.count; rank++) {
-        const OutlineHeader *header = arrived.items[rank].data;
-        if (header)
-            inquiry->most_particles = GREATER(inquiry->most_particles, header->particles);
-    }
+    for (size_t rank = 0; rank < arrived.count; rank++)
+        inquiry->most_particles = GREATER(inquiry->most_particles, arrived.items[rank].label);
     if (inquiry->outlines.count > 0)
         parcels_free(&arrived);
     else
         inquiry->outlines = arrived;
     inquiry->batch_first = 0;
     uint32_t least = inquiry->is_every_substep ? LEAST_FREQUENT_BATCH : 1;
-    inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + least,
-                                 MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS));
+    uint32_t most = inquiry->errand->finds_distances
+                        ? MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS)
+                        : LARGEST_BATCH;
+    inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + least, most);
     start_batch(self);
 }
 
+/* Its label says how many targets the process has. */
 static void send_outline(Engine *self)
 {
+    self->outgoing.label = own_targets(self);
     for (int rank = 0; rank < whim_rank_count(); rank++)
         if (rank != whim_rank())
-            engine_mail(self, rank, self->inquiry.outline_mail,
-                        parcel_copy(self->outgoing.data, self->outgoing.size));
+            engine_mail_copy(self, rank, self->inquiry.outline_mail, self->outgoing);
     whim_buffer_free(self->outgoing.data);
     engine_await_mail(self, self->inquiry.outline_mail, self->inquiry.when_outlined);
 }
 
-/* Returns the place for the boxes. */
-static void *start_outline(Engine *self, size_t size)
-{
-    self->outgoing = parcel_alloc(sizeof(OutlineHeader) + size);
-    OutlineHeader *header = self->outgoing.data;
-    *header = (OutlineHeader){own_targets(self)};
-    return header + 1;
-}
-
 static void download_outline(Engine *self)
 {
-    size_t size = (self->scene.tree.root_count + self->backend->status->written_cells) * sizeof(Box);
-    engine_copy(self, start_outline(self, size), self->scene.search.outline, size);
+    size_t boxes = self->scene.tree.root_count + self->backend->status->written_cells;
+    self->outgoing = parcel_alloc(boxes * sizeof(Box));
+    engine_copy(self, self->outgoing.data, self->scene.search.outline, self->outgoing.size);
     engine_then(self, send_outline);
 }
 
@@ -217,8 +194,8 @@ void engine_swap_outlines(Engine *self, Mail kind, Step next)
     Search *search = &self->scene.search;
     self->inquiry.outline_mail = kind;
     self->inquiry.when_outlined = next;
-    if (self->inquiry.outlines.count > 0) { /* they were kept, so only the headers are news */
-        start_outline(self, 0);
+    if (self->inquiry.outlines.count > 0) { /* they were kept, so only the labels are news */
+        self->outgoing = parcel_alloc(0);
         send_outline(self);
         return;
     }

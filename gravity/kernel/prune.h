@@ -167,4 +167,14 @@ SHARED void fill_copy(const Scene *scene, uint32_t index)
         copy_bodies(scene, index, &cell);
 }
 
+/* For each cell of another process's copy, whose links still count from its own beginning. */
+SHARED void relink_graft(const Scene *scene, uint32_t index)
+{
+    const Graft *graft = &scene->graft;
+    uint32_t roots = IMAGE_COUNT(scene), shift = graft->first_cell - roots;
+    Cell *cell = &scene->sources.cells[index + (index < roots ? graft->first_root : shift)];
+    if (cell->link != NOWHERE)
+        cell->link += is_leaf(cell) ? graft->first_body : shift;
+}
+
 #endif

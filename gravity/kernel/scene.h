@@ -48,6 +48,11 @@ typedef struct {
     uint32_t opened; /* refused, as are all its ancestors */
 } Opening;
 
+/* Where another process's tree lies among the sources. */
+typedef struct {
+    uint32_t first_root, first_cell, first_body;
+} Graft;
+
 /* The far lattice of a periodic box (math/lattice.h). */
 typedef struct {
     int degree;
@@ -100,6 +105,7 @@ typedef struct {
     uint32_t fork_count, deepest_fork;
     uint32_t written_cells, written_bodies; /* of an outline or a pruned tree, the root aside */
     uint32_t flags;
+    uint32_t leavers;
     uint32_t active_gas, other_families, unsettled_gas; /* the second is 1 if not all particles are gas */
     uint64_t strain; /* the work that a refitted tree's swollen cells add, in particles' forces */
     Interactions interactions;
@@ -181,6 +187,7 @@ typedef struct {
     Opening *openings;
     Forest pruned;    /* its other cells begin at `root_count` */
     bool copy_is_own; /* it stays in this process, and begins with all the bodies as they are */
+    Graft graft;
     Lattice lattice;
 
     Forest sources;

@@ -33,6 +33,7 @@
     KERNEL(EACH, judge_minor_cell, REMOTE)  \
     KERNEL(EACH, open_for_copy, REMOTE)     \
     KERNEL(EACH, fill_copy, REMOTE)         \
+    KERNEL(EACH, relink_graft, REMOTE)      \
     KERNEL(EACH, fold_rows, MOMENTS)        \
     KERNEL(EACH, couple_term, FAR)          \
     KERNEL(EACH, find_encounter_rate, KICK) \

@@ -13,6 +13,12 @@ typedef struct {
     float leniency; /* scales the acceleration's allowance, for the higher orders */
 } Outlook;
 
+/* The pulls in a box cancel, and what is left needs the higher order. */
+static inline Grade least_grade_for(double period)
+{
+    return period > 0 ? GRADE_FINE : GRADE_STANDARD;
+}
+
 SHARED float size_above_floor(const Force *force, const Outlook *outlook)
 {
     float size = sqrtf((float)acceleration2(force));

@@ -7,7 +7,7 @@ Outlook outlook_for(double period, double total_mass, uint64_t count)
         return (Outlook){};
     double box_pull = total_mass / (period * period);
     double neighbour_pull = box_pull / cbrt((double)GREATER(count, 1));
-    return (Outlook){.least_grade = GRADE_FINE,
+    return (Outlook){.least_grade = least_grade_for(period),
                      .least_acceleration = (float)(0.01 * neighbour_pull),
                      .least_potential = (float)(total_mass / period),
                      .rounding = (float)fmax(1.25e-6 * box_pull, 1e-4 * neighbour_pull),

@@ -175,8 +175,9 @@ static void print_effort(const Effort *effort)
     const Traffic *traffic = &effort->traffic;
     printf(" summed=%.6f work=%" PRIu64 " allocations=%" PRIu64, effort->summed_seconds, effort->work,
            effort->allocations);
-    printf(" sent_particles=%" PRIu64 " sent_outlines=%" PRIu64 " sent_trees=%" PRIu64 " streamed=%" PRIu64,
-           traffic->particles, traffic->outlines, traffic->trees, traffic->streamed);
+    printf(" sent_particles=%" PRIu64 " sent_outlines=%" PRIu64 " sent_trees=%" PRIu64 " device_data=%" PRIu64
+           " streamed=%" PRIu64,
+           traffic->particles, traffic->outlines, traffic->trees, traffic->device_data, traffic->streamed);
 }
 
 void print_timing(const Settings *settings, const char *kind, uint64_t step, double seconds,

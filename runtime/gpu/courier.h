@@ -13,7 +13,7 @@ enum { LARGEST_PIECE = 1 << 20, SLOTS_EACH_WAY = 8 /* on each worker */ };
 typedef struct {
     Parcel *parcel;
     size_t size, room; /* the second is for its copy */
-    int32_t keeper; /* the number of the worker that serves its pieces */
+    int32_t keeper;    /* the number of the worker that serves its pieces */
     int32_t priority;
 } ParcelAddress;
 

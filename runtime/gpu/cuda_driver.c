@@ -188,7 +188,8 @@ static void *map_shared(const SharedHandle *handle)
     cudaIpcMemHandle_t theirs;
     memcpy(&theirs, handle, sizeof theirs);
     void *mapped = nullptr;
-    return is_granted(cudaIpcOpenMemHandle(&mapped, theirs, cudaIpcMemLazyEnablePeerAccess)) ? mapped : nullptr;
+    return is_granted(cudaIpcOpenMemHandle(&mapped, theirs, cudaIpcMemLazyEnablePeerAccess)) ? mapped
+                                                                                             : nullptr;
 }
 
 static int unmap_shared(void *mapped)
