@@ -110,6 +110,17 @@ class Spilling(WhimgravCase):
                 self.assertEqual([step["allocations"] for step in timings(output, "step")[2:]], [0] * 4)
 
     @unittest.skipIf(DEVICE != "gpu", "needs a GPU")
+    def test_large_mail_stays_on_the_device_unless_it_spills(self) -> None:
+        self.succeed("ic collapse -n 600000 -o input")
+        for physics in ("bDoGas=0", "bDoGas=0 bPeriodic=1 dPeriod=2.5", "bDoGravity=0 +den"):
+            with self.subTest(physics):
+                arguments = f"input.param -n 1 -dt 1e-4 {physics}"
+                for budget, name in ((0, "whole"), (32 * MIB, "spilled")):
+                    (step,) = timings(self.run_within(budget, name, arguments, processes=3, chaos=1), "step")
+                    self.assertEqual(step["device_data"] > 0, budget == 0, step)
+                self.assert_same_results("spilled")
+
+    @unittest.skipIf(DEVICE != "gpu", "needs a GPU")
     def test_too_small_a_budget_is_refused(self) -> None:
         self.save(cluster(10))
         self.refuse("-I input -n 0 --gpu-memory 100k", "at least 1 MiB")
