@@ -45,8 +45,7 @@ SHARED void spread_reach(const Scene *scene, uint32_t index)
 
 SHARED void open_box_for_outline(const Scene *scene, uint32_t index)
 {
-    bool opens = scene->search.boxes[index].count == 0 &&
-                 scene->tree.cells[index].count > scene->count / OUTLINE_DETAIL;
+    bool opens = scene->search.boxes[index].count == 0 && needs_detail(scene, index);
     scene->nodes[index].kept_link = opens ? reserve_children(scene) : NOWHERE;
 }
 

@@ -4,8 +4,16 @@
 
 #include "kernel/scene.h"
 
-/* An outline opens the cells that hold over 1 / OUTLINE_DETAIL of the particles. */
-enum { OUTLINE_DETAIL = 1024, MOST_REGIONS = 2 * OUTLINE_DETAIL * MOST_LEVELS };
+enum { OUTLINE_DETAIL = 1024, MOST_REGIONS = 2 * (OUTLINE_DETAIL + 2) * MOST_LEVELS };
+
+/* An outline opens the cells that hold over 1 / OUTLINE_DETAIL of the particles, and those at the two ends of
+ * the curve. The latter share their space with other processes, so their boxes may enclose a dense region of
+ * those however few particles they hold. */
+SHARED bool needs_detail(const Scene *scene, uint32_t index)
+{
+    uint32_t first = scene->nodes[index].first, count = scene->tree.cells[index].count;
+    return count > scene->count / OUTLINE_DETAIL || first == 0 || first + count == scene->count;
+}
 
 SHARED uint32_t reserve_children(const Scene *scene)
 {
@@ -28,8 +36,7 @@ SHARED void open_for_outline(const Scene *scene, uint32_t index)
         return;
     const Cell *cell = &scene->tree.cells[index];
     Node *node = &scene->nodes[index];
-    bool opens =
-        node->allowance != NOTHING_ACTIVE && !is_leaf(cell) && cell->count > scene->count / OUTLINE_DETAIL;
+    bool opens = node->allowance != NOTHING_ACTIVE && !is_leaf(cell) && needs_detail(scene, index);
     node->kept_link = opens ? reserve_children(scene) : NOWHERE;
 }
 
