@@ -84,7 +84,7 @@ int frame_parameters(const Frame *frame, FrameParameter parameters[MOST_FRAME_PA
         {has_cosmology && frame->radiation != 0, {"dOmegaRad", frame->radiation}},
         {has_cosmology && frame->quintessence != 0, {"dQuintess", frame->quintessence}},
         {has_cosmology && frame->baryons != 0, {"dOmegab", frame->baryons}},
-        {is_unusual(frame->adiabatic_index, 5.0 / 3), {"dConstGamma", frame->adiabatic_index}},
+        {is_unusual(frame->adiabatic_index, DEFAULT_GAMMA), {"dConstGamma", frame->adiabatic_index}},
         {is_unusual(frame->molecular_weight, 1), {"dMeanMolWeight", frame->molecular_weight}},
         {is_unusual(frame->gas_constant, frame_gas_constant(frame)), {"dGasConst", frame->gas_constant}},
     };

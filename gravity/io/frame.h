@@ -12,6 +12,8 @@ constexpr double KILOMETRE = 1e5;
 constexpr double HUBBLE_UNIT = 100 * KILOMETRE / (1000 * KILOPARSEC); /* H0 over h */
 constexpr double BOLTZMANN_PER_HYDROGEN_MASS = 1.380649e-16 / 1.67353e-24;
 
+constexpr double DEFAULT_GAMMA = 5.0 / 3;
+
 typedef struct {
     double kiloparsecs, solar_masses; /* the units; 0 if unknown. The unit of time makes G = 1 */
     double energy_per_degree;         /* the internal energy of gas over its temperature; 0 if unknown */

@@ -100,7 +100,7 @@ static bool resolve_gas(Frame *frame, const Params *params, Failure *failure)
     frame->molecular_weight = given_or(params, "dMeanMolWeight", 0);
     frame->gas_constant = given_or(params, "dGasConst", 0);
     frame->energy_per_degree = given_or(params, "dGasConst", frame_gas_constant(frame)) /
-                               (given_or(params, "dConstGamma", 5.0 / 3) - 1) /
+                               (given_or(params, "dConstGamma", DEFAULT_GAMMA) - 1) /
                                given_or(params, "dMeanMolWeight", 1);
     return (frame->energy_per_degree > 0 && isfinite(frame->energy_per_degree)) ||
            FAIL(failure, "dGasConst and dMeanMolWeight must be above 0, and dConstGamma above 1");

@@ -18,10 +18,9 @@ static bool resolve_model(GasRule *rule, const Params *params, Failure *failure)
     bool is_adiabatic =
         params_flag(params, "bGasAdiabatic") || (params_given(params, "iGasModel") && model == ADIABATIC);
     rule->is_isothermal = params_flag(params, "bGasIsothermal") || model == ISOTHERMAL;
-    rule->gamma =
-        params_given(params, "dConstGamma") ? (float)params_number(params, "dConstGamma") : 5.0F / 3;
+    rule->gamma = params_given(params, "dConstGamma") ? params_number(params, "dConstGamma") : DEFAULT_GAMMA;
     if (!(rule->gamma > 1 && rule->gamma <= 100))
-        return FAIL(failure, "dConstGamma must be above 1 in single precision, and at most 100");
+        return FAIL(failure, "dConstGamma must be above 1, and at most 100");
     return !(is_adiabatic && rule->is_isothermal) ||
            FAIL(failure,
                 "bGasAdiabatic, bGasIsothermal and iGasModel make the gas both adiabatic and isothermal");

@@ -25,7 +25,7 @@ SHARED void add_to_forces(const Scene *scene, const Hood *hood, const Fluids *ow
     const GasRule *rule = &scene->gas.rule;
     const Scalar per_a = (Scalar)(1 / rule->expansion),
                  hubble_flow = (Scalar)(rule->expansion * rule->hubble);
-    const Scalar per_gamma = rule->is_isothermal ? 1 : 1 / rule->gamma;
+    const Scalar per_gamma = rule->is_isothermal ? 1 : 1 / (Scalar)rule->gamma;
     const Real reach2 = hood->seeker.reach2, per_reach = real_rsqrt(reach2), zero = real_from(0);
     const Real own_stiffness = per_gamma * own->sound_speed * own->sound_speed; /* pressure / density */
     Tour tour;

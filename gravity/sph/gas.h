@@ -25,7 +25,8 @@ typedef struct {
     uint32_t neighbours; /* 2 to MOST_NEIGHBOURS; without a period, at most `count` unless that is 1 */
     bool lacks_gravity;  /* the conditions' period and background must then be 0 */
     bool is_isothermal, has_balsara;
-    float gamma, alpha, beta;
+    double gamma; /* a float would lose the digits of gamma - 1 */
+    float alpha, beta;
     float courant_eta, energy_eta; /* 0 turns a condition off; the first also the limiter between rungs */
     float least_smoothing;         /* in softening lengths */
     double period[3];              /* of a box around the origin, with or without gravity; 0 if open */
@@ -35,7 +36,7 @@ typedef struct {
 /* The thermal energy is this times Gas.energy, which even expansion therefore leaves as it is. */
 static inline double energy_scale(const GasRule *rule)
 {
-    return rule->is_isothermal ? 1 : pow(rule->expansion, 3 * (1 - (double)rule->gamma));
+    return rule->is_isothermal ? 1 : pow(rule->expansion, 3 * (1 - rule->gamma));
 }
 
 static inline double physical_divergence(const GasRule *rule, const Gas *gas)

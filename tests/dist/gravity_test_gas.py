@@ -70,6 +70,9 @@ class Equations(FormatCase):
             start, "-g +GasIsothermal -ivlim 0 -s 70", 1, isothermal=True, balsara=False, neighbours=70
         )
 
+    def test_a_gamma_next_to_one_keeps_the_pressure(self) -> None:
+        self.check(cluster(100, gas=100), "-g -gamma 1.000001", 1, gamma=1.000001)
+
 
 class Flows(FormatCase):
     def flow(self, arguments: str, processes: int = 1) -> tuple[np.ndarray, dict[str, np.ndarray]]:

@@ -77,7 +77,7 @@ START_TEST(gas_has_changas_defaults)
     ck_assert(resolve(""));
     ck_assert(gas->count == 100 && gas->neighbours == 32 && !gas->is_isothermal && gas->has_balsara);
     ck_assert(gas->alpha == 1 && gas->beta == 2 && gas->courant_eta == 0.4F && gas->energy_eta == 0.25F);
-    ck_assert(gas->gamma == 5.0F / 3 && gas->least_smoothing == 0 && settings.energy_per_degree == 1.5);
+    ck_assert(gas->gamma == 5.0 / 3 && gas->least_smoothing == 0 && settings.energy_per_degree == 1.5);
     ck_assert(resolve("iGasModel = 1\nbViscosityLimiter = 0\nbSphStep = 0\nnSmooth = 128"));
     ck_assert(gas->is_isothermal && !gas->has_balsara && gas->courant_eta == 0 && gas->neighbours == 100);
 }
