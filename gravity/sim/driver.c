@@ -177,6 +177,7 @@ static bool evolve(Run *run, Failure *failure)
     print_banner(settings, &run->input.header, &run->system);
     if (format_holds_frame(run->input.header.format))
         print_frame(&run->input);
+    print_idle_notes(run->params);
     run->system.gas = settings->gas;
     run->system.energy_per_degree = settings->energy_per_degree;
     run->leapfrog.system = &run->system;

@@ -42,7 +42,8 @@ static int drive(int argc, char **argv)
 {
     Failure failure = {""};
     bool ok = dispatch(argc, argv, &failure);
-    fflush(stdout);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && ok)
+        ok = FAIL(&failure, "cannot write to the standard output");
     if (!ok)
         fprintf(stderr, "whimgrav: %s\n", failure.text);
     return ok ? 0 : 1;

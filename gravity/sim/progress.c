@@ -54,7 +54,7 @@ static void print_gravity(const Settings *settings)
 static void print_gas(const Settings *settings, const Frame *frame)
 {
     const GasRule *gas = &settings->gas;
-    printf("Gas:       %s, gamma = %g, u = %g T, %" PRIu32 " neighbours\n",
+    printf("Gas:       %s, gamma = %.8g, u = %g T, %" PRIu32 " neighbours\n",
            gas->is_isothermal ? "isothermal" : "adiabatic", gas->gamma, settings->energy_per_degree,
            gas->neighbours);
     double from_units = frame_gas_constant(frame);
@@ -84,6 +84,22 @@ void print_banner(const Settings *settings, const SnapshotHeader *input, const S
     print_space(settings);
     print_notes(settings, input);
     fflush(stdout);
+}
+
+/* Files of parameters often keep such settings from other runs, but one that was typed is meant. */
+void print_idle_notes(const Params *params)
+{
+    static const struct {
+        const char *name, *needs;
+    } dependants[] = {
+        {"dPeriod", "bPeriodic"},  {"dxPeriod", "bPeriodic"}, {"dyPeriod", "bPeriodic"},
+        {"dzPeriod", "bPeriodic"}, {"dHubble0", "bComove"},   {"dOmega0", "bComove"},
+        {"dLambda", "bComove"},    {"dRedTo", "bComove"},     {"dSoftMax", "bPhysicalSoft"},
+    };
+    for (size_t i = 0; i < sizeof dependants / sizeof *dependants; i++)
+        if (params_get(params, dependants[i].name)->origin == ORIGIN_COMMAND_LINE &&
+            !params_flag(params, dependants[i].needs))
+            printf("Note:      %s has no effect without %s\n", dependants[i].name, dependants[i].needs);
 }
 
 /* A periodic sum drops the mean density that the particles have, whatever the expansion assumes. */

@@ -6,6 +6,7 @@
 #include "sim/system.h"
 
 void print_banner(const Settings *settings, const SnapshotHeader *input, const System *system);
+void print_idle_notes(const Params *params);
 /* Once the input is loaded. */
 void print_mass_note(const Settings *settings, const System *system);
 

@@ -1,10 +1,11 @@
 """Parameters, refusals, and what a run prints."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
-from gravity_support import WhimgravCase, cluster, main, read_log, timings
+from gravity_support import DEADLINE_SECONDS, WHIMGRAV, WhimgravCase, cluster, main, read_log, timings
 
 MANUAL = Path(__file__).resolve().parents[2] / "doc" / "parameters.md"
 
@@ -64,6 +65,20 @@ class Usage(WhimgravCase):
         self.refuse("", "achInFile")
         self.refuse("-I input -n 0 dForceTolerance=1e-9", "dForceTolerance")
         self.refuse("-I input -n 0 --device tpu", "--device", "tpu")
+
+    def test_a_typed_setting_that_lacks_its_switch_is_noted(self) -> None:
+        (self.folder / "run.param").write_text("dHubble0 = 2.9\n")
+        output = self.succeed("-I input -n 0 -L 50 -zto 0 +bench run.param")
+        notes = re.findall(r"(\w+) has no effect without (\w+)", output)
+        self.assertEqual(notes, [("dPeriod", "bPeriodic"), ("dRedTo", "bComove")])
+        self.assertNotIn("no effect", self.succeed("-I input -n 0 -L 50 +per +bench +overwrite"))
+
+    def test_a_report_that_is_lost_is_a_failure(self) -> None:
+        with open("/dev/full", "w") as full:
+            command = [WHIMGRAV, "info", self.folder / "input"]
+            result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, timeout=DEADLINE_SECONDS)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn(b"cannot write to the standard output", result.stderr)
 
     def test_version_is_printed_once(self) -> None:
         self.assertRegex(self.succeed("--version", processes=2), r"\Awhimgrav \d+\.\d+\S*\n\Z")
