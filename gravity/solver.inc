@@ -8,9 +8,9 @@ libsolver_la_SOURCES = \
     gravity/cpu/backend.c gravity/cpu/cpu.h gravity/cpu/gather.h gravity/cpu/instructions.h \
     gravity/cpu/interact.h gravity/cpu/select.c \
     gravity/cpu/sort.c gravity/cpu/tile.h gravity/cpu/vector.h \
-    gravity/engine/backend.h gravity/engine/domain.c gravity/engine/engine.c gravity/engine/engine.h \
+    gravity/kernel/backend.h gravity/engine/domain.c gravity/engine/engine.c gravity/engine/engine.h \
     gravity/engine/evaluate.c gravity/engine/flow.c gravity/engine/mail.c gravity/engine/memory.c gravity/engine/particles.c \
-    gravity/engine/remote.c gravity/engine/report.h gravity/engine/state.h gravity/engine/tree.c \
+    gravity/engine/remote.c gravity/kernel/report.h gravity/engine/state.h gravity/engine/tree.c \
     gravity/kernel/all.h gravity/kernel/build.h gravity/kernel/integrate.h gravity/kernel/order.h \
     gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \
     gravity/kernel/encounter.h gravity/math/space.h \
@@ -38,8 +38,8 @@ libsolver_la_SOURCES += \
 ## Gas.
 libsolver_la_SOURCES += \
     gravity/cpu/hood.h gravity/engine/gas.c gravity/engine/gas.h gravity/engine/gas_records.c gravity/math/spline.h \
-    gravity/sph/density.h gravity/sph/forces.h gravity/sph/gas.h gravity/sph/hood.h gravity/sph/particles.h \
-    gravity/sph/scene.h gravity/sph/source.h gravity/sph/step.h
+    gravity/sph/density.h gravity/sph/forces.h gravity/math/gas.h gravity/sph/hood.h gravity/sph/particles.h \
+    gravity/kernel/gas_scene.h gravity/sph/source.h gravity/math/gas_step.h
 
 ## Compiled once for each vector width and grade; cpu/backend.c picks at run time.
 GRADED_FILES = gravity/cpu/far.c gravity/cpu/physics.c gravity/cpu/summarise.c

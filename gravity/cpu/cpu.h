@@ -3,7 +3,7 @@
 #ifndef GRAVITY_CPU_CPU_H
 #define GRAVITY_CPU_CPU_H
 
-#include "engine/backend.h"
+#include "kernel/backend.h"
 
 #if defined(VECTORS_AVX512)
 #define FOR_WIDTH(name) name##_avx512

@@ -2,6 +2,7 @@
  * tallies have the same bits. */
 #include "cpu/cpu.h"
 #include "kernel/all.h"
+#include "sph/particles.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Stands in for the CUDA back end in a build without it. */
-#include "engine/backend.h"
+#include "kernel/backend.h"
 
 Backend *cuda_backend_create(const char **why_not)
 {

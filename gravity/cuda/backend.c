@@ -1,5 +1,5 @@
 /* The CUDA back end: one stream, on which particles stay from the first step to the last. */
-#include "engine/backend.h"
+#include "kernel/backend.h"
 #include "cuda/launch.h"
 
 #include <cuda_runtime_api.h>

@@ -4,6 +4,7 @@
 #include "kernel/all.h"
 #include "sph/density.h"
 #include "sph/forces.h"
+#include "sph/particles.h"
 
 /* A tally's grid depends on the count alone, so its sums have one order. At eight blocks a processor, an H100
  * runs all at once. */

@@ -5,7 +5,7 @@
 #include "io/snapshot.h"
 #include "io/units.h"
 #include "kernel/search.h"
-#include "sph/gas.h"
+#include "math/gas.h"
 
 #include <whimbrel.h>
 

@@ -8,9 +8,9 @@
 #ifndef GRAVITY_ENGINE_ENGINE_H
 #define GRAVITY_ENGINE_ENGINE_H
 
-#include "engine/report.h"
+#include "kernel/report.h"
 #include "kernel/scene.h"
-#include "sph/gas.h"
+#include "math/gas.h"
 
 #include <whimbrel.h>
 

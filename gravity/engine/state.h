@@ -3,8 +3,8 @@
 #ifndef GRAVITY_ENGINE_STATE_H
 #define GRAVITY_ENGINE_STATE_H
 
-#include "engine/backend.h"
 #include "engine/engine.h"
+#include "kernel/backend.h"
 #include "math/power.h"
 
 typedef void (*Step)(Engine *self);

@@ -1,6 +1,6 @@
 /* For measuring processes that share a device. With WHIMGRAV_TURNS naming a file, a process holds a lock on
  * that file while its kernels run, and the phases' times then cover those kernels and nothing else. */
-#include "engine/backend.h"
+#include "kernel/backend.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-/* The source of every kernel in the table. */
+/* The source of every kernel in the table, but for those in sph/. */
 #ifndef GRAVITY_KERNEL_ALL_H
 #define GRAVITY_KERNEL_ALL_H
 
@@ -14,7 +14,6 @@
 #include "kernel/stretch.h"
 #include "kernel/table.h"
 #include "kernel/transit.h"
-#include "sph/particles.h"
 
 /* Brings a shared GPU to this process (engine/turns.c). */
 SHARED void do_nothing([[maybe_unused]] const Scene *scene, [[maybe_unused]] uint32_t index)

@@ -4,7 +4,7 @@
 #define GRAVITY_KERNEL_INTEGRATE_H
 
 #include "kernel/request.h"
-#include "sph/step.h"
+#include "math/gas_step.h"
 
 /* Where a function takes a Gas, that is NULL for another family. A run without gas has kernels of its own, in
  * which the compiler knows so. */

@@ -2,7 +2,8 @@
 #ifndef GRAVITY_KERNEL_SCENE_H
 #define GRAVITY_KERNEL_SCENE_H
 
-#include "engine/report.h"
+#include "kernel/gas_scene.h"
+#include "kernel/report.h"
 #include "kernel/search.h"
 #include "math/acceptance.h"
 #include "math/ewald.h"
@@ -10,7 +11,6 @@
 #include "math/outlook.h"
 #include "math/space.h"
 #include "math/timestep.h"
-#include "sph/scene.h"
 
 /* Each level uses up a bit of the two keys, or of the particles' places. */
 enum { MOST_LEVELS = 6 * KEY_AXIS_BITS + 32 };

@@ -3,8 +3,8 @@
 #define GRAVITY_SIM_SETTINGS_H
 
 #include "io/snapshot.h"
+#include "math/gas.h"
 #include "sim/output_times.h"
-#include "sph/gas.h"
 
 typedef struct {
     char input_path[PATH_MAX];

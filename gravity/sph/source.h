@@ -2,7 +2,7 @@
 #ifndef GRAVITY_SPH_SOURCE_H
 #define GRAVITY_SPH_SOURCE_H
 
-#include "sph/gas.h"
+#include "math/gas.h"
 
 /* Returns du/dt, in physical terms and solver units. It is called for each active gas particle, with its new
  * density and its predicted energy u. The result joins the heating by pressure and viscosity, so the kicks

@@ -1,6 +1,6 @@
 /* A gas particle's state, and the rule that all gas follows (doc/gas.md). All is in solver units. */
-#ifndef GRAVITY_SPH_GAS_H
-#define GRAVITY_SPH_GAS_H
+#ifndef GRAVITY_MATH_GAS_H
+#define GRAVITY_MATH_GAS_H
 
 #include "math/portable.h"
 

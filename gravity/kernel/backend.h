@@ -1,7 +1,7 @@
 /* A back end: loops, memory and launches. Calls take effect in order, but maybe later; `notify` tells when.
  */
-#ifndef GRAVITY_ENGINE_BACKEND_H
-#define GRAVITY_ENGINE_BACKEND_H
+#ifndef GRAVITY_KERNEL_BACKEND_H
+#define GRAVITY_KERNEL_BACKEND_H
 
 #include "kernel/scene.h"
 #include "kernel/table.h"
@@ -74,7 +74,7 @@ struct Backend {
 Backend *cpu_backend_create(const char **why_not);
 Backend *cuda_backend_create(const char **why_not);
 
-/* turns.c */
+/* engine/turns.c */
 void backend_take_turns_if_asked(Backend *self);
 
 #endif

@@ -1,9 +1,9 @@
 /* The part of the scene that only a run with gas uses. */
-#ifndef GRAVITY_SPH_SCENE_H
-#define GRAVITY_SPH_SCENE_H
+#ifndef GRAVITY_KERNEL_GAS_SCENE_H
+#define GRAVITY_KERNEL_GAS_SCENE_H
 
+#include "math/gas.h"
 #include "math/particle.h"
-#include "sph/gas.h"
 
 /* A gas particle as its neighbours see it, predicted to the present. */
 typedef struct __attribute__((aligned(16))) {
@@ -35,7 +35,7 @@ enum { RUNG_GAP = 2 };
 typedef struct {
     GasRule rule;
     double kick_duration;
-    float energy_scale, sound_per_energy; /* see sph/gas.h */
+    float energy_scale, sound_per_energy; /* see math/gas.h */
     bool has_images;
     double wrap_share; /* of a period; see wrap_into_box */
     Gas *now, *spare;

@@ -1,6 +1,6 @@
 /* What the engines tell the driver about a command. */
-#ifndef GRAVITY_ENGINE_REPORT_H
-#define GRAVITY_ENGINE_REPORT_H
+#ifndef GRAVITY_KERNEL_REPORT_H
+#define GRAVITY_KERNEL_REPORT_H
 
 #include "math/tally.h"
 

@@ -1,9 +1,9 @@
 /* What the leapfrog of kernel/integrate.h does to a gas particle, beyond what it does to all. */
-#ifndef GRAVITY_SPH_STEP_H
-#define GRAVITY_SPH_STEP_H
+#ifndef GRAVITY_MATH_GAS_STEP_H
+#define GRAVITY_MATH_GAS_STEP_H
 
+#include "math/gas.h"
 #include "math/timestep.h"
-#include "sph/scene.h"
 
 SHARED Force with_pressure(const Force *gravity, const Gas *gas)
 {
