@@ -26,7 +26,10 @@ TESTS += $(WHIMGRAV_TESTS)
 ## Gas.
 GAS_TESTS = tests/dist/gravity_test_gas.py tests/dist/gravity_test_gas_files.py \
     tests/dist/gravity_test_gas_search.py
-TESTS += $(GAS_TESTS)
+check_PROGRAMS += tests/unit/test_gas_steps
+tests_unit_test_gas_steps_CPPFLAGS = $(GRAVITY_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_test_gas_steps_LDADD = $(CHECK_LIBS) -lm
+TESTS += tests/unit/test_gas_steps $(GAS_TESTS)
 EXTRA_DIST += $(GAS_TESTS) tests/data/checkpoint-1 tests/dist/gas_equations.py tests/dist/gas_solutions.py
 
 ## Periodic boxes.

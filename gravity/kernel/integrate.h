@@ -33,8 +33,10 @@ SHARED uint32_t kick_and_choose_rung(const Scene *scene, uint32_t index, const B
     uint32_t rung = wanted_rung(body, total, &scene->rungs, scene->kick.active_rung);
     if (scene->rungs.encounter_eta > 0)
         rung = rung_for_encounters(scene->encounter_rates[index], &scene->rungs, rung);
-    if (gas)
+    if (gas) {
+        gas->lag = 0; /* what is left is the rounding of its drifts, which would pile up over a run */
         rung = GREATER(rung, gas->rung);
+    }
     motion->rung = LESSER(rung, (uint32_t)DEEPEST_RUNG);
     return rung;
 }
