@@ -1,5 +1,6 @@
 /* An engine's birth and death. */
 #include "engine/state.h"
+#include "io/memory.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -57,9 +58,11 @@ WHIM_METHOD(Engine, engine_start, EngineStart)
     self->scene.grade = self->least_grade = grade_for(args->tolerance);
     self->scene.lattice.degree = lattice_degree_for(args->tolerance);
     self->backend = choose_backend(args->device, &why_not);
-    EngineGreeting greeting = {.failed = !self->backend};
+    EngineGreeting greeting = {.host_memory = host_memory(), .failed = !self->backend};
     (void)snprintf(greeting.text, sizeof greeting.text, "%s", self->backend ? self->backend->name : why_not);
-    if (self->backend)
+    if (self->backend) {
+        greeting.device_memory = self->backend->stream ? (double)self->backend->budget : 0;
         furnish(self);
+    }
     whim_contribute(self, WHIM_GATHER, &greeting, sizeof greeting, args->done);
 }

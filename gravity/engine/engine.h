@@ -25,6 +25,7 @@ WHIM_DECLARE_CHARE(Engine);
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
 
 typedef struct {
+    double host_memory, device_memory; /* in bytes; the second is 0 on a CPU */
     bool failed;
     char text[255]; /* the device and vector width in use, or why there is none */
 } EngineGreeting;

@@ -7,7 +7,6 @@
 #include <gsl/gsl_integration.h>
 #include <math.h>
 #include <stdio.h>
-#include <unistd.h>
 
 constexpr double DEFAULT_SIGMA8 = 0.81;
 constexpr double DEFAULT_INDEX = 0.965;
@@ -131,7 +130,7 @@ static bool make_universe(Universe *universe, Failure *failure)
     Generator *generator = &universe->generator;
     uint64_t count = universe->side * universe->side * universe->side;
     double needed = 3 * sizeof(float) * (double)count;
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double memory = host_memory();
     if (needed > memory)
         return FAIL(failure, "this --grid needs %.0f GB of memory, but the host has %.0f", needed / 1e9,
                     memory / 1e9);

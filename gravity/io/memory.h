@@ -4,7 +4,16 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 #include <whimbrel.h>
+
+/* In bytes, swap included. */
+static inline double host_memory(void)
+{
+    struct sysinfo host = {};
+    sysinfo(&host);
+    return ((double)host.totalram + (double)host.totalswap) * host.mem_unit;
+}
 
 /* Zeroed, and never NULL even for no items. */
 static inline void *allocate(size_t count, size_t size)

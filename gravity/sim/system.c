@@ -106,8 +106,29 @@ static Units choose_units(const System *system, const Survey *survey, double sid
     return units_without_gravity(size, survey->total_mass, speed2);
 }
 
+/* The host holds what was read, and the engine's two arrays unless the device does. A run needs more, so
+ * this refuses only what could never fit, before the kernel kills the job without a word. */
+static bool check_memory(const System *system, const SnapshotSource *source, Failure *failure)
+{
+    constexpr double READ = sizeof(Particle) + sizeof(Traits);
+    constexpr double ARRAYS = 2 * sizeof(Particle);
+    double share = (double)snapshot_count(&source->header) / whim_rank_count();
+    for (int rank = 0; rank < whim_rank_count(); rank++) {
+        const EngineGreeting *greeting = &system->greetings[rank];
+        double need = share * (READ + (share * ARRAYS > greeting->device_memory ? ARRAYS : 0));
+        if (need > greeting->host_memory)
+            return FAIL(failure,
+                        "%s: process %d needs over %.0f GB of memory for its particles, but its host has "
+                        "%.0f; use more hosts",
+                        source->path, rank, need / 1e9, greeting->host_memory / 1e9);
+    }
+    return true;
+}
+
 bool system_load(System *system, const SnapshotSource *source, Failure *failure)
 {
+    if (!check_memory(system, source, failure))
+        return false;
     Survey survey;
     WhimFuture *read = whim_future();
     whim_broadcast(system->pieces, piece_read, &(PieceRead){*source, whim_fulfil(read)});

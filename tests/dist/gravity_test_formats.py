@@ -1,7 +1,9 @@
 """The variants of tipsy, NChilada, and conversions between them."""
 
 import itertools
+import re
 import struct
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -24,6 +26,16 @@ class Tipsy(FormatCase):
             sparse.write(struct.pack(">d6I", 0, 7, 3, 2, 5, 0, 0x00010001))
             sparse.truncate(32 + 2 * 48 + dark * 36)
         self.assertIn(f"{dark + 2} (2 gas, {dark} dark, 0 star)", self.succeed("info --header huge"))
+
+    def test_more_particles_than_the_host_holds(self) -> None:
+        dark = 2**30
+        sizes = re.findall(r"^(?:Mem|Swap)Total: +(\d+) kB", Path("/proc/meminfo").read_text(), re.MULTILINE)
+        if 1024 * sum(map(int, sizes)) > 250 * dark:
+            self.skipTest("this host has room for all that a process takes")
+        with (self.folder / "huge").open("wb") as sparse:
+            sparse.write(struct.pack(">d6I", 0, dark, 3, 0, dark, 0, 0))
+            sparse.truncate(32 + dark * 36)
+        self.refuse("-I huge -n 0 --gpu-memory 1G", "huge: process 0 needs over 279 GB", "use more hosts")
 
     def test_native_output_and_the_arrays_of_numbers_and_softenings(self) -> None:
         start = cluster(300, soft=np.linspace(0.01, 0.1, 300))
