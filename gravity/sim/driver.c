@@ -21,7 +21,7 @@ static bool load(Run *run, Failure *failure)
     run->input.evolves_gas = settings->gas.count > 0;
     if (!system_load(&run->system, &run->input, failure))
         return false;
-    print_mass_note(settings, &run->system);
+    print_input_notes(settings, &run->system);
     run->load_seconds = whim_seconds() - began;
     print_timing(settings, "read", settings->timeline.first_step, run->load_seconds, nullptr);
     run->leapfrog.epoch = settings->timeline.first_epoch;

@@ -102,9 +102,13 @@ void print_idle_notes(const Params *params)
             printf("Note:      %s has no effect without %s\n", dependants[i].name, dependants[i].needs);
 }
 
-/* A periodic sum drops the mean density that the particles have, whatever the expansion assumes. */
-void print_mass_note(const Settings *settings, const System *system)
+void print_input_notes(const Settings *settings, const System *system)
 {
+    if (system->largest_softening == 0 && settings->acceleration_eta > 0 && settings->encounter_eta == 0 &&
+        !settings->gas.lacks_gravity)
+        printf("Note:      no particle has a softening, so gravity does not limit the steps; see dSoft and "
+               "bGravStep\n");
+    /* A periodic sum drops the mean density that the particles have, whatever the expansion assumes. */
     double expected = cosmology_mean_density(&settings->timeline.cosmology) * pow(settings->period, 3);
     double mass = system->total_mass * system->units.mass;
     if (expected > 0 && fabs(mass / expected - 1) > 0.01)

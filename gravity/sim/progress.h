@@ -8,7 +8,7 @@
 void print_banner(const Settings *settings, const SnapshotHeader *input, const System *system);
 void print_idle_notes(const Params *params);
 /* Once the input is loaded. */
-void print_mass_note(const Settings *settings, const System *system);
+void print_input_notes(const Settings *settings, const System *system);
 
 typedef struct {
     uint64_t step;

@@ -73,6 +73,13 @@ class Usage(WhimgravCase):
         self.assertEqual(notes, [("dPeriod", "bPeriodic"), ("dRedTo", "bComove")])
         self.assertNotIn("no effect", self.succeed("-I input -n 0 -L 50 +per +bench +overwrite"))
 
+    def test_steps_that_nothing_limits_are_noted(self) -> None:
+        self.save(cluster(20, soft=0))
+        run = "-I input -dt 0.01 +bench +overwrite"
+        self.assertIn("gravity does not limit the steps", self.succeed(run))
+        for remedy in ("-e 0.1", "+gravstep", "-epsacc"):
+            self.assertNotIn("Note:", self.succeed(f"{run} {remedy}"))
+
     def test_a_report_that_is_lost_is_a_failure(self) -> None:
         with open("/dev/full", "w") as full:
             command = [WHIMGRAV, "info", self.folder / "input"]
