@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 SKIPPED = 77
 CLANG_FORMAT = os.environ.get("CLANG_FORMAT", "clang-format-22")
 CLANG_TIDY = [os.environ.get("CLANG_TIDY", "clang-tidy-22"), "--quiet"]
+C_FAMILY = [".c", ".h", ".cpp", ".cu", ".cuh"]
 SOURCE_FOLDERS = ["runtime", "gravity", "examples", "tests", "doc"]
 
 
@@ -44,7 +46,7 @@ def make_variable(build, name):
 
 
 def clang_format(_builds):
-    return run_all([[CLANG_FORMAT, "--dry-run", "--Werror", *sources(".c", ".h", ".cpp", ".cu", ".cuh")]])
+    return run_all([[CLANG_FORMAT, "--dry-run", "--Werror", *sources(*C_FAMILY)]])
 
 
 def read_database(build):
@@ -115,6 +117,28 @@ def shellcheck(_builds):
     )
 
 
+def refuse(pattern, paths, reason):
+    faults = [
+        f"{path}:{number}: {match[0]} {reason}"
+        for path in paths
+        for number, line in enumerate(path.read_text().splitlines(), 1)
+        if (match := re.search(pattern, line))
+    ]
+    print(*faults, sep="\n")
+    return 1 if faults else 0
+
+
+def atomics(_builds):
+    """clang-tidy sees only the operators on atomic variables. CUDA's atomicAdd and its like are relaxed."""
+    verbs = "load|store|exchange|compare_exchange_(weak|strong)|fetch_[a-z]+|flag_test_and_set|flag_clear"
+    return refuse(rf"\batomic_({verbs})(?= *\()|\b__sync_\w+", sources(*C_FAMILY), "states no ordering")
+
+
+def portable_flags(_builds):
+    makefiles = [Path("configure.ac"), Path("Makefile.am"), *Path("m4").glob("whim_*"), Path("m4/cuda.inc")]
+    return refuse(r"-\w+=native", [*makefiles, *sources(".inc")], "ties programs to the machine that builds")
+
+
 def layers(_builds):
     return run_all([[sys.executable, "tests/layers.py"]])
 
@@ -123,7 +147,7 @@ def tarball(builds):
     """A file that no makefile lists would build here but be missing from a release."""
     # Names are relative to the source tree, or already absolute.
     shipped = {Path(name).resolve() for name in make_variable(builds[0], "DISTFILES").split()}
-    wanted = sources(".c", ".h", ".cpp", ".cu", ".cuh", ".py", ".sh", ".md", ".param", ".txt")
+    wanted = sources(*C_FAMILY, ".py", ".sh", ".md", ".param", ".txt")
     unlisted = [path for path in wanted if path.resolve() not in shipped]
     for path in unlisted:
         print(f"{path} is in no _SOURCES, _HEADERS or EXTRA_DIST")
@@ -131,7 +155,8 @@ def tarball(builds):
 
 
 def main():
-    functions = [clang_tidy_cuda, clang_tidy, clang_format, ruff, mypy, shellcheck, layers, tarball]
+    functions = [clang_tidy_cuda, clang_tidy, clang_format, ruff, mypy, shellcheck]
+    functions += [atomics, portable_flags, layers, tarball]
     checks = {function.__name__.replace("_", "-"): function for function in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=checks, action="append")
