@@ -45,6 +45,14 @@ static inline TableSlot *table_probe(const Table *table, TableKey key)
     }
 }
 
+/* The value of each slot once, for i below the capacity. Use it where the entries go on to another table: in
+ * slot order they would pile up at one end of it while it is small, and take quadratic time. */
+static inline void *table_value_shuffled(const Table *table, size_t i)
+{
+    size_t stride = HASH_MULTIPLIER >> (64 - __builtin_ctzll(table->capacity)) | 1;
+    return table->slots[i * stride & (table->capacity - 1)].value;
+}
+
 static inline void *table_find(const Table *table, TableKey key)
 {
     return table->slots ? table_probe(table, key)->value : NULL;

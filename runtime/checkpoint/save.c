@@ -18,7 +18,7 @@ static DriverState driver_state;
 /* NULL if the slot is free or holds the stewards. */
 static Shard *programs_shard(const Worker *worker, size_t slot)
 {
-    Shard *shard = shard_in_slot(worker, slot);
+    Shard *shard = table_value_shuffled(&worker->shards, slot);
     return shard && shard->collection.id != stewards().id ? shard : NULL;
 }
 
@@ -33,9 +33,9 @@ static void visit_chares(const Shard *shard, Visit *visit, void *context)
         else if (route_of_member(shard, i)->resident)
             visit(shard, resident_self(route_of_member(shard, i)->resident), context);
     }
-    for (size_t slot = 0; slot < shard->visitors.capacity; slot++)
-        if (shard->visitors.slots[slot].value)
-            visit(shard, resident_self(shard->visitors.slots[slot].value), context);
+    for (size_t i = 0; i < shard->visitors.capacity; i++)
+        if (table_value_shuffled(&shard->visitors, i))
+            visit(shard, resident_self(table_value_shuffled(&shard->visitors, i)), context);
 }
 
 static void require_empty_inboxes(const Shard *shard, void *self, void *status)

@@ -95,8 +95,8 @@ void inboxes_pack(WhimPacker *packer, void *object)
             read_join(packer, owner);
     } else if (owner->inboxes) {
         const Table *joins = &owner->inboxes->joins;
-        for (size_t slot = 0; slot < joins->capacity; slot++)
-            if (joins->slots[slot].value)
-                write_join(packer, joins->slots[slot].value);
+        for (size_t i = 0; i < joins->capacity; i++)
+            if (table_value_shuffled(joins, i))
+                write_join(packer, table_value_shuffled(joins, i));
     }
 }

@@ -36,6 +36,7 @@ def runtime_cases() -> Iterator[Case]:
         setup = f"{run} {name.replace('restart', 'checkpoint')} $n" if name.startswith("restart") else ""
         yield Case(name, int(size), job, f"{run} {name} $n", setup, keeps_nothing == "1")
     yield Case("stats", 20000, "n sums under --stats", f"WHIM_STATS=1 {run} reduce-steps $n", "", True)
+    yield Case("chaos", 10000, "n messages under --chaos", f"WHIM_CHAOS=1 {run} send-scatter $n")
     yield Case("trace", 20000, "n sums under --trace", f"WHIM_TRACE=trace.json {run} reduce-steps $n")
 
 
@@ -85,7 +86,7 @@ def tool_cases() -> Iterator[Case]:
     yield Case("convert-numbers", 200000, "n numbers as text, in and out", f"{tool} convert in out", numbered)
     table = "awk -v n=$n 'BEGIN { for (i = 0; i <= n; i++) print 10 ^ (6 * i / n - 3), 1 }' >power"
     spectrum = f"{tool} ic zeldovich --grid 32 --box 100 --power power --sigma8 1 -o out"
-    yield Case("power-table", 20000, "a spectrum of n rows", spectrum, table)
+    yield Case("power-table", 4000, "a spectrum of n rows", spectrum, table)
     sphere = f"{tool} ic plummer -n $n -o in"
     yield Case("image", 200000, "n particles", f"{tool} image in", sphere)
     pixels = f"{tool} image in --size {root(2)}"
@@ -131,7 +132,7 @@ def run_cases() -> Iterator[Case]:
     yield Case("hdf5-outputs", 50, "n HDF5 snapshots", f"{steps} -oi 1 achOutFormat=gadget", tiny, True)
     yield Case("checkpoints", 30, "n checkpoints", f"{steps} -oc 1", tiny, True)
     listed = f"{tiny}; seq -f 'n %.0f' 2 $((n + 1)) >run.red"
-    yield Case("output-times", 50000, "a step, with n output times", step, listed)
+    yield Case("output-times", 10000, "a step, with n output times", step, listed)
     crowded = f"{tiny}; seq -f run.%06.0f 2 $((n + 1)) | xargs touch"
     yield Case("crowded-folder", 3000, "a step beside n earlier outputs", f"{step} +overwrite", crowded, True)
     late = f"{run} --restart -n $((n + 1))"

@@ -73,6 +73,21 @@ static void migrate_each(int64_t n)
     count_calls(cells, n);
 }
 
+WHIM_METHOD(Cell, cell_move_on, WhimNothing)
+{
+    WhimChare cell = whim_self(self);
+    move_to(cell, whim_rank() * whim_worker_count() + whim_worker() + 1, whim_callback(cell, cell_note, 0));
+}
+
+static void migrate_in_waves(int64_t n)
+{
+    WhimCollection cells = whim_array(Cell, n);
+    for (int wave = 1; wave <= 3; wave++) {
+        whim_broadcast(cells, cell_move_on, WHIM_NOTHING);
+        count_calls(cells, wave * n);
+    }
+}
+
 static void migrate_in_turn(int64_t n)
 {
     WhimCollection cells = whim_array(Cell, 4);
@@ -159,6 +174,14 @@ static void save_arrays(int64_t n)
     save(whim_array(Cell, 4));
 }
 
+static void save_scattered(int64_t n)
+{
+    WhimCollection cells = sparse_array();
+    insert_cells(cells, n);
+    whim_broadcast(cells, cell_move_on, WHIM_NOTHING);
+    save(cells);
+}
+
 static void save_often(int64_t n)
 {
     WhimCollection cells = whim_array(Cell, 4);
@@ -166,12 +189,12 @@ static void save_often(int64_t n)
         save(cells);
 }
 
-static void restart(int64_t)
+static void restart(int64_t n)
 {
     WhimCollection cells;
     WhimCheckpointStatus status = whim_restore("saved", handle_pack, &cells);
     WHIM_ASSERTF(status.restarted, "%s", status.message);
-    count_cells(cells, cells.size);
+    count_cells(cells, cells.size == INT64_MAX ? n : cells.size);
 }
 
 const Feature element_features[] = {
@@ -180,6 +203,7 @@ const Feature element_features[] = {
     {"sparse-grow", grow_by_commits, 1000, "n commits, each of one more element", GROWS},
     {"sparse-steps", replace_by_commits, 2000, "n commits that replace an element", FLAT},
     {"migrate-each", migrate_each, 50000, "a move for each of n elements", GROWS},
+    {"migrate-waves", migrate_in_waves, 30000, "n elements that all move on, three times", GROWS},
     {"migrate-steps", migrate_in_turn, 10000, "n moves in turn, during sums", FLAT},
     {"migrate-flood", migrate_under_fire, 10000, "n moves, sends and broadcasts at once", GROWS},
     {"balance-greedy", balance_greedily, 50000, "whim_greedy on n elements", GROWS},
@@ -188,9 +212,11 @@ const Feature element_features[] = {
     {"balance-steps", balance_often, 2000, "n balancings", FLAT},
     {"checkpoint-array", save_array, 100000, "a checkpoint of n elements", GROWS},
     {"checkpoint-arrays", save_arrays, 5000, "a checkpoint of n arrays", GROWS},
+    {"checkpoint-sparse", save_scattered, 30000, "a checkpoint of n sparse elements that have moved", GROWS},
     {"checkpoint-steps", save_often, 30, "n checkpoints", FLAT},
     /* The sweep prepares restart-X by running checkpoint-X. */
     {"restart-array", restart, 100000, "a restart with n elements", GROWS},
     {"restart-arrays", restart, 5000, "a restart with n arrays", GROWS},
+    {"restart-sparse", restart, 30000, "a restart with those", GROWS},
     {},
 };

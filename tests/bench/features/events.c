@@ -63,6 +63,12 @@ static void await_quiescence_often(int64_t n)
     count_calls(cells, n);
 }
 
+static void await_quiescence_among_arrays(int64_t n)
+{
+    for (int64_t i = 0; i < n; i++)
+        count_calls(whim_array(Cell, 2), 0);
+}
+
 WHIM_METHOD(Cell, cell_await_quiescence, WhimNothing)
 {
     whim_on_quiescence(whim_callback(whim_self(self), cell_note, 0));
@@ -116,6 +122,8 @@ const Feature event_features[] = {
     {"timer-steps", renew_a_timeout, 100000, "a timeout, renewed n times", FLAT},
     {"futures", hold_futures, 100000, "n futures at once", GROWS},
     {"quiescence-steps", await_quiescence_often, 2000, "n detections in turn", FLAT},
+    {"quiescence-arrays", await_quiescence_among_arrays, 2000, "n detections, each with one more array",
+     GROWS},
     {"quiescence-flood", await_quiescence_everywhere, 50000, "n elements that wait for one detection", GROWS},
     {"loop-long", one_long_loop, 1000000, "a parallel loop of n tasks", FLAT},
     {"loop-steps", many_loops, 50000, "n parallel loops", FLAT},

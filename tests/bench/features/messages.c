@@ -62,6 +62,10 @@ static void join_early_letters(Expectation expected)
         for (int64_t i = 0; i < expected.count; i++)
             whim_send(whim_at(cells, 1), cell_join, &(Letter){tag, scattered(i)});
     await_quiescence();
+    /* With several processes, what the inbox holds must be packed. */
+    WhimFuture *moved = whim_future();
+    whim_migrate(whim_at(cells, 1), 0, 0, whim_fulfil(moved));
+    await(moved);
     whim_send(whim_at(cells, 1), cell_expect, &expected);
     count_calls(cells, expected.tags * expected.count);
 }
@@ -139,7 +143,7 @@ const Feature message_features[] = {
     {"send-priorities", send_with_priorities, 100000, "n messages, each with its own priority", GROWS},
     {"send-payload", send_payload, 10000000, "n bytes, copied and then handed over", GROWS},
     {"inbox-wide", join_many_letters, 100000, "one join of n messages", GROWS},
-    {"inbox-early", join_many_tags, 50000, "n joins, whose messages all come early", GROWS},
+    {"inbox-early", join_many_tags, 50000, "n joins, whose messages wait through a move", GROWS},
     {"inbox-grid", join_on_a_grid, 50000, "a join in each of n elements of a grid", GROWS},
     {"inbox-steps", join_step_by_step, 10000, "n steps of an exchange", FLAT},
     {"spawn-tree", spawn_a_tree, 200000, "a tree of chares with n leaves", GROWS},

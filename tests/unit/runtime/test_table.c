@@ -36,9 +36,45 @@ START_TEST(a_table_agrees_with_an_array)
 }
 END_TEST
 
+static void keep(void *)
+{
+}
+
+START_TEST(a_shuffled_copy_has_short_probes_and_shrinks_again)
+{
+    enum { MANY = 4000 };
+    static TableKey keys[MANY];
+    Table original = {}, copy = {};
+    for (int number = 0; number < MANY; number++) {
+        keys[number] = (TableKey){.minor = hash_mix((uint64_t)number)};
+        table_insert(&original, keys[number], &keys[number]);
+    }
+    size_t probes = 0;
+    for (size_t i = 0; i < original.capacity; i++) {
+        TableKey *key = table_value_shuffled(&original, i);
+        if (!key)
+            continue;
+        table_insert(&copy, *key, key);
+        size_t slot = (size_t)(table_probe(&copy, *key) - copy.slots);
+        probes += (slot - table_home(&copy, *key)) % copy.capacity;
+    }
+    ck_assert_uint_eq(copy.count, MANY);
+    ck_assert_uint_lt(probes, 2 * (size_t)MANY);
+
+    for (int number = 1; number < MANY; number++)
+        table_remove(&copy, keys[number]);
+    table_shrink(&copy);
+    ck_assert_uint_le(copy.capacity, 16);
+    ck_assert_ptr_eq(table_find(&copy, keys[0]), &keys[0]);
+    table_clear(&original, keep);
+    table_clear(&copy, keep);
+}
+END_TEST
+
 TCase *table_tests(void)
 {
     TCase *tests = tcase_create("table");
     tcase_add_test(tests, a_table_agrees_with_an_array);
+    tcase_add_test(tests, a_shuffled_copy_has_short_probes_and_shrinks_again);
     return tests;
 }
