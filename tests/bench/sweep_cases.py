@@ -54,7 +54,7 @@ def launcher_cases() -> Iterator[Case]:
     one = "echo node >hosts"
     yield Case("remote-lines", 10**6, "n lines from a stub host", f"{remote} seq $n", one, True)
     yield Case(
-        "remote-input", 10**7, "n bytes to a stub host", f"head -c $n /dev/zero | {remote} wc", one, True
+        "remote-input", 10**7, "n bytes to a stub host", f"head -c $n /dev/zero | {remote} wc -c", one, True
     )
 
 
