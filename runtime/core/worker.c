@@ -182,11 +182,12 @@ void worker_flush_outlets(Worker *worker)
 
 bool worker_collect(Worker *worker, Fifo *arrivals)
 {
-    mailbox_collect(&worker->mailbox, &worker->pool, arrivals);
+    if (!mailbox_is_unused(&worker->mailbox))
+        mailbox_collect(&worker->mailbox, &worker->pool, arrivals);
     return worker->port && port_progress(worker->port, &worker->pool, arrivals);
 }
 
-bool worker_poll_everything(Worker *worker)
+[[gnu::flatten]] bool worker_poll_everything(Worker *worker)
 {
     Fifo arrivals = {};
     bool network_moved = worker_collect(worker, &arrivals);

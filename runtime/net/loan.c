@@ -15,17 +15,23 @@ static void *start_reading(void *, const void *packet, size_t)
 
 static size_t size_of(void *packet)
 {
-    return ((const Packet *)packet)->buffer_size;
+    return packet_data_size(packet);
 }
 
 static size_t read_piece(void *state, size_t offset, void *to, size_t room)
 {
-    const Packet *packet = state;
-    size_t size = MIN(room, packet->buffer_size - offset);
-    memcpy(to, (const char *)(packet->loan ? packet->loan->data : packet->buffer) + offset, size);
-    if (packet->loan)
-        packet->loan->taken += size;
-    return size;
+    Packet *packet = state;
+    Loan *loan = packet->loan;
+    size_t end = offset + MIN(room, packet_data_size(packet) - offset);
+    size_t lent_from = loan ? MIN(MAX(loan->start, offset), end) : end;
+    if (lent_from > offset)
+        memcpy(to, (const char *)packet_data(packet) + offset, lent_from - offset);
+    if (lent_from < end) {
+        memcpy((char *)to + (lent_from - offset), (const char *)loan->data + (lent_from - loan->start),
+               end - lent_from);
+        loan->taken += end - lent_from;
+    }
+    return end - offset;
 }
 
 static void finish_reading(void *)
@@ -55,6 +61,11 @@ void loan_end(Port *port, Loan *loan, Packet *packet)
 {
     if (loan->over)
         return;
+    if (!packet->buffer_size) {
+        memcpy(packet->bytes + loan->start, loan->data, packet->size - loan->start);
+        packet->loan = NULL;
+        return;
+    }
     Nanoseconds patience =
         MIN((Nanoseconds)packet->buffer_size / BYTES_PER_NANOSECOND_OF_PATIENCE, MOST_PATIENCE);
     port->pool = NULL;

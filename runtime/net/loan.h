@@ -8,16 +8,19 @@
 
 /* For less, the receiver's answer takes longer than the copy. */
 enum { SMALLEST_LOAN = 64 << 10 };
+/* A batch needs no answer, so its last message may lend much less. */
+enum { SMALLEST_BATCHED_LOAN = 2 << 10 };
 
 typedef struct Loan {
     const void *data;
+    size_t start; /* where it belongs in the packet's data */
     size_t taken; /* by UCX so far */
     bool over;    /* the send is complete, and its packet gone */
 } Loan;
 
-/* Sends one Packet's data: its loan's while it has one, and then its buffer's. */
+/* Sends one Packet's data: its loan's while it has one, and then its own. */
 ucp_datatype_t loan_datatype_create(void);
-/* Follows the packet's transmission. On return, nothing refers to the loan or its data. */
+/* Follows the packet's submission. On return, nothing refers to the loan or its data. */
 void loan_end(Port *port, Loan *loan, Packet *packet);
 
 #endif

@@ -4,28 +4,6 @@
 
 enum { POOL_LIMIT = 64 };
 
-static unsigned char *write_bytes(unsigned char *cursor, const void *bytes, size_t size)
-{
-    memory_copy_small(cursor, bytes, size);
-    return cursor + size;
-}
-
-Packet *packet_create(PacketPool *pool, PacketHeader header, size_t room)
-{
-    size_t needed = sizeof header + room;
-    size_t capacity = needed > BATCH_CAPACITY ? needed : BATCH_CAPACITY;
-    Packet *packet = capacity == BATCH_CAPACITY ? pool->packets : NULL;
-    if (packet) {
-        pool->packets = packet->next;
-        pool->count--;
-    } else {
-        packet = memory_alloc(sizeof *packet + capacity);
-    }
-    *packet = (Packet){.size = sizeof header, .capacity = capacity};
-    write_bytes(packet->bytes, &header, sizeof header);
-    return packet;
-}
-
 void packet_free(PacketPool *pool, Packet *packet)
 {
     if (packet->buffer)
@@ -48,12 +26,10 @@ void packet_pool_clear(PacketPool *pool)
     *pool = (PacketPool){};
 }
 
-static unsigned char *write_envelope(unsigned char *cursor, Envelope *previous, const Envelope *envelope)
+unsigned char *packet_write_envelope(unsigned char *cursor, Envelope *previous, const Envelope *envelope)
 {
     unsigned char *changed = cursor++;
     *changed = 0;
-    if (memcmp(previous, envelope, sizeof *envelope) == 0)
-        return cursor;
     for (size_t word = 0; word < ENVELOPE_WORDS; word++) {
         size_t at = word * sizeof(uint64_t);
         bool differs =
@@ -73,17 +49,6 @@ static const unsigned char *read_envelope(const unsigned char *cursor, Envelope 
     return cursor;
 }
 
-void packet_append(Packet *packet, Envelope *previous, const Envelope *envelope, const void *args,
-                   const void *data)
-{
-    unsigned char *cursor = write_envelope(packet->bytes + packet->size, previous, envelope);
-    cursor = write_bytes(cursor, args, envelope->args_size);
-    cursor = write_bytes(cursor, data, envelope->data_size);
-    packet->size = (size_t)(cursor - packet->bytes);
-    packet->weight += envelope_weight(envelope);
-    packet->message_count++;
-}
-
 void packet_read_batch(const void *bytes, size_t size, Envelope *previous, MessagePool *pool, Fifo *arrivals)
 {
     int sender = ((const PacketHeader *)bytes)->sender;
@@ -101,8 +66,8 @@ Packet *packet_create_large(PacketPool *pool, PacketHeader header, const Envelop
 {
     size_t room = sizeof *envelope + envelope->args_size;
     Packet *packet = packet_create(pool, header, room);
-    write_bytes(write_bytes(packet->bytes + packet->size, envelope, sizeof *envelope), args,
-                envelope->args_size);
+    packet_write_bytes(packet_write_bytes(packet->bytes + packet->size, envelope, sizeof *envelope), args,
+                       envelope->args_size);
     packet->size += room;
     packet->weight = envelope_weight(envelope);
     packet->buffer = buffer;

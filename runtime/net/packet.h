@@ -23,7 +23,7 @@ typedef struct Packet {
     struct Peer *peer;
     uint64_t weight;   /* of its messages, against the send window */
     void *buffer;      /* of a large message */
-    struct Loan *loan; /* stands in for the buffer */
+    struct Loan *loan; /* stands in for the end of its data */
     size_t buffer_size;
     size_t size, capacity;
     int message_count;
@@ -46,9 +46,35 @@ typedef struct {
 } PacketPool;
 
 /* `room` is for what follows the header. */
-Packet *packet_create(PacketPool *pool, PacketHeader header, size_t room);
+static inline Packet *packet_create(PacketPool *pool, PacketHeader header, size_t room)
+{
+    size_t needed = sizeof header + room;
+    size_t capacity = needed > BATCH_CAPACITY ? needed : BATCH_CAPACITY;
+    Packet *packet = capacity == BATCH_CAPACITY ? pool->packets : NULL;
+    if (packet) {
+        pool->packets = packet->next;
+        pool->count--;
+    } else {
+        packet = memory_alloc(sizeof *packet + capacity);
+    }
+    *packet = (Packet){.size = sizeof header, .capacity = capacity};
+    *(PacketHeader *)packet->bytes = header;
+    return packet;
+}
+
 void packet_free(PacketPool *pool, Packet *packet);
 void packet_pool_clear(PacketPool *pool);
+
+/* What UCX carries as data. A large message's `bytes` go as its header. */
+static inline void *packet_data(Packet *packet)
+{
+    return packet->buffer_size ? packet->buffer : packet->bytes;
+}
+
+static inline size_t packet_data_size(const Packet *packet)
+{
+    return packet->buffer_size ? packet->buffer_size : packet->size;
+}
 
 /* A waiting message takes a block at the receiver, however little it carries. */
 static inline uint64_t envelope_weight(const Envelope *envelope)
@@ -66,9 +92,32 @@ static inline bool packet_has_room(const Packet *packet, const Envelope *envelop
     return packet_room_needed(envelope) <= packet->capacity - packet->size;
 }
 
-/* The reader of a batch must start from the same `previous` as its writer. Both update it. */
-void packet_append(Packet *packet, Envelope *previous, const Envelope *envelope, const void *args,
-                   const void *data);
+static inline unsigned char *packet_write_bytes(unsigned char *cursor, const void *bytes, size_t size)
+{
+    memory_copy_small(cursor, bytes, size);
+    return cursor + size;
+}
+
+unsigned char *packet_write_envelope(unsigned char *cursor, Envelope *previous, const Envelope *envelope);
+
+/* The reader of a batch must start from the same `previous` as its writer. Both update it. Without `data`,
+ * room is left for it. */
+static inline void packet_append(Packet *packet, Envelope *previous, const Envelope *envelope,
+                                 const void *args, const void *data)
+{
+    unsigned char *cursor = packet->bytes + packet->size;
+    if (memcmp(previous, envelope, sizeof *envelope) == 0)
+        *cursor++ = 0;
+    else
+        cursor = packet_write_envelope(cursor, previous, envelope);
+    cursor = packet_write_bytes(cursor, args, envelope->args_size);
+    if (data)
+        memory_copy_small(cursor, data, envelope->data_size);
+    packet->size = (size_t)(cursor - packet->bytes) + envelope->data_size;
+    packet->weight += envelope_weight(envelope);
+    packet->message_count++;
+}
+
 void packet_read_batch(const void *bytes, size_t size, Envelope *previous, MessagePool *pool, Fifo *arrivals);
 
 /* Takes over a reference to the buffer. */

@@ -53,6 +53,7 @@ typedef struct Peer {
     int32_t least_urgent; /* the highest priority that may still fill the window */
     int urgent_packets;   /* those not yet given to UCX that hold a more urgent message */
     bool listed;
+    bool had_company; /* the last message was not the first since a flush */
     int batches_under_way;
     struct Peer *next_listed;
 } Peer;

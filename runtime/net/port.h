@@ -31,11 +31,12 @@ int port_descriptor(const Port *port);
 /* The first send to a worker does this by itself. */
 void port_connect(Port *port, int to);
 
-/* The caller keeps the message, but may lose its buffer. A small one waits for company until port_flush. One
- * that is not work leaves at once, whatever the window. Returns the backlog. */
+/* The caller keeps the message, but may lose its buffer. A small one may wait for company until port_flush.
+ * One that is not work leaves at once, whatever the window. Returns the backlog. */
 uint64_t port_send(Port *port, int to, Message *message);
-/* The same for work that is not yet a message. */
-uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void *args, const void *data);
+/* The same for work that is not yet a message. With a `buffer`, which it takes over, `data` is ignored. */
+uint64_t port_send_work(Port *port, int to, const Envelope *envelope, const void *args, const void *data,
+                        void *buffer);
 /* The weight of the packets for that worker that its window does not hold, none counting for more than
  * HEAVIEST_BACKLOG. */
 uint64_t port_backlog(const Port *port, int to);

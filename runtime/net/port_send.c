@@ -8,7 +8,7 @@ constexpr size_t LARGEST_BATCHED_DATA = 4096;
  * rest are being written. */
 constexpr int SHARED_BATCH_MESSAGES = 32;
 
-void port_connect(Port *port, int to)
+NEVER_INLINE void port_connect(Port *port, int to)
 {
     Place place = place_numbered(to);
     ucp_ep_params_t params = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
@@ -44,14 +44,17 @@ static void *start_send(const Port *port, ucp_ep_h endpoint, Packet *packet)
     params.cb.send = on_sent;
     params.user_data = packet;
     params.flags = packet->buffer_size ? 0 : UCP_AM_SEND_FLAG_EAGER;
-    if (!packet->buffer_size)
-        return ucp_am_send_nbx(endpoint, packet->handler, NULL, 0, packet->bytes, packet->size, &params);
-    if (!packet->loan)
-        return ucp_am_send_nbx(endpoint, HANDLER_LARGE, packet->bytes, packet->size, packet->buffer,
-                               packet->buffer_size, &params);
-    params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
-    params.datatype = port->loan_datatype;
-    return ucp_am_send_nbx(endpoint, HANDLER_LARGE, packet->bytes, packet->size, packet, 1, &params);
+    const void *data = packet_data(packet);
+    size_t count = packet_data_size(packet);
+    if (packet->loan) {
+        params.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE;
+        params.datatype = port->loan_datatype;
+        data = packet;
+        count = 1;
+    }
+    if (packet->buffer_size)
+        return ucp_am_send_nbx(endpoint, HANDLER_LARGE, packet->bytes, packet->size, data, count, &params);
+    return ucp_am_send_nbx(endpoint, packet->handler, NULL, 0, data, count, &params);
 }
 
 static void transmit(Port *port, Peer *peer, Packet *packet)
@@ -154,6 +157,7 @@ static void note_priority(Peer *peer, Packet *packet, int32_t priority)
 static uint64_t note_sent(Port *port, Peer *peer, const Envelope *envelope)
 {
     tally_add(&peer->sent, envelope);
+    peer->had_company = peer->listed;
     if (!peer->listed) {
         peer->listed = true;
         peer->next_listed = port->listed;
@@ -162,8 +166,13 @@ static uint64_t note_sent(Port *port, Peer *peer, const Envelope *envelope)
     return backlog_with(peer);
 }
 
-static uint64_t send_small(Port *port, Peer *peer, const Envelope *envelope, const void *args,
-                           const void *data)
+/* Where the last message found no company, the next does not wait for any. */
+static bool is_likely_alone(const Peer *peer)
+{
+    return !peer->listed && !peer->had_company;
+}
+
+static void add_to_batch(Port *port, Peer *peer, const Envelope *envelope, const void *args, const void *data)
 {
     if (peer->batch && !packet_has_room(peer->batch, envelope))
         close_batch(port, peer);
@@ -171,12 +180,36 @@ static uint64_t send_small(Port *port, Peer *peer, const Envelope *envelope, con
         open_batch(port, peer, envelope);
     packet_append(peer->batch, &peer->last_written, envelope, args, data);
     note_priority(peer, peer->batch, envelope->priority);
-    if (peer->batch->message_count == SHARED_BATCH_MESSAGES && port->network.shared_memory_only)
-        offer_batch(port, peer);
+}
+
+static NEVER_INLINE void lend_batch(Port *port, Peer *peer, const Envelope *envelope, const void *args,
+                                    const void *data)
+{
+    add_to_batch(port, peer, envelope, args, NULL);
+    Packet *packet = peer->batch;
+    Loan loan = {.data = data, .start = packet->size - envelope->data_size};
+    packet->loan = &loan;
+    offer_batch(port, peer);
+    loan_end(port, &loan, packet);
+}
+
+static uint64_t send_small(Port *port, Peer *peer, const Envelope *envelope, const void *args,
+                           const void *data)
+{
+    bool is_alone = is_likely_alone(peer);
+    if (is_alone && envelope->data_size >= SMALLEST_BATCHED_LOAN) {
+        lend_batch(port, peer, envelope, args, data);
+    } else {
+        add_to_batch(port, peer, envelope, args, data);
+        if (is_alone ||
+            (peer->batch->message_count == SHARED_BATCH_MESSAGES && port->network.shared_memory_only))
+            offer_batch(port, peer);
+    }
     return note_sent(port, peer, envelope);
 }
 
-static uint64_t send_large(Port *port, Peer *peer, const Envelope *envelope, const void *args, void *buffer)
+static NEVER_INLINE uint64_t send_large(Port *port, Peer *peer, const Envelope *envelope, const void *args,
+                                        void *buffer)
 {
     /* Left open, the batch would wait for as long as large messages keep the window full. */
     if (peer->batch)
@@ -193,8 +226,8 @@ static bool suits_a_loan(const Port *port, const Peer *peer, const Envelope *env
            !peer->waiting && peer->lent < WINDOW;
 }
 
-static uint64_t send_on_loan(Port *port, Peer *peer, const Envelope *envelope, const void *args,
-                             const void *data)
+static NEVER_INLINE uint64_t send_on_loan(Port *port, Peer *peer, const Envelope *envelope, const void *args,
+                                          const void *data)
 {
     if (peer->batch)
         close_batch(port, peer);
@@ -220,7 +253,7 @@ static void *take_buffer(Message *message)
     return buffer;
 }
 
-static Packet *lone_packet(Port *port, Message *message)
+static Packet *own_packet(Port *port, Message *message)
 {
     const Envelope *envelope = &message->envelope;
     if (is_large(envelope))
@@ -231,27 +264,31 @@ static Packet *lone_packet(Port *port, Message *message)
     return packet;
 }
 
-uint64_t port_send(Port *port, int to, Message *message)
+/* Flattened, because every call to another process passes through. */
+[[gnu::flatten]] uint64_t port_send_work(Port *port, int to, const Envelope *envelope, const void *args,
+                                         const void *data, void *buffer)
 {
     Peer *peer = &port->peers[to];
-    const Envelope *envelope = &message->envelope;
-    if (!message_is_work(message)) {
-        transmit(port, peer, lone_packet(port, message));
-        return backlog_with(peer);
+    if (!is_large(envelope)) {
+        uint64_t backlog = send_small(port, peer, envelope, args, buffer ? buffer : data);
+        if (buffer)
+            whim_buffer_free(buffer);
+        return backlog;
     }
-    if (is_large(envelope))
-        return send_large(port, peer, envelope, message_args(message), take_buffer(message));
-    return send_small(port, peer, envelope, message_args(message), message_data(message));
+    if (!buffer && suits_a_loan(port, peer, envelope))
+        return send_on_loan(port, peer, envelope, args, data);
+    return send_large(port, peer, envelope, args,
+                      buffer ? buffer : buffer_copy_of(data, envelope->data_size));
 }
 
-uint64_t port_send_copy(Port *port, int to, const Envelope *envelope, const void *args, const void *data)
+uint64_t port_send(Port *port, int to, Message *message)
 {
-    Peer *peer = &port->peers[to];
-    if (!is_large(envelope))
-        return send_small(port, peer, envelope, args, data);
-    if (suits_a_loan(port, peer, envelope))
-        return send_on_loan(port, peer, envelope, args, data);
-    return send_large(port, peer, envelope, args, buffer_copy_of(data, envelope->data_size));
+    if (!message_is_work(message)) {
+        transmit(port, &port->peers[to], own_packet(port, message));
+        return port_backlog(port, to);
+    }
+    const void *data = message_data(message);
+    return port_send_work(port, to, &message->envelope, message_args(message), data, take_buffer(message));
 }
 
 uint64_t port_backlog(const Port *port, int to)

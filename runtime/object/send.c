@@ -6,21 +6,27 @@
 #include "core/flow.h"
 #include "inbox/inbox.h"
 
-Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *call)
+static ALWAYS_INLINE void apply_options(Envelope *envelope, const WhimCall *call)
 {
     envelope->data_size = call->size;
     envelope->priority = call->priority;
     if (!call->buffer) {
         if (call->size && !call->data)
             whim_abort("a message has a size of %zu bytes but no data", call->size);
-        return message_create(&worker->pool, envelope, call->args, call->data);
+        return;
     }
     if (call->data)
         whim_abort("a message has both .data and .buffer");
     if (call->size > buffer_capacity(call->buffer))
         whim_abort("a message of %zu bytes has a buffer of only %zu", call->size,
                    buffer_capacity(call->buffer));
-    return message_adopt(&worker->pool, envelope, call->args, call->buffer);
+}
+
+Message *call_to_message(Worker *worker, Envelope *envelope, const WhimCall *call)
+{
+    apply_options(envelope, call);
+    return call->buffer ? message_adopt(&worker->pool, envelope, call->args, call->buffer)
+                        : message_create(&worker->pool, envelope, call->args, call->data);
 }
 
 Message *call_to_blank_message(Worker *worker, const WhimMethod *method, const WhimCall *call)
@@ -28,20 +34,20 @@ Message *call_to_blank_message(Worker *worker, const WhimMethod *method, const W
     return call_to_message(worker, &(Envelope){.args_size = (uint32_t)method->entry.size}, call);
 }
 
-/* A plain call goes straight into its packet. */
+/* Unless it is measured, a call goes straight into its packet. */
 void send_to_other_process(Worker *worker, Place to, uint64_t id, int64_t index, const WhimMethod *method,
                            const WhimCall *call)
 {
     Envelope envelope = invocation_envelope(id, index, method);
-    if (worker->profile || call->buffer || (call->size && !call->data)) {
+    if (worker->profile) {
         worker_send(worker, to, call_to_message(worker, &envelope, call));
         return;
     }
-    envelope.data_size = call->size;
-    envelope.priority = call->priority;
+    apply_options(&envelope, call);
     count_one(&worker->begun);
     worker->has_sent = true;
-    if (port_send_copy(worker->port, place_number(to), &envelope, call->args, call->data) > USUAL_ALLOWANCE)
+    if (port_send_work(worker->port, place_number(to), &envelope, call->args, call->data, call->buffer) >
+        USUAL_ALLOWANCE)
         flow_wait_for_room(worker, to, call->priority, call->size);
 }
 

@@ -87,7 +87,7 @@ static void call(const Client *client, unsigned handler, Blob header, Blob data,
 static Blob greeting_batch(Client *client)
 {
     Packet *packet = packet_create(&client->pool, client->header, 0);
-    packet_append(packet, &(Envelope){}, &client->envelope, WHIM_NOTHING, NULL);
+    packet_append(packet, &(Envelope){}, &client->envelope, (char[SMALL_BODY]){}, NULL);
     return (Blob){packet->bytes, packet->size};
 }
 

@@ -230,6 +230,53 @@ static void large_data_may_change_once_sent(void)
     }
 }
 
+/* More than UCX's queue in shared memory holds, and more than a window. */
+enum { POSTCARDS = 400, POSTCARD_SIZE = 3001 };
+
+/* With the data it is too long for one of UCX's segments. */
+typedef struct {
+    size_t number;
+    alignas(16) unsigned char picture[6000];
+} Picture;
+
+WHIM_METHOD(Station, read_postcard, size_t)
+{
+    EXPECT(is_pattern(whim_data(args), POSTCARD_SIZE, *args));
+    if (self->received++ == 0)
+        nap_milliseconds(30);
+}
+
+WHIM_METHOD(Station, view_picture, Picture)
+{
+    EXPECT(is_pattern(args->picture, sizeof args->picture, args->number + 1));
+    EXPECT(is_pattern(whim_data(args), POSTCARD_SIZE, args->number));
+}
+
+/* One from each method, so that none has company. */
+WHIM_METHOD(Station, write_postcard, Letter)
+{
+    void *text = pattern_buffer(POSTCARD_SIZE, args->number);
+    Picture picture = {.number = args->number};
+    for (size_t at = 0; at < sizeof picture.picture; at++)
+        picture.picture[at] = pattern_byte(at, args->number + 1);
+    if (args->number % 8 < 7)
+        whim_send(args->partner, read_postcard, &args->number, .data = text, .size = POSTCARD_SIZE);
+    else
+        whim_send(args->partner, view_picture, &picture, .data = text, .size = POSTCARD_SIZE);
+    memset(text, 0, POSTCARD_SIZE);
+    whim_buffer_free(text);
+    if (args->number < POSTCARDS)
+        whim_send(whim_self(self), write_postcard, &(Letter){args->partner, args->number + 1, {}});
+}
+
+static void lone_data_may_change_once_sent(void)
+{
+    WhimChare writer = whim_chare(Station, 0), reader = whim_chare(Station, 1);
+    await_quiescence();
+    whim_send(writer, write_postcard, &(Letter){.partner = reader});
+    await_quiescence();
+}
+
 /* Crates go both ways, so rank 1 dies in the middle of sending and of receiving. */
 WHIM_METHOD(Station, return_crate, Route)
 {
@@ -384,6 +431,7 @@ const Scenario scenarios[] = {
     SCENARIO(a_flood_waits_at_the_sender),
     SCENARIO(large_messages_do_not_starve_a_small_one),
     SCENARIO(large_data_may_change_once_sent),
+    SCENARIO(lone_data_may_change_once_sent),
     SCENARIO(die_in_mid_transfer),
     SCENARIO(connected_workers_sleep),
     SCENARIO(one_worker_wakes_many),

@@ -28,6 +28,10 @@ class Network(RuntimeTest):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "large_data_may_change_once_sent")
 
+    def test_lone_data_may_change_once_sent(self):
+        for layout in TRANSPORTS:
+            self.run_scenario(layout, "network", "lone_data_may_change_once_sent")
+
     def test_flow_control(self):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "a_flood_waits_at_the_sender")
