@@ -34,6 +34,7 @@ static void extend_last_run(Partial *partial, size_t offset, const Run *more)
     size_t end = offset + sizeof(Run) + run_at(partial, offset)->size;
     resize(partial, round_up(end + more->size, WHIM_ALIGNMENT));
     memcpy(partial->bytes + end, run_values(more), more->size);
+    memset(partial->bytes + end + more->size, 0, partial->size - end - more->size);
     run_at(partial, offset)->size += more->size;
     run_at(partial, offset)->members += more->members;
     partial->members += more->members;
@@ -66,6 +67,7 @@ static void append_run(Partial *partial, const Run *run, const void *values)
     size_t offset = partial->size;
     resize(partial,
            checked_sum(offset + sizeof *run + WHIM_ALIGNMENT - 1, run->size) & ~(size_t)(WHIM_ALIGNMENT - 1));
+    memset(partial->bytes + partial->size - WHIM_ALIGNMENT, 0, WHIM_ALIGNMENT);
     *run_at(partial, offset) = *run;
     if (run->size)
         memory_copy_small(run_at(partial, offset) + 1, values, run->size);
@@ -106,7 +108,7 @@ static void add_run(Partial *partial, const WhimReducer *reducer, const Run *run
 
 void partial_add(Partial *partial, const WhimReducer *reducer, int64_t index, const void *values, size_t size)
 {
-    add_run(partial, reducer, &(Run){index, 1, size}, values);
+    add_run(partial, reducer, &(Run){.first = index, .members = 1, .size = size}, values);
 }
 
 void partial_merge(Partial *partial, const WhimReducer *reducer, const void *bytes, size_t size)

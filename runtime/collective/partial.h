@@ -9,11 +9,12 @@
 
 #include <whimbrel/reduction.h>
 
-/* Its values follow it, padded to the alignment. */
+/* Its values follow it, padded to the alignment. Padding is zeroed, so that no undefined bytes are sent. */
 typedef struct {
     alignas(WHIM_ALIGNMENT) int64_t first;
     int64_t members;
     size_t size;
+    uint64_t padding;
 } Run;
 
 /* A zeroed one is empty. */

@@ -24,6 +24,7 @@ typedef struct {
     PeerCounts links; /* to all other processes */
     bool idle;        /* its only unfinished work is messages to them */
     bool closing;
+    char padding[6]; /* named, so that no undefined bytes are sent */
     double limit;
 } Sighting;
 
