@@ -37,6 +37,7 @@ VICTIMS = ["rank", "launcher", "all"]
 # A job that leaks nothing still varies: buffers follow the clustering, and a thread finishes each snapshot.
 SLACK = Usage(kibibytes=1024, mappings=8, descriptors=2, threads=1)
 FEWEST_SAMPLES = 40
+EXPECTED_ERRORS = r"whimrun: |whimbrel: rank \d+: UCX cannot "  # a rank may notice that its peer has gone
 
 
 class Soak:
@@ -129,7 +130,7 @@ class Soak:
         with open(self.broken.parent / "history", "a") as history:
             print(f"{event}: status {status}\n{job.output[-200:]}{errors}", file=history)
         require(status in expected, f"{event} gave status {status}:\n{errors}")
-        strange = [line for line in errors.splitlines() if not line.startswith("whimrun: ")]
+        strange = [line for line in errors.splitlines() if not re.match(EXPECTED_ERRORS, line)]
         require(not strange, f"after {event} the job said:\n{errors}")
         if number == signal.SIGTERM and moment != "start":
             require("Stopped by SIGTERM" in job.output, f"{event} did not save the run:\n{errors}")
