@@ -1,51 +1,32 @@
 /* Seeded mutations of every kind of input. Each must be read in full, or refused with its name. The
  * sanitizers check the rest. HDF5's bytes belong to its library, so there it is the contents that change.
  * FUZZ_SEED chooses other mutations. */
+#include "property.h"
 #include "suite.h"
 
 #include "ic/spectrum.h"
 #include "io/array.h"
 #include "io/gadget.h"
 #include "io/memory.h"
-#include "math/random.h"
-
-#include <ftw.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#define PICK(array) ((array)[below(sizeof(array) / sizeof *(array))])
 
 constexpr int TRIES = 400;
 constexpr size_t LONGEST_FILE = 2048;
 
-static char folder[32];
 static Failure failure;
-static Random draws;
 static int accepted, refused;
-
-static size_t below(size_t limit)
-{
-    return next_bits(&draws) % limit;
-}
 
 static void set_up(void)
 {
-    snprintf(folder, sizeof folder, "files-test-XXXXXX");
-    ck_assert(mkdtemp(folder) && chdir(folder) == 0);
-    const char *seed = getenv("FUZZ_SEED");
-    draws = random_for(seed ? strtoull(seed, nullptr, 10) : 1, 0);
+    enter_scratch_folder();
+    const char *chosen = getenv("FUZZ_SEED");
+    draws = random_for(chosen ? strtoull(chosen, nullptr, 10) : 1, 0);
     accepted = refused = 0;
-}
-
-static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
-{
-    return remove(path);
 }
 
 /* Mutations that always or never did harm would show little. */
 static void tear_down(void)
 {
-    ck_assert(chdir("..") == 0 && nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+    remove_scratch_folder();
     ck_assert_msg(accepted >= 10 && refused >= 10, "%d accepted and %d refused", accepted, refused);
 }
 

@@ -15,5 +15,7 @@ TCase *tipsy_tests(void);
 TCase *numbers_tests(void);
 TCase *decomposition_tests(void);
 TCase *schedule_tests(void);
+TCase *curve_tests(void);
+TCase *round_trip_tests(void);
 
 #endif

@@ -11,6 +11,7 @@ TCase *packet_tests(void);
 TCase *partial_tests(void);
 TCase *placement_tests(void);
 TCase *queue_tests(void);
+TCase *round_trip_tests(void);
 TCase *table_tests(void);
 TCase *tree_tests(void);
 
