@@ -34,8 +34,11 @@ CHECKPOINT_INTERVAL, OUTPUT_INTERVAL = 5, 7
 ENDLESS = 999_999
 MOMENTS = ["start", "step", "checkpoint", "output"]
 VICTIMS = ["rank", "launcher", "all"]
-# A job that leaks nothing still varies: buffers follow the clustering, and a thread finishes each snapshot.
-SLACK = Usage(kibibytes=1024, mappings=8, descriptors=2, threads=1)
+# A job that leaks nothing still varies: buffers follow the clustering, UCX may take one more huge page, and a
+# thread finishes each snapshot.
+SLACK = Usage(kibibytes=1024 + 2048, mappings=8, descriptors=2, threads=1)
+# The worker that gets more messages than it sends keeps their blocks, a few a step, until its pool is full.
+POOL_KIBIBYTES, STEPS_TO_FILL_POOLS = 1600, 2000
 FEWEST_SAMPLES = 40
 EXPECTED_ERRORS = r"whimrun: |whimbrel: rank \d+: UCX cannot "  # a rank may notice that its peer has gone
 
@@ -192,7 +195,7 @@ def log_rows(folder):
     return [line.split()[:-1] for line in lines if not line.startswith("#")]
 
 
-def check_flat(samples):
+def check_flat(samples, processes):
     """The first quarter is for warming up. Returns a line for the report."""
     if len(samples) < FEWEST_SAMPLES:
         return "too few steps to judge memory"
@@ -204,9 +207,11 @@ def check_flat(samples):
     report = "by quarter: " + "; ".join(
         f"{name} {' '.join(str(getattr(median, name)) for median in medians)}" for name in Usage._fields
     )
-    is_flat = all(
-        late <= early + slack for early, late, slack in zip(medians[1], medians[3], SLACK, strict=True)
-    )
+    allowed = SLACK
+    if quarter < STEPS_TO_FILL_POOLS:
+        allowed = SLACK._replace(kibibytes=SLACK.kibibytes + processes * POOL_KIBIBYTES)
+        report += "; pools may still be filling"
+    is_flat = all(late <= early + more for early, late, more in zip(*medians[1::2], allowed, strict=True))
     require(is_flat, f"the unbroken run grows, {report}")
     return report
 
@@ -229,7 +234,7 @@ def soak_round(plan, folder, options):
     samples = soak.run_whole(last_step)
     (folder / "usage").write_text("".join(f"{' '.join(map(str, sample))}\n" for sample in samples))
     print(f"  unbroken in {time.monotonic() - began:.0f} s: the log and {soak.compare()} files are the same")
-    print(f"  {check_flat(samples)}")
+    print(f"  {check_flat(samples, plan.processes)}")
     if left := shared_memory() - before:
         time.sleep(1)  # another program's may be on their way out
         left &= shared_memory()
