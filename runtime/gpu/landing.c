@@ -21,15 +21,18 @@ typedef struct {
     void *mapped; /* their landing */
 } Neighbour;
 
-typedef struct {
+typedef struct Landings {
     WhimDevice *device;
-    Table neighbours; /* by worker number */
+    const GpuDriver *driver; /* outlasts the device */
+    Table neighbours;        /* by worker number */
     bool is_tried;
     Landing own;
     SharedHandle handle;
+    struct Landings *next_closed;
 } Landings;
 
 static thread_local Landings *landings;
+static Landings *closed; /* worker 0's thread closes them all */
 
 static void forget_neighbour(void *entry)
 {
@@ -45,11 +48,20 @@ static void close_landings(void *context)
 {
     Landings *closing = context;
     table_clear(&closing->neighbours, forget_neighbour);
-    if (closing->own.memory)
-        device_check(closing->device, device_enter(closing->device)->release_shared(closing->own.memory),
-                     "releasing shared memory");
-    free(closing);
+    closing->driver = device_enter(closing->device);
+    closing->next_closed = closed;
+    closed = closing;
     landings = nullptr;
+}
+
+void landings_release(void)
+{
+    for (Landings *last; (last = closed); free(last)) {
+        closed = last->next_closed;
+        int status = last->own.memory ? last->driver->release_shared(last->own.memory) : 0;
+        if (status != 0)
+            whim_abort("cannot release shared GPU memory: %s", last->driver->describe(status));
+    }
 }
 
 static void open_landings(void)

@@ -20,4 +20,7 @@ void landing_offer(int writer, LandingAnswer *answer, void *context);
 /* Where this worker has mapped the landing of the worker with that number, which has offered it. */
 char *landing_of(int owner);
 
+/* Call once every process has shut down: CUDA leaves it undefined to free what another still has mapped. */
+void landings_release(void);
+
 #endif

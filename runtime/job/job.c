@@ -7,6 +7,7 @@
 #include "core/hooks.h"
 #include "gpu/cards.h"
 #include "gpu/device.h"
+#include "gpu/landing.h"
 #include "job/driver.h"
 #include "job/lookout.h"
 #include "job/report.h"
@@ -111,6 +112,7 @@ int whim_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     workers_close();
     if (fabric)
         fabric_close(fabric, bootstrap);
+    landings_release();
 
     buffers_close();
     device_configure(NULL, NULL);

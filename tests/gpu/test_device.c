@@ -24,7 +24,7 @@ typedef struct {
 } Allocation;
 
 static atomic_size_t bytes_held[MEMORY_KINDS], bytes_prefetched;
-static atomic_int open_handles;
+static atomic_int open_handles, shared_files;
 static atomic_bool is_open;
 static thread_local bool is_current;
 
@@ -254,13 +254,14 @@ static int release(MemoryKind kind, void *block)
 typedef struct {
     size_t length;
     int file;
+    atomic_int guests; /* mappings in other processes */
     max_align_t bytes[];
 } SharedFile;
 
 static SharedFile *map_file(int file, size_t length)
 {
     SharedFile *shared = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    require(shared != MAP_FAILED && count_handle(+1) == SUCCESS, "cannot map shared memory");
+    require(shared != MAP_FAILED && device_status() == SUCCESS, "cannot map shared memory");
     return shared;
 }
 
@@ -275,7 +276,8 @@ static bool allocate_shared(size_t size, void **block, SharedHandle *handle)
     int file = memfd_create("test device", MFD_CLOEXEC);
     require(file >= 0 && ftruncate(file, (off_t)length) == 0, "cannot create shared memory");
     SharedFile *shared = map_file(file, length);
-    *shared = (SharedFile){length, file};
+    *shared = (SharedFile){.length = length, .file = file};
+    atomic_fetch_add_explicit(&shared_files, 1, memory_order_relaxed);
     *block = shared->bytes;
     (void)snprintf(handle->bytes, sizeof handle->bytes, "/proc/%d/fd/%d", getpid(), file);
     return true;
@@ -289,19 +291,28 @@ static void *map_shared(const SharedHandle *handle)
     require(file >= 0, "a handle names no memory");
     SharedFile *shared = map_file(file, (size_t)lseek(file, 0, SEEK_END));
     close(file);
+    atomic_fetch_add_explicit(&shared->guests, 1, memory_order_relaxed);
+    count_handle(+1);
     return shared->bytes;
 }
 
 static int unmap_shared(void *mapped)
 {
-    munmap(file_around(mapped), file_around(mapped)->length);
+    SharedFile *shared = file_around(mapped);
+    atomic_fetch_sub_explicit(&shared->guests, 1, memory_order_relaxed);
+    munmap(shared, shared->length);
     return count_handle(-1);
 }
 
 static int release_shared(void *block)
 {
-    close(file_around(block)->file);
-    return unmap_shared(block);
+    SharedFile *shared = file_around(block);
+    require(atomic_load_explicit(&shared->guests, memory_order_relaxed) == 0,
+            "memory was released while another process had it mapped");
+    close(shared->file);
+    munmap(shared, shared->length);
+    atomic_fetch_sub_explicit(&shared_files, 1, memory_order_relaxed);
+    return device_status();
 }
 
 static int queue(void *stream, void (*run)(const void *arguments), const void *arguments, size_t size)
@@ -407,6 +418,8 @@ int test_device_run(int argc, char **argv, int (*driver)(int argc, char **argv))
     gpu_use_driver(&test_driver);
     int status = whim_run(argc, argv, driver);
     require(!atomic_load_explicit(&is_open, memory_order_relaxed), "still open after the job");
+    require(atomic_load_explicit(&shared_files, memory_order_relaxed) == 0,
+            "shared memory is left after the job");
     return status;
 }
 
