@@ -10,7 +10,6 @@ typedef struct {
     Mail kind;
     int sender;
     uint32_t label;
-    bool is_on_device;
     size_t mail_room;
 } Envelope;
 
@@ -35,7 +34,7 @@ static void proceed_if_full(Engine *self, Mailbox *box)
 WHIM_METHOD(Engine, engine_receive, Envelope)
 {
     Parcel parcel = {.label = args->label};
-    if (args->is_on_device) {
+    if (whim_has_device_data(args)) {
         parcel.stream = self->backend->stream;
         parcel.data = whim_take_device_data(args, parcel.stream, &parcel.size);
     } else {
@@ -72,7 +71,7 @@ void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel)
     traffic->trees += kind == MAIL_TREES ? parcel.size : 0;
     traffic->device_data += parcel.stream ? parcel.size : 0;
     WhimChare engine = whim_at(whim_self(self).collection, rank);
-    Envelope envelope = {kind, whim_rank(), parcel.label, parcel.stream, self->mail_rooms[whim_rank()]};
+    Envelope envelope = {kind, whim_rank(), parcel.label, self->mail_rooms[whim_rank()]};
     if (parcel.stream)
         whim_send_device(parcel.stream, engine, engine_receive, &envelope, .buffer = parcel.data,
                          .size = parcel.size);
@@ -82,12 +81,13 @@ void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel)
 
 void engine_mail_copy(Engine *self, int rank, Mail kind, Parcel parcel)
 {
-    Parcel copy = parcel;
+    Parcel copy =
+        parcel.stream ? engine_parcel_for(self, rank, parcel.size) : parcel_copy(parcel.data, parcel.size);
+    copy.label = parcel.label;
     if (parcel.stream) {
-        copy.data = whim_device_alloc(parcel.stream, block_for(parcel.size));
         engine_copy(self, copy.data, parcel.data, parcel.size);
-    } else {
-        copy.data = parcel_copy(parcel.data, parcel.size).data;
+        if (!copy.stream)
+            self->backend->wait(self->backend);
     }
     engine_mail(self, rank, kind, copy);
 }

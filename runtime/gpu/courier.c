@@ -27,8 +27,9 @@ typedef struct Errand {
     Request request;
     ParcelAddress from;
     char *block;
+    bool is_on_host;
     size_t asked, landed;
-    void (*arrived)(Parcel *copy, void *context);
+    Arrival *arrived;
     void *context;
 } Errand;
 
@@ -99,7 +100,7 @@ static Errand *new_errand(const Errand *errand)
 
 static size_t largest_piece(const Lane *lane)
 {
-    return lane->way == WAY_LANDING ? lane->landing->size / SLOTS_EACH_WAY : LARGEST_PIECE;
+    return lane->landing ? lane->landing->size / SLOTS_EACH_WAY : LARGEST_PIECE;
 }
 
 static size_t landing_offset(const Slot *slot)
@@ -124,7 +125,7 @@ static Slot *take_slot(Lane *lane, char *block, size_t offset, size_t size)
 {
     Slot *slot = lane->free;
     lane->free = slot->next_free;
-    if (lane->way == WAY_LANDING)
+    if (lane->landing)
         slot->stage = lane->landing->memory + landing_offset(slot);
     else if (lane->way == WAY_PINNED && !slot->stage)
         slot->stage = whim_pinned_alloc(parcel_stream(), LARGEST_PIECE);
@@ -221,6 +222,16 @@ static void free_incoming_slot(void *context)
     ask_for_pieces(slot->lane);
 }
 
+static void hand_over(void *context)
+{
+    Errand *errand = context;
+    if (errand->is_on_host)
+        errand->arrived(errand->block, errand->context);
+    else
+        errand->arrived(parcel_create(parcel_stream(), errand->block, errand->from.size), errand->context);
+    free(errand);
+}
+
 static void accept_piece(void *context)
 {
     Slot *slot = context;
@@ -231,10 +242,10 @@ static void accept_piece(void *context)
         stream_then(stream, free_incoming_slot, slot);
     }
     errand->landed += slot->piece.size;
-    if (errand->landed == errand->from.size) {
-        errand->arrived(parcel_create(stream, errand->block, errand->from.size), errand->context);
-        free(errand);
-    }
+    if (errand->landed == errand->from.size && errand->is_on_host)
+        stream_then(stream, hand_over, errand);
+    else if (errand->landed == errand->from.size)
+        hand_over(errand);
     if (!slot->stage)
         free_incoming_slot(slot);
 }
@@ -264,15 +275,24 @@ static void ask_for_piece(void *context)
     }
 }
 
+/* The receiver could not have kept room for data that it did not know was coming. */
+static void find_block(Errand *errand)
+{
+    errand->block = whim_device_try_alloc(parcel_stream(), errand->from.room);
+    if (!errand->block)
+        errand->block = whim_device_try_alloc(parcel_stream(), errand->from.size);
+    errand->is_on_host = !errand->block;
+    if (errand->is_on_host)
+        errand->block = whim_buffer_alloc(errand->from.size);
+}
+
 static void ask_for_pieces(Lane *lane)
 {
     WhimStream *stream = parcel_stream();
     while (lane->free && !STAILQ_EMPTY(&lane->waiting)) {
         Errand *errand = STAILQ_FIRST(&lane->waiting);
         if (!errand->block)
-            errand->block = whim_device_try_alloc(stream, errand->from.room);
-        if (!errand->block)
-            errand->block = whim_device_alloc(stream, errand->from.size);
+            find_block(errand);
         size_t size = MIN(errand->from.size - errand->asked, largest_piece(lane));
         Slot *slot = take_slot(lane, errand->block, errand->asked, size);
         errand->asked += size;
@@ -295,7 +315,7 @@ static void start_fetch(const Landing *landing, void *context)
     ask_for_pieces(lane);
 }
 
-void courier_fetch(const ParcelAddress *address, void (*arrived)(Parcel *copy, void *context), void *context)
+void courier_fetch(const ParcelAddress *address, Arrival *arrived, void *context)
 {
     hire_courier();
     Errand *errand = new_errand(&(Errand){.from = *address, .arrived = arrived, .context = context});

@@ -17,7 +17,10 @@ typedef struct {
     int32_t priority;
 } ParcelAddress;
 
-/* Frees the original, and calls arrived(copy, context) on this worker, between methods. */
-void courier_fetch(const ParcelAddress *address, void (*arrived)(Parcel *copy, void *context), void *context);
+/* The copy is a Parcel or, if the device has no room, an ordinary buffer with the data. */
+typedef void Arrival(void *copy, void *context);
+
+/* Frees the original, and calls `arrived` on this worker. */
+void courier_fetch(const ParcelAddress *address, Arrival *arrived, void *context);
 
 #endif

@@ -52,18 +52,31 @@ static ParcelAddress address_here(Parcel *parcel, int32_t priority)
                            place_number(worker_place(this_worker)), priority};
 }
 
-static void dispatch_with_copy(Parcel *copy, void *context)
+static const WhimMethod *method_on(const Ticket *ticket)
 {
-    ParcelAddress *address = &((Delivery *)context)->ticket.address;
-    *address = address_here(copy, address->priority);
-    dispatch_ticket(context);
+    return registry_find(WHIM_TABLE_METHODS, (uint32_t)ticket->method);
+}
+
+static void dispatch_with_copy(void *copy, void *context)
+{
+    Delivery *delivery = context;
+    ParcelAddress *address = &delivery->ticket.address;
+    if (buffer_is_proxy(copy)) {
+        *address = address_here(copy, address->priority);
+        dispatch_ticket(delivery);
+        return;
+    }
+    WhimCall call = {
+        .args = delivery->args, .buffer = copy, .size = address->size, .priority = address->priority};
+    whim_send_call(delivery->chare, method_on(&delivery->ticket), &call);
+    free(delivery);
 }
 
 static void call_with_parcel(void *self, const Ticket *ticket)
 {
     Worker *worker = this_worker;
     WhimChare chare = whim_self(self);
-    const WhimMethod *method = registry_find(WHIM_TABLE_METHODS, (uint32_t)ticket->method);
+    const WhimMethod *method = method_on(ticket);
     Shard owner = {.type = spawned_is(chare.collection.id) ? spawned_type(worker, chare)
                                                            : shard_of(member_of(self))->type};
     Envelope envelope = invocation_envelope(chare.collection.id, chare.index, method);
@@ -131,6 +144,11 @@ static void *upload(Message *message, WhimStream *stream, size_t size)
     whim_stream_copy(stream, block, on_host, size);
     stream_then(stream, whim_buffer_free, on_host);
     return block;
+}
+
+bool whim_has_device_data(const void *args)
+{
+    return message_proxy(running_message(args, "whim_has_device_data"));
 }
 
 void *whim_take_device_data(const void *args, WhimStream *stream, size_t *size)

@@ -213,6 +213,44 @@ SCENARIO(long_payload_lands_without_the_host)
     EXPECT(pinned_in_use() == 0);
 }
 
+WHIM_METHOD(Depot, depot_limit, size_t)
+{
+    whim_device_limit(whim_device(nullptr), *args);
+}
+
+WHIM_METHOD(Depot, depot_receive_anywhere, Goods)
+{
+    EXPECT(whim_has_device_data(args) == (args->count < PIECE_VALUES));
+    if (whim_has_device_data(args)) {
+        receive(self, args);
+        return;
+    }
+    const int64_t *values = whim_data(args);
+    EXPECT(whim_data_size(args) == args->count * sizeof *values);
+    for (size_t i = 0; i < args->count; i++)
+        EXPECT(values[i] == root_of(args->seed, i) * root_of(args->seed, i));
+    self->checked++;
+}
+
+/* Needs several processes. */
+SCENARIO(payload_for_a_full_device_arrives_on_the_host)
+{
+    WhimCollection depots = whim_node_group(Depot);
+    WhimChare last = whim_at(depots, depots.size - 1);
+    WhimStream *stream = new_stream();
+    whim_send(last, depot_limit, &(size_t){512 << 10});
+    await_quiescence();
+    const Goods all[] = {{1, 1000}, {2, PIECE_VALUES}, {3, 3 * PIECE_VALUES + 5}};
+    for (int i = 0; i < 3; i++)
+        whim_send_device(stream, last, depot_receive_anywhere, &all[i],
+                         .buffer = make_values(stream, all[i].seed, all[i].count, false),
+                         .size = all[i].count * sizeof(int64_t));
+    await_quiescence();
+    whim_send(last, depot_limit, &(size_t){SIZE_MAX});
+    expect_all_checked(depots, 3);
+    whim_stream_destroy(stream);
+}
+
 SCENARIO(copied_payload_may_be_overwritten)
 {
     WhimCollection depots = whim_node_group(Depot);

@@ -21,6 +21,10 @@
  * and only this way; if it is not, it is freed with the message. The data of whim_send is uploaded. */
 WHIM_API void *whim_take_device_data(const void *args, WhimStream *stream, size_t *size);
 
+/* False if that data is in the host's memory, where whim_data reaches it. Device data arrives so if the
+ * receiver's device has no room for it. */
+WHIM_API bool whim_has_device_data(const void *args);
+
 /* whim_pack_bytes for device memory, in stream order. Except when sizing, it waits for the stream. */
 WHIM_API void whim_pack_device(WhimPacker *packer, WhimStream *stream, void *bytes, size_t size);
 
