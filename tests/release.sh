@@ -14,6 +14,8 @@ Usage: tests/release.sh CHECK... [VARIABLE=VALUE]...
   ucx        the tests against conda-forge's current UCX; needs micromamba
   aarch64    a cross-build, and its unit tests under qemu; needs mmdebstrap, clang-22, lld and qemu-user
   bare       ./quickstart run in a bare Debian root; needs debootstrap, and to be root
+  soak       tests/soak/soak.py: SOAK_MINUTES (default: 30) of kills and restarts, then unbroken runs; needs numpy
+  valgrind   tests/soak/memcheck.py: the programs and examples on several processes; needs valgrind and numpy
 
 The variables go to make, as in CFLAGS=-O1 or TESTS=tests/unit/sim. SUITE in the environment names the Debian
 release (default: this machine's).
@@ -78,6 +80,19 @@ check_bare() {
         env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin "${variables[@]}" \
         sh -c 'mount -t sysfs -o ro sysfs /sys && /whimbrel/quickstart run'
     test -s root/whimbrel/build/demo/merger.png
+}
+
+check_soak() {
+    configure_clone --without-cuda
+    make whimrun tests/whimgrav "${variables[@]}"
+    WHIMRUN=$PWD/whimrun WHIMGRAV=$PWD/tests/whimgrav \
+        "${PYTHON:-python3}" tests/soak/soak.py --minutes "${SOAK_MINUTES:-30}"
+}
+
+check_valgrind() {
+    configure_clone --without-cuda CFLAGS="-O2 -g1 -fzero-init-padding-bits=all"
+    make all tests/whimgrav "${variables[@]}"
+    BUILD_DIR=$PWD "${PYTHON:-python3}" tests/soak/memcheck.py
 }
 
 checks=() variables=()

@@ -1,5 +1,5 @@
 ## The slow checks that tests/release.sh runs.
-EXTRA_DIST += tests/soak/gas_box.py tests/soak/job.py tests/soak/soak.py
+EXTRA_DIST += tests/soak/gas_box.py tests/soak/job.py tests/soak/memcheck.py tests/soak/soak.py
 
 ## Seeded property tests.
 noinst_HEADERS += tests/unit/property.h
