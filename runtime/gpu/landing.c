@@ -1,5 +1,6 @@
 #include "gpu/landing.h"
 
+#include "base/clock.h"
 #include "base/table.h"
 #include "core/worker.h"
 #include "gpu/device.h"
@@ -17,8 +18,8 @@ enum { BUDGET_PER_LANDINGS = 64, LANDING_GRAIN = 64 << 10, LARGEST_LANDING = 32 
 typedef struct {
     WhimDevice *device;
     enum { ACCESS_UNKNOWN, ACCESS_REFUSED, ACCESS_GRANTED } theirs; /* to this worker's landing */
-    bool is_tried;
-    void *mapped; /* their landing */
+    bool is_tried, is_stamped;
+    char *mapped; /* their landing */
 } Neighbour;
 
 typedef struct Landings {
@@ -26,7 +27,8 @@ typedef struct Landings {
     const GpuDriver *driver; /* outlasts the device */
     Table neighbours;        /* by worker number */
     bool is_tried;
-    Landing own;
+    Landing own; /* followed by a place for each worker's stamp */
+    uint64_t stamp;
     SharedHandle handle;
     struct Landings *next_closed;
 } Landings;
@@ -92,37 +94,58 @@ static bool has_own_landing(void)
             whim_device_budget(landings->device) / BUDGET_PER_LANDINGS / (size_t)layout.worker_count;
         size = MIN(size / LANDING_GRAIN * LANDING_GRAIN, LARGEST_LANDING);
         void *memory = nullptr;
-        if (size > 0 && device_enter(landings->device)->allocate_shared(size, &memory, &landings->handle))
+        size_t whole = size + (size_t)job_worker_count() * sizeof landings->stamp;
+        if (size > 0 && device_enter(landings->device)->allocate_shared(whole, &memory, &landings->handle))
             landings->own = (Landing){memory, size};
+        landings->stamp = (uint64_t)clock_now();
     }
     landings->is_tried = true;
     return landings->own.memory;
 }
 
+/* With an IOMMU or some PCIe bridges, CUDA grants the mapping but the writes of another card are lost. So the
+ * writer's card first writes a stamp, which the owner must find. */
 typedef struct {
     int32_t owner, writer;
     LandingAnswer *answer; /* this and the next mean nothing to the writer */
     void *context;
-    uint64_t is_mapped;
+    uint64_t stamp, stamp_offset;
     SharedHandle handle;
 } Offer;
 
+static bool write_stamp(char *mapped, const Offer *offer)
+{
+    WhimStream *stream = parcel_stream();
+    void *on_card = mapped ? whim_device_try_alloc(stream, sizeof offer->stamp) : nullptr;
+    if (!on_card)
+        return false;
+    whim_stream_copy(stream, on_card, &offer->stamp, sizeof offer->stamp);
+    stream_copy_now(stream, mapped + offer->stamp_offset, on_card, sizeof offer->stamp);
+    whim_device_free_private(stream, on_card);
+    return true;
+}
+
 WHIM_METHOD(WhimSteward, whim_landing_answer, Offer)
 {
-    neighbour_numbered(args->writer)->theirs = args->is_mapped ? ACCESS_GRANTED : ACCESS_REFUSED;
+    uint64_t found = 0;
+    if (args->stamp != 0)
+        stream_copy_now(parcel_stream(), &found, landings->own.memory + args->stamp_offset, sizeof found);
+    neighbour_numbered(args->writer)->theirs = found == landings->stamp ? ACCESS_GRANTED : ACCESS_REFUSED;
     landing_offer(args->writer, args->answer, args->context);
 }
 
-/* An offer is repeated until its answer is back. */
+/* An offer is repeated until its answer is back. A refusal has no stamp. */
 WHIM_METHOD(WhimSteward, whim_landing_map, Offer)
 {
     open_landings();
     Neighbour *owner = neighbour_numbered(args->owner);
-    if (!owner->is_tried)
+    if (!owner->is_tried) {
+        owner->is_tried = true;
         owner->mapped = device_enter(landings->device)->map_shared(&args->handle);
-    owner->is_tried = true;
+        owner->is_stamped = write_stamp(owner->mapped, args);
+    }
     Offer answered = *args;
-    answered.is_mapped = owner->mapped != nullptr;
+    answered.stamp = owner->is_stamped ? args->stamp : 0;
     whim_send(whim_at(stewards(), args->owner), whim_landing_answer, &answered);
 }
 
@@ -138,7 +161,13 @@ void landing_offer(int writer, LandingAnswer *answer, void *context)
         answer(neighbour->theirs == ACCESS_GRANTED ? &landings->own : nullptr, context);
         return;
     }
-    Offer offer = {place_number(worker_place(this_worker)), writer, answer, context, false, landings->handle};
+    Offer offer = {.owner = place_number(worker_place(this_worker)),
+                   .writer = writer,
+                   .answer = answer,
+                   .context = context,
+                   .stamp = landings->stamp,
+                   .stamp_offset = landings->own.size + (size_t)writer * sizeof landings->stamp,
+                   .handle = landings->handle};
     whim_send(whim_at(stewards(), writer), whim_landing_map, &offer);
 }
 

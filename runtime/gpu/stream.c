@@ -79,6 +79,13 @@ void whim_stream_copy(WhimStream *stream, void *to, const void *from, size_t siz
     note_work(stream, "whim_stream_copy", driver->copy(stream->native, to, from, size));
 }
 
+void stream_copy_now(WhimStream *stream, void *to, const void *from, size_t size)
+{
+    whim_stream_copy(stream, to, from, size);
+    WhimDevice *device = stream->device;
+    device_check(device, device->driver->stream_synchronize(stream->native), "waiting for a copy");
+}
+
 void whim_stream_zero(WhimStream *stream, void *block, size_t size)
 {
     if (size == 0)

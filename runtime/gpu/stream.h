@@ -33,5 +33,7 @@ void stream_order(WhimStream *stream, void *follower, void *leader);
 
 /* Grows one of the stream's two, whose contents are then lost. */
 void *scratch_reserve(WhimStream *stream, Scratch *scratch, size_t size);
+/* Holds up the worker until the copy is done. */
+void stream_copy_now(WhimStream *stream, void *to, const void *from, size_t size);
 
 #endif

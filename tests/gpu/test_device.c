@@ -258,9 +258,9 @@ typedef struct {
     max_align_t bytes[];
 } SharedFile;
 
-static SharedFile *map_file(int file, size_t length)
+static SharedFile *map_file(int file, size_t length, int sharing)
 {
-    SharedFile *shared = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    SharedFile *shared = mmap(nullptr, length, PROT_READ | PROT_WRITE, sharing, file, 0);
     require(shared != MAP_FAILED && device_status() == SUCCESS, "cannot map shared memory");
     return shared;
 }
@@ -275,7 +275,7 @@ static bool allocate_shared(size_t size, void **block, SharedHandle *handle)
     size_t length = sizeof(SharedFile) + size;
     int file = memfd_create("test device", MFD_CLOEXEC);
     require(file >= 0 && ftruncate(file, (off_t)length) == 0, "cannot create shared memory");
-    SharedFile *shared = map_file(file, length);
+    SharedFile *shared = map_file(file, length, MAP_SHARED);
     *shared = (SharedFile){.length = length, .file = file};
     atomic_fetch_add_explicit(&shared_files, 1, memory_order_relaxed);
     *block = shared->bytes;
@@ -289,7 +289,8 @@ static void *map_shared(const SharedHandle *handle)
         return nullptr;
     int file = open(handle->bytes, O_RDWR | O_CLOEXEC);
     require(file >= 0, "a handle names no memory");
-    SharedFile *shared = map_file(file, (size_t)lseek(file, 0, SEEK_END));
+    SharedFile *shared =
+        map_file(file, (size_t)lseek(file, 0, SEEK_END), getenv("TEST_LOSSY") ? MAP_PRIVATE : MAP_SHARED);
     close(file);
     atomic_fetch_add_explicit(&shared->guests, 1, memory_order_relaxed);
     count_handle(+1);

@@ -14,7 +14,7 @@ enum {
 /* whim_run with this device in CUDA's place. It takes its seed from WHIM_CHAOS. There are two cards at no
  * known place, unless TEST_CARDS gives the CPUs beside each, as in "0-3|4-7"; CUDA_VISIBLE_DEVICES then picks
  * among them by number. With TEST_COHERENT set, managed memory may exceed a card's. With
- * TEST_UNSHARED, no process can map another's memory. */
+ * TEST_UNSHARED, no process can map another's memory; with TEST_LOSSY it can, but its writes are lost. */
 int test_device_run(int argc, char **argv, int (*driver)(int argc, char **argv));
 
 size_t test_device_free_bytes(void);

@@ -8,6 +8,7 @@ for layout in "-n 1 -t 2" "-n 2 -t 1 --transport tcp" "-n 3 -t 2 --chaos 1"; do
 done
 no_room=payload_for_a_full_device_arrives_on_the_host
 TEST_UNSHARED=1 run "-n 2 -t 1" long_payload_needs_little_pinned_memory $no_room
+TEST_LOSSY=1 run "-n 2 -t 1" long_payload_needs_little_pinned_memory
 run "-n 2 -t 2 --chaos 3" long_payload_lands_without_the_host $no_room
 TEST_DIRECT=1 run "-n 2 -t 2 --chaos 2" "${payloads[@]}" $no_room
 
