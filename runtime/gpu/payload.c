@@ -5,6 +5,7 @@
 #include "gpu/courier.h"
 #include "gpu/device.h"
 #include "gpu/stream.h"
+#include "object/resident.h"
 #include "object/send.h"
 #include "object/shard.h"
 
@@ -82,7 +83,10 @@ static void call_with_parcel(void *self, const Ticket *ticket)
     Envelope envelope = invocation_envelope(chare.collection.id, chare.index, method);
     Message *outer = worker->running;
     Message *message = message_adopt(&worker->pool, &envelope, whim_data(ticket), ticket->address.parcel);
-    shard_invoke(worker, &owner, self, message);
+    if (placement_is_movable(chare.collection.id)) /* whose load must count the method */
+        resident_invoke(worker, shard_of(member_of(self)), resident_of(self), message);
+    else
+        shard_invoke(worker, &owner, self, message);
     worker->running = outer;
     message_free(&worker->pool, message);
 }

@@ -349,6 +349,34 @@ WHIM_METHOD(Depot, depot_name_block, WhimCallback)
     whim_device_free(self->stream, block);
 }
 
+constexpr double TOIL_SECONDS = 0.002;
+
+WHIM_METHOD(Depot, depot_toil, WhimCallback)
+{
+    for (double start = whim_seconds(); whim_seconds() - start < 2 * TOIL_SECONDS;)
+        continue;
+    whim_reply(*args, nullptr, 0);
+}
+
+static void expect_toil(const WhimLoads *loads, int *)
+{
+    EXPECT(loads->loads[0] > TOIL_SECONDS && loads->loads[1] == 0);
+}
+
+SCENARIO(method_with_a_payload_adds_to_the_load)
+{
+    WhimStream *stream = new_stream();
+    WhimCollection depots = whim_array(Depot, 2);
+    WhimFuture *toiled = whim_future(), *balanced = whim_future();
+    WhimCallback done = whim_fulfil(toiled);
+    whim_send_device(stream, whim_at(depots, 0), depot_toil, &done, .buffer = whim_device_alloc(stream, 8),
+                     .size = 8);
+    whim_wait(toiled);
+    whim_balance(depots, expect_toil, whim_fulfil(balanced));
+    whim_wait(balanced);
+    whim_stream_destroy(stream);
+}
+
 SCENARIO(local_payload_is_not_copied)
 {
     WhimStream *stream = new_stream();

@@ -6,6 +6,7 @@ program=$BUILD_DIR/tests/gpu/on_test_device
 for layout in "-n 1 -t 2" "-n 2 -t 1 --transport tcp" "-n 3 -t 2 --chaos 1"; do
     run "$layout" "${payloads[@]}"
 done
+run "-n 1 -t 1" method_with_a_payload_adds_to_the_load
 no_room=payload_for_a_full_device_arrives_on_the_host
 TEST_UNSHARED=1 run "-n 2 -t 1" long_payload_needs_little_pinned_memory $no_room
 TEST_LOSSY=1 run "-n 2 -t 1" long_payload_needs_little_pinned_memory
