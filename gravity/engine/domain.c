@@ -1,7 +1,7 @@
 /* Particles by key range: sampling them, moving them between processes, and handing them to the pieces. */
 #include "engine/gas.h"
 
-enum { SAMPLES_PER_PROCESS = 512, PARTICLES_PER_LEAVER = 16 };
+enum { PARTICLES_PER_LEAVER = 16 };
 
 void engine_clear_accounts(Engine *self)
 {
@@ -15,6 +15,13 @@ static void send_outgoing(Engine *self)
 {
     whim_contribute(self, WHIM_GATHER, self->outgoing.data, self->outgoing.size, self->done);
     whim_buffer_free(self->outgoing.data);
+}
+
+/* The driver sorts them all, which in a large job would cost more than the finer balance saves. */
+static uint32_t samples_per_process(void)
+{
+    enum { FEWEST = 64, MOST = 512, USUAL_TOTAL = 1 << 15 };
+    return (uint32_t)GREATER(FEWEST, LESSER(USUAL_TOTAL / whim_rank_count(), MOST));
 }
 
 WHIM_METHOD(Engine, engine_sample, EngineSample)
@@ -32,7 +39,7 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
         engine_sort(self, 0);
     }
 
-    scene->sample_count = LESSER(scene->count, SAMPLES_PER_PROCESS);
+    scene->sample_count = LESSER(scene->count, samples_per_process());
     self->outgoing = parcel_alloc(scene->sample_count * sizeof(WorkSample));
     scene->samples = engine_store(self, STORE_SAMPLES, self->outgoing.size);
     engine_run(self, KERNEL_sample_work, scene->sample_count);
