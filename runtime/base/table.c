@@ -26,16 +26,16 @@ void table_insert(Table *table, TableKey key, void *value)
 
 void table_remove(Table *table, TableKey key)
 {
-    TableSlot *hole = table_probe(table, key);
-    hole->value = NULL;
-    table->count--;
-    /* The hole would hide the entries that probed past it, so they find their places again. */
-    size_t mask = table->capacity - 1;
-    for (size_t at = (size_t)(hole - table->slots + 1) & mask; table->slots[at].value; at = (at + 1) & mask) {
-        TableSlot moved = table->slots[at];
-        table->slots[at].value = NULL;
-        *table_probe(table, moved.key) = moved;
+    size_t hole = (size_t)(table_probe(table, key) - table->slots), mask = table->capacity - 1;
+    /* The hole would hide the entries that probed past it, so the next of those fills it, and so on. */
+    for (size_t at = (hole + 1) & mask; table->slots[at].value; at = (at + 1) & mask) {
+        if (((at - table_home(table, table->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+            table->slots[hole] = table->slots[at];
+            hole = at;
+        }
     }
+    table->slots[hole].value = NULL;
+    table->count--;
 }
 
 void table_shrink(Table *table)
