@@ -4,9 +4,9 @@
     sweep.py whimrun 'sparse-*'     an area, and some cases
     sweep.py --list                 the cases, and what n counts in each
 
-Each figure is of a whole command, start-up included, and is the least of the repeats. `cpu` adds up all
-threads and processes; `peak` is the memory of the largest process. `growth` compares the last two sizes. The
-status is 1 if a case fails or is flagged.
+Each figure is of a whole command, start-up included, from the best of the repeats. `cpu` adds up all threads
+and processes; `peak` is the memory of the largest process. `growth` compares the last two sizes. The status
+is 1 if a case fails or is flagged.
 """
 
 import argparse
@@ -60,10 +60,6 @@ def run_once(options: argparse.Namespace, case: Case, size: int) -> Cost:
         return Cost(cpu, wall, int(Path(folder, "peak").read_text()) / 1024)
 
 
-def least(costs: list[Cost]) -> Cost:
-    return Cost(*map(min, zip(*costs, strict=True)))
-
-
 def flags_of(case: Case, usual: Cost, large: Cost) -> list[str]:
     most_memory = usual.peak_mib + SLACK_MIB if case.keeps_nothing else MEMORY_LIMIT * usual.peak_mib
     return ["TIME"] * (large.cpu > TIME_LIMIT * usual.cpu) + ["MEMORY"] * (large.peak_mib > most_memory)
@@ -74,19 +70,18 @@ def sweep(options: argparse.Namespace, case: Case) -> bool:
     usual = options.size or max(1, case.usual_size // (10 if options.quick else 1))
     sizes = [max(1, usual // 10), usual, 10 * usual]
     print(f"{case.name:25} {usual:9}", end=" ", flush=True)
-    trials: list[list[Cost]] = [[] for _ in sizes]
-    # One unlucky run should not raise a flag, so a flag gets two more chances to go.
-    for repeat in range(options.repeats + 2):
+    rounds: list[tuple[list[str], list[Cost]]] = []
+    # One unlucky round should not raise a flag, so a flag gets two more chances to go.
+    while len(rounds) < options.repeats + 2 * all(flags for flags, _ in rounds):
+        costs = []
         try:
-            for size, costs in zip(sizes, trials, strict=True):
+            for size in sizes:
                 costs.append(run_once(options, case, size))
         except RunFailed as failure:
             print(f"FAILED at n = {size}\n{failure}", flush=True)
             return False
-        small, middle, large = map(least, trials)
-        flags = flags_of(case, middle, large)
-        if repeat + 1 >= options.repeats and not flags:
-            break
+        rounds.append((flags_of(case, *costs[1:]), costs))
+    flags, (small, middle, large) = min(rounds, key=lambda result: (len(result[0]), result[1][-1].cpu))
     cells = [f"{1e3 * seconds:8.0f}" for seconds in (small.cpu, middle.cpu, large.cpu)]
     cells += [f"{large.cpu / middle.cpu:6.1f}", f"{1e3 * large.wall:8.0f}"]
     print(*cells, f"{middle.peak_mib:8.0f} {large.peak_mib:8.0f}", *flags, flush=True)
