@@ -70,9 +70,24 @@ def compilations_of(path, databases):
     return []
 
 
+def code_of(entry):
+    """A compilation's source after the preprocessor, without the vector width in its functions' names."""
+    words = re.sub(r"\t(-MD|-MP|-(MT|MF|o)\t[^\t]*)(?=\t|$)", "", "\t".join(entry["arguments"])).split("\t")
+    result = subprocess.run([*words, "-E", "-P"], cwd=entry["directory"], capture_output=True, text=True)
+    return re.sub(r"\b(cpu_\w+)_(portable|avx2|avx512)", r"\1", result.stdout) + result.stderr
+
+
+def repeats_among(entries):
+    """The compilations of a file that give the analyzer the very code of an earlier one."""
+    codes = [code_of(entry) for entry in entries] if len(entries) > 1 else []
+    return [entries[number] for number, code in enumerate(codes) if code in codes[:number]]
+
+
 def clang_tidy(builds):
     databases = [read_database(build) for build in builds]
-    entries = [entry for path in sources(".c") for entry in compilations_of(path, databases)]
+    by_file = [compilations_of(path, databases) for path in sources(".c")]
+    entries = [entry for group in by_file for entry in group]
+    repeats = [entry for group in by_file for entry in repeats_among(group)]
     # Flags that tune gcc mean nothing to clang.
     tolerant = ["--extra-arg=-Wno-unknown-warning-option", "--extra-arg=-Wno-ignored-optimization-argument"]
     with tempfile.TemporaryDirectory() as scratch:
@@ -81,7 +96,8 @@ def clang_tidy(builds):
         for entry in entries:
             folder = Path(tempfile.mkdtemp(dir=scratch))
             (folder / "compile_commands.json").write_text(json.dumps([entry]))
-            commands.append([*CLANG_TIDY, *tolerant, "-p", folder, entry["file"]])
+            fewer = ["--checks=-clang-analyzer-*"] if entry in repeats else []
+            commands.append([*CLANG_TIDY, *tolerant, *fewer, "-p", folder, entry["file"]])
         return run_all(commands)
 
 
@@ -155,8 +171,9 @@ def tarball(builds):
 
 
 def main():
-    functions = [clang_tidy_cuda, clang_tidy, clang_format, ruff, mypy, shellcheck]
-    functions += [atomics, portable_flags, layers, tarball]
+    # Those that use one core go first, while the tests still fill the others.
+    functions = [clang_format, ruff, mypy, shellcheck, atomics, portable_flags, layers, tarball]
+    functions += [clang_tidy_cuda, clang_tidy]
     checks = {function.__name__.replace("_", "-"): function for function in functions}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=checks, action="append")
