@@ -13,7 +13,7 @@ Usage: tests/release.sh CHECK... [VARIABLE=VALUE]...
   clang      the tests and an installation, built by clang 22
   ucx        the tests against conda-forge's current UCX; needs micromamba
   aarch64    a cross-build, and its unit tests under qemu; needs mmdebstrap, clang-22, lld and qemu-user
-  bare       ./quickstart run in a bare Debian root; needs debootstrap, and to be root
+  bare       ./quickstart run and test in a bare Debian root; needs debootstrap, and to be root
   soak       tests/soak/soak.py: SOAK_MINUTES (default: 30) of kills and restarts, then unbroken runs; needs numpy
   valgrind   tests/soak/memcheck.py: the programs and examples on several processes; needs valgrind and numpy
 
@@ -41,7 +41,7 @@ check_clang() {
     configure_clone --without-cuda --prefix="$PWD/prefix" CC=clang-22
     make check "${variables[@]}"
     make install "${variables[@]}"
-    make installcheck
+    CXX=clang++-22 make installcheck
 }
 
 check_ucx() {
@@ -71,14 +71,27 @@ check_aarch64() {
         "${variables[@]}"
 }
 
+# The tests make namespaces, which a mere chroot may not, and open terminals.
+enter_root() {
+    mount --bind root root
+    cd root
+    mount -t proc proc proc
+    mount -t sysfs -o ro sysfs sys
+    mount -t devpts -o newinstance devpts dev/pts
+    pivot_root . mnt
+    umount --lazy /mnt
+    exec env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin "$@"
+}
+
 check_bare() {
     debootstrap --variant=minbase "$SUITE" root
     # Newer compilers come with the security updates.
-    echo "deb http://deb.debian.org/debian-security $SUITE-security main" >>root/etc/apt/sources.list
+    sed "s,/debian $SUITE ,/debian-security $SUITE-security ," root/etc/apt/sources.list \
+        >root/etc/apt/sources.list.d/security.list
     git clone --quiet "file://$source_dir" root/whimbrel
-    unshare --mount --pid --fork --root=root --mount-proc \
-        env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin "${variables[@]}" \
-        sh -c 'mount -t sysfs -o ro sysfs /sys && /whimbrel/quickstart run'
+    export -f enter_root
+    unshare --mount --pid --fork bash -ec 'enter_root "$@"' - "${variables[@]}" \
+        sh -c 'cd /whimbrel && ./quickstart run && ./quickstart test'
     test -s root/whimbrel/build/demo/merger.png
 }
 
