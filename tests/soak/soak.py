@@ -34,8 +34,8 @@ CHECKPOINT_INTERVAL, OUTPUT_INTERVAL = 5, 7
 ENDLESS = 999_999
 MOMENTS = ["start", "step", "checkpoint", "output"]
 VICTIMS = ["rank", "launcher", "all"]
-# A job that leaks nothing still varies: buffers follow the clustering, UCX may take one more huge page, and a
-# thread finishes each snapshot.
+# A job that leaks nothing still varies: buffers follow the clustering, UCX takes 2 MiB when a worker first
+# needs a certain pool, and a thread finishes each snapshot.
 SLACK = Usage(kibibytes=1024 + 2048, mappings=8, descriptors=2, threads=1)
 # The worker that gets more messages than it sends keeps their blocks, a few a step, until its pool is full.
 POOL_KIBIBYTES, STEPS_TO_FILL_POOLS = 1600, 2000
@@ -217,9 +217,11 @@ def check_flat(samples, processes):
 
 
 def shared_memory():
-    """The files and segments that no process is using."""
+    """The files, and the segments that no process is using. UCX tests its memory hooks on a segment of one
+    page as it starts, and a kill can leave that."""
     segments = [line.split() for line in Path("/proc/sysvipc/shm").read_text().splitlines()[1:]]
-    return set(Path("/dev/shm").iterdir()) | {f"segment {row[1]}" for row in segments if row[6] == "0"}
+    unused = [row[1] for row in segments if row[6] == "0" and int(row[3]) != os.sysconf("SC_PAGESIZE")]
+    return set(Path("/dev/shm").iterdir()) | {f"segment {number}" for number in unused}
 
 
 def soak_round(plan, folder, options):
