@@ -104,7 +104,8 @@ check_soak() {
 
 check_valgrind() {
     configure_clone --without-cuda CFLAGS="-O2 -g1 -fzero-init-padding-bits=all"
-    make all tests/whimgrav "${variables[@]}"
+    make "${variables[@]}"
+    make tests/whimgrav "${variables[@]}"
     BUILD_DIR=$PWD "${PYTHON:-python3}" tests/soak/memcheck.py
 }
 
