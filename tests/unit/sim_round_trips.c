@@ -160,7 +160,8 @@ static void compare_headers(const SnapshotHeader *written, const SnapshotHeader 
 /* Any fifteen seeds in a row give each format in each precision. */
 PROPERTY(snapshots_survive_every_format)
 {
-    Trip trip = {.style = {(Format)(seed % FORMAT_COUNT), (Precision)(seed % 3), FIELD_BIT(FIELD_LABEL)}};
+    Trip trip = {
+        .style = {(Format)(seed % FORMAT_COUNT), (Precision)(seed % 3), FIELD_BIT(FIELD_LABEL), false}};
     SnapshotHeader *header = &trip.header;
     if (trip.style.format <= FORMAT_NATIVE)
         trip.style.arrays = 0;
