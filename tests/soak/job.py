@@ -26,7 +26,7 @@ def require(condition, message):
 
 
 class Usage(NamedTuple):
-    kibibytes: int  # resident, but for mapped files
+    kibibytes: int  # private; UCX's shared segments fill slowly, but can grow only by more mappings
     mappings: int
     descriptors: int
     threads: int
@@ -125,7 +125,7 @@ class Job:
         total = [0, 0, 0, 0]
         for folder in (Path(f"/proc/{pid}") for pid in descendants()):
             status = dict(line.split(":", 1) for line in (folder / "status").read_text().splitlines())
-            total[0] += sum(int(status[name].split()[0]) for name in ("RssAnon", "RssShmem", "VmSwap"))
+            total[0] += sum(int(status[name].split()[0]) for name in ("RssAnon", "VmSwap"))
             total[1] += (folder / "maps").read_bytes().count(b"\n")
             total[2] += len(os.listdir(folder / "fd"))
             total[3] += int(status["Threads"])

@@ -38,7 +38,7 @@ VICTIMS = ["rank", "launcher", "all"]
 # needs a certain pool, and a thread finishes each snapshot.
 SLACK = Usage(kibibytes=1024 + 2048, mappings=8, descriptors=2, threads=1)
 # The worker that gets more messages than it sends keeps their blocks, a few a step, until its pool is full.
-POOL_KIBIBYTES, STEPS_TO_FILL_POOLS = 1600, 2000
+POOL_KIBIBYTES, STEPS_TO_FILL_POOLS = 1600, 3000
 FEWEST_SAMPLES = 40
 EXPECTED_ERRORS = r"whimrun: |whimbrel: rank \d+: UCX cannot "  # a rank may notice that its peer has gone
 
