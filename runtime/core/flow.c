@@ -80,12 +80,21 @@ static bool has_more_urgent_work(const Worker *worker, int32_t priority)
            (seed_queue_count(&worker->seeds) && seed_queue_priority(&worker->seeds) < priority);
 }
 
+/* Probes pile up behind a long method, and must not take each other for urgent work. */
 void flow_handle_probe(Worker *worker, Message *message)
 {
-    const Probe *probe = message_args(message);
-    if (probe->purpose == PROBE_FOR_URGENT_WORK && has_more_urgent_work(worker, probe->priority))
-        send_probe(worker, place_numbered((int)probe->origin), *probe, PROBE_FOUND_URGENT_WORK);
-    message_free(&worker->pool, message);
+    Fifo probes = {};
+    while (worker->ready.count && run_queue_next(&worker->ready)->envelope.kind == MESSAGE_PROBE) {
+        Message *next = run_queue_pop(&worker->ready);
+        flow_repay(worker, next);
+        fifo_push(&probes, next);
+    }
+    for (; message; message = fifo_pop(&probes)) {
+        const Probe *probe = message_args(message);
+        if (probe->purpose == PROBE_FOR_URGENT_WORK && has_more_urgent_work(worker, probe->priority))
+            send_probe(worker, place_numbered((int)probe->origin), *probe, PROBE_FOUND_URGENT_WORK);
+        message_free(&worker->pool, message);
+    }
 }
 
 /* Returns whether the network moved. */

@@ -165,6 +165,23 @@ static void a_busy_driver_holds_its_senders_back(void)
     expect_bounded(nodes, large_flood.count);
 }
 
+/* Long enough for two of the sender's inquiries to wait side by side. */
+WHIM_METHOD(Node, absorb_with_stalls, WhimNothing)
+{
+    if (self->received < 40 && self->received % 10 == 0)
+        nap_milliseconds(300);
+    self->received++;
+}
+
+static void long_methods_do_not_lift_the_bound(void)
+{
+    WhimCollection nodes = make_nodes();
+    for (int64_t i = 0; i < large_flood.count; i++)
+        whim_send(whim_at(nodes, 1), absorb_with_stalls, WHIM_NOTHING, .data = payload,
+                  .size = LARGE_PAYLOAD);
+    expect_bounded(nodes, large_flood.count);
+}
+
 /* Each worker floods the next from one method. */
 static void a_cycle_of_floods_ends(void)
 {
@@ -316,6 +333,7 @@ const Scenario scenarios[] = {
     SCENARIO(chares_that_flood_each_other_are_held_back),
     SCENARIO(a_busy_driver_holds_its_senders_back),
     SCENARIO(urgent_messages_do_not_lift_the_bound),
+    SCENARIO(long_methods_do_not_lift_the_bound),
     SCENARIO(a_cycle_of_floods_ends),
     SCENARIO(replies_to_a_flooding_driver_get_through),
     SCENARIO(a_driver_that_waits_for_the_sender_does_not_hang),

@@ -11,7 +11,7 @@ replies=replies_to_a_flooding_driver_get_through
     long_loops_are_held_back $relay chares_that_flood_each_other_are_held_back \
     a_busy_driver_holds_its_senders_back $replies
 "$WHIMTEST" -n 2 -t 1 --transport shm --chaos off "$floods" urgent_messages_do_not_lift_the_bound \
-    a_cycle_of_floods_ends urgent_work_does_not_stall_a_sender
+    long_methods_do_not_lift_the_bound a_cycle_of_floods_ends urgent_work_does_not_stall_a_sender
 "$WHIMTEST" -n 2 -t 1 --chaos off "$floods" an_urgent_message_passes_starved_ones
 "$WHIMTEST" -n 2 -t 1 --transport tcp --chaos 1 "$floods" the_driver_is_held_back $replies
 "$WHIMTEST" -n 2 -t 2 --transport shm --chaos 2 "$floods" $replies
