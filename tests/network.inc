@@ -12,6 +12,7 @@ tests_dist_network_masks_LDADD = libwhimbrel.la
 network_scripts = \
     tests/dist/network/test_containers.py \
     tests/dist/network/test_key.py \
+    tests/dist/network/test_orphans.py \
     tests/dist/network/test_pinning.py
 TESTS += tests/unit/net/test_places $(network_scripts)
 EXTRA_DIST += $(network_scripts) tests/dist/network/network_jobs.py

@@ -10,6 +10,7 @@ libruntime_la_SOURCES += \
     runtime/net/handshake.c runtime/net/handshake.h \
     runtime/net/host.c runtime/net/host.h \
     runtime/net/loan.c runtime/net/loan.h \
+    runtime/net/orphans.c runtime/net/orphans.h \
     runtime/net/packet.c runtime/net/packet.h \
     runtime/net/peer.h \
     runtime/net/piece.c runtime/net/piece.h \

@@ -1,6 +1,7 @@
 #include "net/fabric.h"
 
 #include "base/layout.h"
+#include "net/orphans.h"
 #include "net/ucx.h"
 
 #include <sched.h>
@@ -116,6 +117,8 @@ Fabric *fabric_open(Bootstrap *bootstrap, Transport transport, const Agreement *
 {
     const Neighbourhood *neighbourhood = &agreement->neighbourhood;
     bool shared_memory_only = neighbourhood->whole_job && transport != TRANSPORT_TCP;
+    if (agreement->machine.own == 0)
+        orphans_remove();
     Fabric *fabric = memory_alloc(sizeof *fabric);
     fabric->network = (Network){
         .context = open_context(transport, neighbourhood),

@@ -8,8 +8,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define SHARED_FILES "/dev/shm"
-
 /* A worker's queue takes under 1 MiB. The rest is for growth, and for other users of the directory. */
 constexpr uint64_t FILE_ROOM_PER_WORKER = UINT64_C(4) << 20;
 

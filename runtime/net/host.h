@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdint.h>
 
+#define SHARED_FILES "/dev/shm"
+
 /* Where a process runs. What cannot be learnt stays zero. */
 typedef struct {
     char boot_id[40];
