@@ -47,7 +47,8 @@ SCALAR_FILES = $(GRADED_FILES) gravity/cpu/lattice.c gravity/cpu/near.c
 VECTOR_FILES = $(SCALAR_FILES) gravity/cpu/lanes.c gravity/cpu/walk.c
 ## The files are vectorised by hand. Searching thousands of unrolled terms for more, or tracking their variables
 ## for a debugger, would take most of the compile time.
-VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking $(MORE_VECTOR_CFLAGS)
+VECTOR_CFLAGS = $(SOLVER_CFLAGS) -fno-tree-slp-vectorize -fno-var-tracking $(UNROLLED_SANITIZER_FLAGS) \
+    $(MORE_VECTOR_CFLAGS)
 ## The wide vectors only pass between inlined functions, so their ABI does not matter.
 PRECISE_CFLAGS = -Wno-psabi
 libsolver_portable_la_SOURCES = $(VECTOR_FILES) gravity/cpu/loops.c

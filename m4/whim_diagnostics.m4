@@ -1,5 +1,5 @@
 # WHIM_DIAGNOSTICS: --enable-werror and --enable-sanitizers.
-# Sets WARNING_FLAGS, NVCC_WARNING_FLAGS and SANITIZER_FLAGS.
+# Sets WARNING_FLAGS, NVCC_WARNING_FLAGS, SANITIZER_FLAGS and UNROLLED_SANITIZER_FLAGS.
 AC_DEFUN([WHIM_DIAGNOSTICS], [
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNING_FLAGS="-Wall -Wextra"
@@ -18,9 +18,12 @@ AS_IF([test "$enable_sanitizers" != no], [
     CFLAGS="$CFLAGS $SANITIZER_FLAGS"
     AC_LINK_IFELSE([AC_LANG_PROGRAM()], [],
         [AC_MSG_ERROR([$CC cannot link with -fsanitize=$enable_sanitizers])])
-    CFLAGS=$whim_saved_CFLAGS])
+    CFLAGS=$whim_saved_CFLAGS
+    # This check hides the lengths of loops from clang, which then unrolls nests of them for many minutes.
+    AC_CHECK_DECL([__clang__], [UNROLLED_SANITIZER_FLAGS=-fno-sanitize=signed-integer-overflow])])
 
 AC_SUBST([WARNING_FLAGS])
 AC_SUBST([NVCC_WARNING_FLAGS])
 AC_SUBST([SANITIZER_FLAGS])
+AC_SUBST([UNROLLED_SANITIZER_FLAGS])
 ])
