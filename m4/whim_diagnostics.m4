@@ -19,8 +19,11 @@ AS_IF([test "$enable_sanitizers" != no], [
     AC_LINK_IFELSE([AC_LANG_PROGRAM()], [],
         [AC_MSG_ERROR([$CC cannot link with -fsanitize=$enable_sanitizers])])
     CFLAGS=$whim_saved_CFLAGS
-    # This check hides the lengths of loops from clang, which then unrolls nests of them for many minutes.
-    AC_CHECK_DECL([__clang__], [UNROLLED_SANITIZER_FLAGS=-fno-sanitize=signed-integer-overflow])])
+    AC_CHECK_DECL([__clang__], [
+        # This check hides the lengths of loops from clang, which then unrolls nests of them for many minutes.
+        UNROLLED_SANITIZER_FLAGS=-fno-sanitize=signed-integer-overflow
+        # A loop with checks in it cannot be vectorised, whatever its pragma asks.
+        WARNING_FLAGS="$WARNING_FLAGS -Wno-pass-failed"])])
 
 AC_SUBST([WARNING_FLAGS])
 AC_SUBST([NVCC_WARNING_FLAGS])
