@@ -32,14 +32,15 @@ WITH_DEADLINE = timeout --foreground --verbose --kill-after=10 600
 LOG_COMPILER = $(WITH_DEADLINE)
 SH_LOG_COMPILER = $(WITH_DEADLINE) bash
 PY_LOG_COMPILER = $(WITH_DEADLINE) $(PYTHON)
-## TSan crashes in UCX's memory hooks, which only the environment can turn off. OpenBLAS's idle threads spin.
+## TSan and clang's ASan crash in UCX's memory hooks, which only the environment can turn off.
+## OpenBLAS's idle threads spin.
 AM_TESTS_ENVIRONMENT = \
     export WHIMRUN='$(abs_builddir)/whimrun' WHIMGRAV='$(abs_builddir)/tests/whimgrav' PYTHON='$(PYTHON)'; \
     export WHIMTEST='$(abs_builddir)/whimtest' TEST_CC='$(CC) $(SANITIZER_FLAGS)'; \
     export SOURCE_DIR='$(abs_srcdir)' BUILD_DIR='$(abs_builddir)' OPENBLAS_NUM_THREADS=1; \
     export PYTHONPYCACHEPREFIX="$${PYTHONPYCACHEPREFIX:-$(abs_builddir)/pycache}" PYTHONDONTWRITEBYTECODE=; \
     if test -d '$(abs_srcdir)/../shared'; then export SHARED_DIR='$(abs_srcdir)/../shared'; fi; \
-    case '$(SANITIZER_FLAGS)' in *thread*) export UCX_MEM_EVENTS=no;; esac;
+    if test -n '$(SANITIZER_FLAGS)'; then export UCX_MEM_EVENTS=no; fi;
 
 clean-local:
 	rm -rf pycache

@@ -44,7 +44,7 @@ def start_server(host, address):
         AuthorizedKeysFile {KEYS}/key.pub
         StrictModes no
         PidFile {KEYS}/{host}.pid
-        AcceptEnv JOB_TEST_MARK
+        AcceptEnv JOB_TEST_MARK UCX_MEM_EVENTS
         SetEnv HOME={KEYS}
     """)
     run(f"ip -n {host} address add {address}/24 dev wire")
@@ -84,6 +84,7 @@ class Ssh(RemoteJobTest):
                 BatchMode yes
                 KexAlgorithms curve25519-sha256
                 SetEnv JOB_TEST_MARK={self.mark}
+                SendEnv UCX_MEM_EVENTS
             """
             + "".join(f"Host {host}\nHostName {address}\n" for host, address in ADDRESSES.items())
         )
