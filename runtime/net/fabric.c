@@ -117,7 +117,7 @@ Fabric *fabric_open(Bootstrap *bootstrap, Transport transport, const Agreement *
 {
     const Neighbourhood *neighbourhood = &agreement->neighbourhood;
     bool shared_memory_only = neighbourhood->whole_job && transport != TRANSPORT_TCP;
-    if (agreement->machine.own == 0)
+    if (hwloc_bitmap_first(agreement->machine.kin) == layout.rank) /* a container has files of its own */
         orphans_remove();
     Fabric *fabric = memory_alloc(sizeof *fabric);
     fabric->network = (Network){
