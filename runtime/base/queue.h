@@ -60,15 +60,14 @@ static inline void run_queue_push(RunQueue *queue, Message *message)
 }
 
 /* These need a queue that is not empty. */
-static inline int32_t run_queue_priority(const RunQueue *queue)
-{
-    int32_t ranked = queue->prioritised.count ? (int32_t)queue->prioritised.items[0].key : 0;
-    return ranked > 0 && queue->ordinary.first ? 0 : ranked;
-}
-
 static inline bool run_queue_heap_goes_first(const RunQueue *queue)
 {
     return !queue->ordinary.first || (queue->prioritised.count && queue->prioritised.items[0].key < 0);
+}
+
+static inline int32_t run_queue_priority(const RunQueue *queue)
+{
+    return run_queue_heap_goes_first(queue) ? (int32_t)queue->prioritised.items[0].key : 0;
 }
 
 static inline const Message *run_queue_next(const RunQueue *queue)

@@ -31,14 +31,21 @@ static Message **level_at(const SeedLevel *level, size_t position)
     return &level->seeds[position & (level->capacity - 1)];
 }
 
+static void level_free_ring(const SeedLevel *level)
+{
+    if (level->capacity > 1)
+        free(level->seeds);
+}
+
 static NEVER_INLINE void level_grow(SeedLevel *level)
 {
     SeedLevel old = *level;
-    level->capacity = old.capacity ? 2 * old.capacity : 2;
-    level->seeds = memory_alloc(checked_product(level->capacity, sizeof *level->seeds));
+    level->capacity = old.capacity ? 2 * old.capacity : 1;
+    level->seeds = old.capacity ? memory_alloc(checked_product(level->capacity, sizeof *level->seeds))
+                                : &level->first_ring;
     for (size_t position = old.oldest; position != old.end; position++)
         *level_at(level, position) = *level_at(&old, position);
-    free(old.seeds);
+    level_free_ring(&old);
 }
 
 static TableKey key_of(int32_t priority)
@@ -69,7 +76,7 @@ static NEVER_INLINE void drop_first_ranked(SeedQueue *queue)
 {
     SeedLevel *level = heap_pop(&queue->ranked);
     table_remove(&queue->levels, key_of(level->priority));
-    free(level->seeds);
+    level_free_ring(level);
     free(level);
 }
 
@@ -124,7 +131,7 @@ bool seed_queue_is_surely_empty(SeedQueue *queue)
 
 void seed_queue_close(SeedQueue *queue)
 {
-    free(queue->ordinary.seeds);
+    level_free_ring(&queue->ordinary);
     heap_close(&queue->ranked);
     table_clear(&queue->levels, free);
 }

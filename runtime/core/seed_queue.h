@@ -14,6 +14,7 @@ typedef struct {
     size_t oldest, end; /* they only index the ring modulo its capacity, a power of two */
     size_t capacity;
     int32_t priority;
+    Message *first_ring; /* in a best-first search, few levels ever hold a second seed */
 } SeedLevel;
 
 typedef struct {
