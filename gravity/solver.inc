@@ -16,6 +16,7 @@ libsolver_la_SOURCES = \
     gravity/kernel/encounter.h gravity/math/space.h \
     gravity/kernel/table.h gravity/kernel/transit.h \
     gravity/engine/outlines.c gravity/engine/outlines.h \
+    gravity/engine/foresight.c gravity/engine/foresight.h gravity/engine/tour.c gravity/engine/tour.h \
     gravity/engine/placement.c gravity/engine/stretches.c gravity/engine/turns.c gravity/kernel/stretch.h \
     gravity/engine/forest.c gravity/engine/forest.h gravity/engine/lattice.c \
     gravity/kernel/lattice.h gravity/kernel/outline.h \

@@ -59,7 +59,8 @@ typedef struct {
     double duration;
     double kick_duration; /* of the same time, for a kick; only gas needs it */
     Conditions conditions;
-    bool wraps_all; /* otherwise particles may stay PERIODIC_SLACK outside the box */
+    /* The next evaluation is of all particles. Otherwise they may stay PERIODIC_SLACK outside the box. */
+    bool ends_big_step;
     WhimCallback done;
 } EngineDrift;
 WHIM_DECLARE_METHOD(Engine, engine_drift, EngineDrift);

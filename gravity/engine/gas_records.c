@@ -13,7 +13,7 @@ void engine_adopt_gas_rule(Engine *self, const EngineDrift *drift)
     gas->energy_scale = (float)energy_scale(rule);
     gas->sound_per_energy = (float)sound_per_energy(rule);
     gas->has_images = rule->period[0] > 0 || rule->period[1] > 0 || rule->period[2] > 0;
-    gas->wrap_share = 0.5 + (drift->wraps_all ? 0 : PERIODIC_SLACK);
+    gas->wrap_share = 0.5 + (drift->ends_big_step ? 0 : PERIODIC_SLACK);
 }
 
 static void adopt_spare(Engine *self)

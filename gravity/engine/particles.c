@@ -1,4 +1,5 @@
 /* The particle arrays: taking particles in, drifting them and sorting them. */
+#include "engine/foresight.h"
 #include "engine/gas.h"
 
 #include <inttypes.h>
@@ -46,6 +47,7 @@ void engine_point_at_stores(Engine *self)
     scene->spare_order = engine_store(self, STORE_SPARE_ORDER, count * sizeof(uint32_t));
     scene->marks = (uint8_t *)scene->spare_keys;
     scene->allowances = (float *)scene->spare_order;
+    scene->notes_rungs = false;
     engine_empty_room(self);
 }
 
@@ -222,6 +224,7 @@ static void report_bounds(Engine *self)
 WHIM_METHOD(Engine, engine_drift, EngineDrift)
 {
     self->done = args->done;
+    engine_check_foresight(self, args);
     engine_adopt_gas_rule(self, args);
     self->scene.period = args->conditions.period;
     if (self->joining.count > 0) {
@@ -231,9 +234,10 @@ WHIM_METHOD(Engine, engine_drift, EngineDrift)
     }
     self->scene.opening_kick = args->kick;
     self->scene.drift = args->duration;
-    self->scene.wrap_limit = args->conditions.period * (0.5 + (args->wraps_all ? 0 : PERIODIC_SLACK));
+    self->scene.wrap_limit = args->conditions.period * (0.5 + (args->ends_big_step ? 0 : PERIODIC_SLACK));
     self->scene.background = args->conditions.background;
     self->scene.softening = args->conditions.softening;
+    self->scene.notes_rungs = !args->ends_big_step;
     self->is_sorted = false;
     engine_run(self, STEP_KERNEL(self, open_step), self->scene.count);
     self->scene.owes_kick = false;

@@ -82,6 +82,7 @@ typedef enum {
     STORE_FOREST_BODIES,
     STORE_WORKSPACE,
     STORE_STRETCHES,
+    STORE_FORESEEN_STATUS,
     STORE_COUNT
 } StoreName;
 
@@ -108,6 +109,13 @@ typedef struct {
     Step next;
 } GasWork;
 
+/* engine/foresight.h */
+typedef struct {
+    bool holds; /* until the next kernel */
+    Status *status;
+    Scene owed; /* as the drift would have seen it */
+} Foresight;
+
 struct Engine {
     Backend *backend;
     Scene scene;
@@ -125,6 +133,7 @@ struct Engine {
     bool has_spare_keys; /* from the drift, in this cube */
     Cube keyed_cube;
     bool requests_all; /* of the particles' forces */
+    Foresight foresight;
 
     Step next;
     WhimCallback done;

@@ -50,6 +50,7 @@ void engine_prepare_tree(Engine *self, bool anew)
         engine_sort_keys(self, self->needless_bits);
     else
         engine_sort(self, self->needless_bits); /* which sets the allowances on its way */
+    self->scene.notes_rungs = false;
     if (!self->has_forks)
         find_forks(self);
     summarise(self);

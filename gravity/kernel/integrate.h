@@ -70,6 +70,8 @@ SHARED void open_step_of(const Scene *scene, uint32_t index, Gas *gas, bool has_
                          motion.rung};
         scene->now.motions[index] = kicked;
     }
+    if (scene->notes_rungs)
+        scene->allowances[index] = (float)motion.rung;
     if (gas)
         drift_gas(gas, scene->drift, scene->gas.kick_duration);
     drift(&body, &motion, scene->drift);

@@ -9,6 +9,8 @@ enum { LONGEST_SHORT_TIE = LEAF_CAPACITY + 8 };
 
 SHARED uint64_t key_of(const Scene *scene, uint32_t index, bool fine)
 {
+    if (scene->foreseen_keys)
+        return scene->foreseen_keys[fine ? scene->count + index : index];
     return morton_key(&scene->cube, scene->now.bodies[index].position, fine);
 }
 
@@ -76,7 +78,7 @@ SHARED void put_in_place(const Scene *scene, Particle particle, uint32_t to)
     scene->spare.bodies[to] = particle.body;
     scene->spare.motions[to] = particle.motion;
     scene->spare.forces[to] = particle.force;
-    scene->allowances[to] = allowance_of_particle(scene, &particle.motion, &particle.force);
+    scene->allowances[to] = allowance_of_particle(scene, particle.motion.rung, &particle.force);
 }
 
 SHARED void gather_in_order(const Scene *scene, uint32_t place)

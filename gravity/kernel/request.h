@@ -30,17 +30,17 @@ SHARED bool cell_wants_forces(const Scene *scene, uint32_t cell)
     return node->allowance != NOTHING_ACTIVE && in_stage && is_requested(scene, node->first, last);
 }
 
-SHARED float allowance_of_particle(const Scene *scene, const Motion *motion, const Force *force)
+SHARED float allowance_of_particle(const Scene *scene, uint32_t rung, const Force *force)
 {
-    if (!is_active(motion, &scene->kick))
+    if (rung < scene->kick.active_rung)
         return NOTHING_ACTIVE;
     return allowance_in_outlook(force, &scene->outlook, scene->error_share);
 }
 
 SHARED void set_allowance(const Scene *scene, uint32_t index)
 {
-    scene->allowances[index] =
-        allowance_of_particle(scene, &scene->now.motions[index], &scene->now.forces[index]);
+    uint32_t rung = scene->notes_rungs ? (uint32_t)scene->allowances[index] : scene->now.motions[index].rung;
+    scene->allowances[index] = allowance_of_particle(scene, rung, &scene->now.forces[index]);
 }
 
 /* During an evaluation, and without loading the particle. */

@@ -82,7 +82,7 @@ typedef struct {
     uint32_t begin, end;
 } IndexRange;
 
-/* A part of the curve that is on the device while the rest is not (engine/stretches.c). */
+/* A part of the curve that is on the device while the rest is not (engine/tour.h). */
 typedef struct {
     IndexRange particles, leaves;
     IndexRange cells; /* holds all that a walk of those leaves makes lists for */
@@ -149,13 +149,16 @@ typedef struct {
 
     Cube cube;
     uint64_t *keys, *spare_keys;
+    const uint64_t *foreseen_keys; /* and then the fine ones, while a drift is owed (engine/foresight.h) */
     uint32_t *order, *spare_order;
     uint32_t unsorted_bits; /* the low bits of the keys that the sort passed over */
     bool sorts_long_ties, ties_are_settled;
     bool awaits_gather; /* the keys are sorted, but the particles are where `spare_order` says */
     uint8_t *marks;     /* shares its memory with `spare_keys` */
-    float
-        *allowances; /* of each active particle, and then of its leaf; shares its memory with `spare_order` */
+    /* Of each active particle, and then of its leaf. Shares its memory with `spare_order`. */
+    float *allowances;
+    /* The drift leaves the rungs there, so that a substep need not read the motions again. */
+    bool notes_rungs;
 
     Forest tree;
     Node *nodes;

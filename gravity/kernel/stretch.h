@@ -39,6 +39,32 @@ SHARED void find_stretch(const Scene *scene, uint32_t number)
     scene->stretches[number] = stretch;
 }
 
+/* Passes over the largest idle cells, of which at most two a level can lie in a row. */
+SHARED bool has_active_leaf(const Scene *scene, IndexRange particles)
+{
+    for (uint32_t at = particles.begin; at < particles.end;) {
+        uint32_t cell = 0;
+        while (scene->nodes[cell].allowance != NOTHING_ACTIVE) {
+            if (is_leaf(&scene->tree.cells[cell]))
+                return true;
+            uint32_t second = scene->tree.cells[cell].link + 1;
+            cell = at < scene->nodes[second].first ? second - 1 : second;
+        }
+        at = scene->nodes[cell].first + scene->tree.cells[cell].count;
+    }
+    return false;
+}
+
+/* The first stays, because it starts a tally afresh. */
+SHARED void empty_idle_stretch(const Scene *scene, uint32_t number)
+{
+    if (number == 0 || cell_count(scene) == 0)
+        return;
+    IndexRange particles = scene->stretches[number].particles;
+    if (!has_active_leaf(scene, particles))
+        scene->stretches[number].particles.end = particles.begin;
+}
+
 /* This and the next do the work of gather_in_order. Until then an allowance's place holds a particle's index.
  */
 SHARED void settle_order(const Scene *scene, uint32_t place)

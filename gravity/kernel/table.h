@@ -25,6 +25,7 @@
     KERNEL(EACH, mark_split, TREE)          \
     KERNEL(EACH, start_fork, TREE)          \
     KERNEL(EACH, find_stretch, TREE)        \
+    KERNEL(EACH, empty_idle_stretch, TREE)  \
     KERNEL(EACH, set_allowance, MOMENTS)    \
     KERNEL(EACH, open_for_outline, REMOTE)  \
     KERNEL(EACH, fill_outline, REMOTE)      \

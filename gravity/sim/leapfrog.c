@@ -93,7 +93,7 @@ static bool drift_to(Leapfrog *leapfrog, const BigStep *step, const Kick *kick, 
                                                  .duration = passage.drift,
                                                  .kick_duration = passage.kick,
                                                  .conditions = conditions,
-                                                 .wraps_all = active_rung(to) == 0});
+                                                 .ends_big_step = active_rung(to) == 0});
     return check_finite(system, bounds, failure) && check_growth(bounds, failure);
 }
 

@@ -56,7 +56,7 @@ static bool load(Job *job, System *system, Provenance *provenance, Failure *fail
     job->input.replaces_softening = true; /* with 0: it has no bearing here, but would on the units */
     if (!system_load(system, &job->input, failure))
         return false;
-    Tally bounds = system_drift(system, (EngineDrift){.wraps_all = true});
+    Tally bounds = system_drift(system, (EngineDrift){.ends_big_step = true});
     *provenance = (Provenance){.time = header->time,
                                .box = box,
                                .linking_length = job->length,

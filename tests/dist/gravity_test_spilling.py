@@ -50,11 +50,44 @@ class Spilling(WhimgravCase):
         (step,) = self.compare("-I input -n 1 -dt 0.02 -eta 0.15 +den", BUDGETS)
         self.assertLess(step["active"], step["evaluations"] * 20000, "the run should use several rungs")
 
-    def test_a_step_takes_three_tours(self) -> None:
-        """The margins of such short stretches multiply what comes in by 7. A fourth tour would add 230."""
+    def test_a_step_takes_three_tours_or_two_if_like_the_last(self) -> None:
+        """The margins of such short stretches multiply what comes in by 7. A tour adds at least 230."""
         self.save(cluster(20000))
-        steps = self.compare("-I input -n 2 -dt 0.001 bEpsAccStep=0")
-        self.assertLess(steps[-1]["streamed"], 20000 * 1800)
+        first, second = self.compare("-I input -n 2 -dt 0.001 bEpsAccStep=0")
+        self.assertLess(first["streamed"], 20000 * 1800)
+        self.assertLess(second["streamed"], 20000 * 1250)
+
+    def test_foreseen_drifts(self) -> None:
+        """Fine keys decide the order in the core. A runaway changes the cube, and a snapshot gives the kick."""
+        random = np.random.default_rng(2)
+        pos, vel = random.normal(size=(2, 5000, 3))
+        pos[:1000] = np.repeat(pos[:250], 4, axis=0) + 1e-6 * random.normal(size=(1000, 3))
+        vel[:1000] = np.repeat(vel[:250], 4, axis=0) + 1e-4 * random.normal(size=(1000, 3))
+        pos[-1], vel[-1] = (40, 0, 0), (100, 0, 0)
+        self.save(make_snapshot(pos, vel, 1 / 5000, 0.1))
+        for outputs in (0, 7):
+            steps = self.compare(f"-I input -n 20 -dt 0.01 bEpsAccStep=0 -oi {outputs}")
+            streamed = [step["streamed"] for step in steps]
+            self.assertGreater(sum(volume < streamed[0] for volume in streamed), 8, streamed)
+            self.assertGreater(sum(volume > streamed[0] for volume in streamed), 1, streamed)
+
+    def test_no_drift_of_an_expanding_system_is_like_the_last(self) -> None:
+        snapshot = cluster(3000)
+        snapshot.time = 0.5
+        self.save(snapshot)
+        self.compare("-I input -n 3 -dt 0.02 bEpsAccStep=0 bComove=1 dHubble0=1 dOmega0=0.3")
+
+    def test_rungs_that_come_and_go(self) -> None:
+        """One pair passes closely, so most stretches are idle in its substeps."""
+        random = np.random.default_rng(4)
+        pos, vel, mass = random.random((12000, 3)), np.zeros((12000, 3)), np.full(12000, 1e-9)
+        pos[:2], vel[:2], mass[:2] = [(2, 1, 1), (2.8, 1.01, 1)], [(10, 0, 0), (-10, 0, 0)], 0.01
+        self.save(make_snapshot(pos, vel, mass, 0.005))
+        steps = self.compare("-I input -n 8 -dt 0.01 -eta 0.2 -oi 0")
+        counts = [step["evaluations"] for step in steps]
+        self.assertEqual((counts[:2], counts[-1]), ([1, 1], 1), counts)
+        deepest = max(steps, key=lambda step: step["evaluations"])
+        self.assertLess(deepest["streamed"] / deepest["evaluations"], 0.7 * steps[0]["streamed"], steps)
 
     def test_several_processes(self) -> None:
         self.save(cluster(12000))
