@@ -15,6 +15,8 @@ constexpr double SECONDS_BETWEEN_STALL_CHECKS = 0.1;
 constexpr double PAUSE_SHARE = 1.0 / 16;
 constexpr double SHORTEST_PAUSE_SECONDS = 50e-6;
 constexpr double LONGEST_PAUSE_SECONDS = 0.01;
+/* An idle worker spins this long before it looks at its timers, and may as well make waves. */
+constexpr double SECONDS_WITHOUT_PAUSES = 100e-6;
 
 typedef struct {
     uint64_t begun, finished;
@@ -137,26 +139,32 @@ static void answer_waiters(Worker *worker, QuiescenceTurn turn)
     } while (turn == TURN_TOGETHER && wave.waiters[turn].first);
 }
 
-static void plan_next_wave(void)
+static bool has_time_to_spare(const Worker *worker)
 {
+    return !worker->ready.count && !seed_queue_count(&worker->seeds) && !worker->idle_hooks &&
+           !layout.crowded;
+}
+
+static void plan_next_wave(const Worker *worker)
+{
+    double waited = whim_seconds() - wave.wait_began;
     wave.finished_before = wave.sum.finished;
-    if (!wave.driver_returned && next_turn() == TURN_COUNT) {
+    if (!wave.driver_returned && next_turn() == TURN_COUNT)
         start_wave_after(SECONDS_BETWEEN_STALL_CHECKS);
-    } else if (wave.sum.begun != wave.sum.finished) {
-        double pause = PAUSE_SHARE * (whim_seconds() - wave.wait_began);
-        start_wave_after(fmin(fmax(pause, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS));
-    } else {
+    else if (wave.sum.begun == wave.sum.finished ||
+             (waited < SECONDS_WITHOUT_PAUSES && has_time_to_spare(worker)))
         start_wave();
-    }
+    else
+        start_wave_after(fmin(fmax(PAUSE_SHARE * waited, SHORTEST_PAUSE_SECONDS), LONGEST_PAUSE_SECONDS));
 }
 
 static void conclude_wave(Worker *worker)
 {
     if (wave.sum.begun != wave.finished_before) {
-        plan_next_wave();
+        plan_next_wave(worker);
     } else if (next_turn() != TURN_COUNT) {
         answer_waiters(worker, next_turn());
-        plan_next_wave();
+        plan_next_wave(worker);
     } else {
         event_free(wave.timer);
         wave.conclude(worker);
