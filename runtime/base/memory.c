@@ -46,7 +46,7 @@ void *memory_zeroed_aligned(size_t size, size_t alignment)
 
 void *memory_reserve(void *items, size_t *capacity, size_t count, size_t item_size)
 {
-    enum { LEAST_CAPACITY = 16 };
+    enum { LEAST_CAPACITY = 4 };
     if (items && count <= *capacity)
         return items;
     size_t doubled = *capacity ? 2 * *capacity : LEAST_CAPACITY;
