@@ -4,6 +4,7 @@
 #include "collective/quiescence.h"
 
 #include "core/hooks.h"
+#include "spawn/seeds.h"
 
 #include <event2/event.h>
 #include <math.h>
@@ -141,7 +142,7 @@ static void answer_waiters(Worker *worker, QuiescenceTurn turn)
 
 static bool has_time_to_spare(const Worker *worker)
 {
-    return !worker->ready.count && !seed_queue_count(&worker->seeds) && !worker->idle_hooks &&
+    return !worker->ready.count && !worker->idle_hooks && !seeds_seem_to_wait() && !parallel_wants_help() &&
            !layout.crowded;
 }
 
