@@ -58,7 +58,7 @@ class Spilling(WhimgravCase):
         self.assertLess(second["streamed"], 20000 * 1250)
 
     def test_foreseen_drifts(self) -> None:
-        """Fine keys decide the order in the core. A runaway changes the cube, and a snapshot gives the kick."""
+        """Fine keys order the close groups. A runaway changes the cube, and a snapshot gives the kick."""
         random = np.random.default_rng(2)
         pos, vel = random.normal(size=(2, 5000, 3))
         pos[:1000] = np.repeat(pos[:250], 4, axis=0) + 1e-6 * random.normal(size=(1000, 3))
