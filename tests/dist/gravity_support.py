@@ -31,8 +31,8 @@ def program(name: str) -> str:
 
 WHIMGRAV, WHIMRUN = program("whimgrav"), program("whimrun")
 DEVICE = os.environ.get("TEST_DEVICE", "cpu")
-# The longest checks of accuracy then take only their largest layout, which runs the code of the others.
-IS_SANITIZED = "-fsanitize" in os.environ.get("TEST_CC", "")
+# For long checks of accuracy, whose code the tests of shapes, substeps and motion also run.
+skip_if_sanitized = unittest.skipIf("-fsanitize" in os.environ.get("TEST_CC", ""), "slow under sanitizers")
 DEADLINE_SECONDS = 550
 SKIPPED = 77
 TOOLS = ("ic", "info", "convert", "image", "halos")

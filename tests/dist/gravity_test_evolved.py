@@ -5,7 +5,7 @@ import os
 import numpy as np
 from gravity_exact import direct_sum
 from gravity_shapes import SHAPES, make_shape, step_length
-from gravity_support import IS_SANITIZED, Snapshot, WhimgravCase, main, make_snapshot, read_snapshot
+from gravity_support import Snapshot, WhimgravCase, main, make_snapshot, read_snapshot, skip_if_sanitized
 
 COUNT = int(os.environ.get("SHAPE_PARTICLES", "8000"))
 SEED = int(os.environ.get("SHAPE_SEED", "1"))
@@ -55,12 +55,13 @@ class ExactStep:
 
 
 class Evolved(WhimgravCase):
+    @skip_if_sanitized
     def test_first_forces_and_those_after_ten_steps_with_rungs(self) -> None:
         for name in SHAPES:
             start = make_shape(name, COUNT, SEED)
             big_step = step_length(start.families["dark"][:20000], COUNT)
             arguments = f"-dt {big_step} -eta {eta_for_rungs(start, big_step)}"
-            for processes in (3,) if IS_SANITIZED else (1, 3):
+            for processes in (1, 3):
                 layout = {"processes": processes, "threads": 2 if processes == 1 else 1}
                 with self.subTest(f"{name} at first", **layout):
                     self.assert_accurate(start, *self.forces(start, **layout))

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from gravity_support import IS_SANITIZED, WhimgravCase, main, read_log, read_snapshot
+from gravity_support import WhimgravCase, main, read_log, read_snapshot, skip_if_sanitized
 
 PROBLEM = Path(os.environ.get("SHARED_DIR", "/nonexistent")).resolve() / "data" / "teststep"
 
@@ -28,14 +28,15 @@ class KingSphere(WhimgravCase):
             np.testing.assert_allclose(log[column], theirs[column], atol=5e-4, err_msg=column)
         self.assertEqual(read_snapshot(self.folder / "pgtest_ms.000010").time, 1)
 
-    @unittest.skipIf(IS_SANITIZED, "too slow under sanitizers")
+    @skip_if_sanitized
     def test_one_process(self) -> None:
         self.check_run(1)
 
-    @unittest.skipIf(IS_SANITIZED, "too slow under sanitizers")
+    @skip_if_sanitized
     def test_two_processes(self) -> None:
         self.check_run(2)
 
+    @skip_if_sanitized
     def test_three_processes(self) -> None:
         self.check_run(3)
 
