@@ -55,13 +55,13 @@ SHARED void open_step_of(const Scene *scene, uint32_t index, Gas *gas, bool has_
     Motion motion = scene->now.motions[index];
     bool closes = scene->owes_kick && particle_wants_forces(scene, index);
     bool wakes = gas && !closes && gas->rung > motion.rung;
-    if (closes || wakes || is_active(&motion, &scene->opening_kick)) {
+    if (closes || wakes || is_active(motion.rung, &scene->opening_kick)) {
         const Force gravity = scene->now.forces[index], total = total_force(&gravity, gas);
         if (closes)
             kick_and_choose_rung(scene, index, &body, &motion, gas, &total);
         if (wakes)
             wake_up(&motion, gas, &total, scene->opening_kick.active_rung);
-        if (is_active(&motion, &scene->opening_kick))
+        if (is_active(motion.rung, &scene->opening_kick))
             kick_particle(&motion, gas, &total, &scene->opening_kick);
         /* Field by field: a CPU stalls on copying a record whose rung it has just set. */
         Motion kicked = {{motion.velocity[0], motion.velocity[1], motion.velocity[2]},

@@ -32,7 +32,7 @@ SHARED bool cell_wants_forces(const Scene *scene, uint32_t cell)
 
 SHARED float allowance_of_particle(const Scene *scene, uint32_t rung, const Force *force)
 {
-    if (rung < scene->kick.active_rung)
+    if (!is_active(rung, &scene->kick))
         return NOTHING_ACTIVE;
     return allowance_in_outlook(force, &scene->outlook, scene->error_share);
 }
@@ -57,7 +57,7 @@ SHARED bool is_in_crown(const Cell *cell, uint32_t index)
 
 SHARED bool particle_wants_forces(const Scene *scene, uint32_t index)
 {
-    return is_active(&scene->now.motions[index], &scene->kick) && is_requested(scene, index, index);
+    return is_active(scene->now.motions[index].rung, &scene->kick) && is_requested(scene, index, index);
 }
 
 /* A stretch is no shorter than a leaf, so that leaves start in all of them. */

@@ -17,9 +17,9 @@ typedef struct {
     double big_step, eta, encounter_eta;
 } RungRule;
 
-SHARED bool is_active(const Motion *motion, const Kick *kick)
+SHARED bool is_active(uint32_t rung, const Kick *kick)
 {
-    return motion->rung >= kick->active_rung;
+    return rung >= kick->active_rung;
 }
 
 SHARED void give_kick(Motion *motion, const Force *force, const Kick *kick)

@@ -16,8 +16,8 @@ constexpr double SECONDS_BETWEEN_STALL_CHECKS = 0.1;
 constexpr double PAUSE_SHARE = 1.0 / 16;
 constexpr double SHORTEST_PAUSE_SECONDS = 50e-6;
 constexpr double LONGEST_PAUSE_SECONDS = 0.01;
-/* An idle worker spins this long before it looks at its timers, and may as well make waves. */
-constexpr double SECONDS_WITHOUT_PAUSES = 100e-6;
+/* A worker that would only spin may as well make waves. */
+constexpr double SECONDS_WITHOUT_PAUSES = (double)IDLE_SPIN_DURATION / SECOND;
 
 typedef struct {
     uint64_t begun, finished;

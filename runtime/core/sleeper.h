@@ -11,6 +11,10 @@
 
 #include <stdatomic.h>
 
+/* An idle worker spins this long before it sleeps, and so before it looks at its timers. */
+constexpr Nanoseconds IDLE_SPIN_DURATION = 100 * MICROSECOND;
+constexpr Nanoseconds CROWDED_SPIN_DURATION = 20 * MICROSECOND;
+
 typedef struct {
     struct {
         alignas(CACHE_LINE) atomic_bool asleep;

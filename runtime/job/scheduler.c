@@ -26,8 +26,6 @@ enum {
     METHODS_PER_CLOCK_READING = 8
 };
 constexpr Nanoseconds BURST_DURATION = 20 * MICROSECOND;
-constexpr Nanoseconds SPIN_DURATION = 100 * MICROSECOND;
-constexpr Nanoseconds CROWDED_SPIN_DURATION = 20 * MICROSECOND;
 
 /* A handler takes over its message. */
 static void (*const handlers[MESSAGE_KIND_COUNT])(Worker *worker, Message *message) = {
@@ -113,7 +111,7 @@ static bool spin_for_work(Worker *worker)
         if (now <= worker->alert_until && worker->check_outside)
             worker->check_outside(worker->outside);
         if (deadline == FOREVER)
-            deadline = now + (layout.crowded ? CROWDED_SPIN_DURATION : SPIN_DURATION);
+            deadline = now + (layout.crowded ? CROWDED_SPIN_DURATION : IDLE_SPIN_DURATION);
         if (now <= deadline)
             continue;
         if (layout.crowded || now > worker->alert_until)
