@@ -13,7 +13,7 @@ libsolver_la_SOURCES = \
     gravity/engine/remote.c gravity/kernel/report.h gravity/engine/state.h gravity/engine/tree.c \
     gravity/kernel/all.h gravity/kernel/build.h gravity/kernel/integrate.h gravity/kernel/order.h \
     gravity/kernel/prune.h gravity/kernel/request.h gravity/kernel/scene.h gravity/kernel/summarise.h \
-    gravity/kernel/encounter.h gravity/math/space.h \
+    gravity/kernel/encounter.h gravity/kernel/rounding.h gravity/math/space.h \
     gravity/kernel/table.h gravity/kernel/transit.h \
     gravity/engine/outlines.c gravity/engine/outlines.h \
     gravity/engine/foresight.c gravity/engine/foresight.h gravity/engine/tour.c gravity/engine/tour.h \

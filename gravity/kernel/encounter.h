@@ -30,17 +30,9 @@ SHARED void meet(const Scene *scene, Encounterer *particle, const Body *target, 
     mass += target->mass;
     if (mass <= particle->harmless * distance * distance * distance || distance == 0)
         return;
-    const Real offset[3] = {distance, 0, 0};
-    Pull pull = pull_none();
-    add_softened_pull(&pull, offset, mass, target->softening + softening);
-    float rate = (float)(pull.along[0] / distance);
+    float rate = size_of_pull(distance, mass, target->softening + softening) / distance;
     if (rate > particle->harmless)
         note_rate(scene, particle, rate);
-}
-
-SHARED float distance_between(const double from[3], const double to[3])
-{
-    return sqrtf(distance2_between(from, to));
 }
 
 /* The nearer child comes off the stack first. Returns the new depth. */

@@ -4,6 +4,7 @@
 #define GRAVITY_KERNEL_INTEGRATE_H
 
 #include "kernel/request.h"
+#include "kernel/rounding.h"
 #include "math/gas_step.h"
 
 /* Where a function takes a Gas, that is NULL for another family. A run without gas has kernels of its own, in
@@ -137,9 +138,10 @@ SHARED void assess_step_of(const Scene *scene, uint32_t index, Gas *gas, Tally *
     }
     tally->deepest_rung = GREATER(tally->deepest_rung, rung);
     const Force yardstick = yardstick_for(&force, &scene->outlook);
-    bool faint = is_faint(&force, &scene->outlook, scene->tolerance);
-    tally->misjudged += was_misjudged(scene->allowances[index], &yardstick, scene->error_share) ||
-                        (faint && scene->grade != GRADE_PRECISE);
+    uint32_t faint = count_faint(scene, index, &force);
+    tally->misjudged += faint > 0 && scene->grade != GRADE_PRECISE
+                            ? faint
+                            : was_misjudged(scene->allowances[index], &yardstick, scene->error_share);
     tally->faint += faint;
     tally->active++;
 }

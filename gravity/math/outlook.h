@@ -5,7 +5,7 @@
 
 #include "math/allowance.h"
 
-/* All zeros with open boundaries. */
+/* With open boundaries, all but the grade is zero. */
 typedef struct {
     Grade least_grade;
     float least_acceleration, least_potential; /* that errors are judged against */
@@ -44,11 +44,11 @@ SHARED float allowance_in_outlook(const Force *last, const Outlook *outlook, dou
     return allowance;
 }
 
-/* Would the rounding of floats exceed the tolerance? */
-SHARED bool is_faint(const Force *force, const Outlook *outlook, float tolerance)
+/* Would that much rounding exceed the tolerance? */
+SHARED bool is_faint(const Force *force, const Outlook *outlook, float tolerance, float rounding)
 {
-    return outlook->rounding > 0 && tolerance > 0 &&
-           tolerance * size_above_floor(force, outlook) < outlook->rounding;
+    float size = outlook->leniency == 0 ? (float)sqrt(yardstick2(force)) : size_above_floor(force, outlook);
+    return tolerance * size < rounding;
 }
 
 #endif

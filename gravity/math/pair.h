@@ -63,4 +63,14 @@ SHARED void add_softened_pull(Pull *pull, const Real offset[3], Real mass, Real 
     add_pull(pull, offset, real_choose(apart, depth, zero), real_choose(apart, force, zero));
 }
 
+#ifndef LANES
+SHARED float size_of_pull(float distance, float mass, float reach)
+{
+    const Real offset[3] = {distance, 0, 0};
+    Pull pull = pull_none();
+    add_softened_pull(&pull, offset, mass, reach);
+    return (float)pull.along[0];
+}
+#endif
+
 #endif

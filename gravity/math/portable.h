@@ -134,6 +134,11 @@ SHARED float distance2_between(const double from[3], const double to[3])
     return (float)norm2(offset);
 }
 
+SHARED float distance_between(const double from[3], const double to[3])
+{
+    return sqrtf(distance2_between(from, to));
+}
+
 SHARED int count_bits(uint32_t bits)
 {
 #ifdef __CUDACC__

@@ -11,7 +11,7 @@ typedef struct {
     double angular_momentum[3];
     uint64_t active;
     uint64_t misjudged;    /* active particles whose force has turned out too small for the accuracy in use */
-    uint64_t faint;        /* those whose force needs the precise grade (math/outlook.h) */
+    uint64_t faint;        /* those whose force needs the precise grade (kernel/rounding.h) */
     uint32_t deepest_rung; /* wanted by an active particle; above DEEPEST_RUNG if none is short enough */
     uint32_t non_finite;   /* nonzero if a position or a force is infinite or NaN */
 } Tally;

@@ -15,11 +15,11 @@ Outlook outlook_for(double period, double total_mass, uint64_t count)
 }
 
 /* The margin keeps a run from swinging between the grades, which would repeat evaluations. */
-void outlook_revise(Outlook *outlook, const Tally *tally)
+void outlook_revise(Outlook *outlook, double period, const Kick *kick, const Tally *tally)
 {
-    if (outlook->least_grade == GRADE_STANDARD)
-        return;
     uint64_t margin = outlook->least_grade == GRADE_PRECISE ? 2 : 1;
-    bool needs_precision = tally->faint > tally->active / (margin * ACTIVE_PER_MISJUDGED);
-    outlook->least_grade = needs_precision ? GRADE_PRECISE : GRADE_FINE;
+    if (tally->faint > tally->active / (margin * ACTIVE_PER_MISJUDGED))
+        outlook->least_grade = GRADE_PRECISE;
+    else if (kick->active_rung == 0)
+        outlook->least_grade = least_grade_for(period);
 }
