@@ -55,6 +55,17 @@ SHARED Real dropped_order(Grade grade, const Source *source, Real near, Real far
     return sum;
 }
 
+/* A filament has as much of its mass at its ends as a few particles would, and so as high a top power. */
+SHARED Real effective_count(Grade grade, const Source *source)
+{
+    const Real *power = source->power;
+    Real top = BY_GRADE(grade, power[STANDARD_ORDER / 2], power[FINE_ORDER / 2], power[PRECISE_ORDER / 2]);
+    const float weight = emphasis(ORDER_OF(grade));
+    Real evenness = power[0] / top, count = evenness * evenness * (weight * weight / 8);
+    /* With no mass that is NaN. */
+    return real_choose(count < source->count, count, source->count);
+}
+
 /* May a target sphere at this distance use the source's multipole? `part` scales the allowance's limit for
  * the acceleration. For a target of no radius, a greater distance or allowance, or a lesser softening, never
  * turns yes to no. */
@@ -67,7 +78,7 @@ SHARED Mask accepts(Grade grade, const Source *source, Real distance2, float rad
     Mask apart = (angle < WIDEST_ANGLE) & (angle + (softening + source->softening) * inverse <= 1);
     /* Where the spheres nearly touch, the series converges slowly for a pair that faces across the gap. The
      * error then grows by half of that particle's pull over the whole source's, 1 / `per_particle`. */
-    Real per_particle = source->count * ((1 - angle) * (1 - angle));
+    Real per_particle = effective_count(grade, source) * ((1 - angle) * (1 - angle));
     Real error = dropped_order(grade, source, near, far) * (per_particle + 0.5F) * inverse;
     /* Narrow interactions are many, and their errors add up. An allowance is for an angle of a half. The
      * widest get no more than two, because a lattice puts many particles at the very edge of their cells. */

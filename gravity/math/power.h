@@ -18,13 +18,6 @@ SHARED bool has_partner(int order, int place, int partner)
     return place + 2 * partner <= (z_power_of(order, place) ? 2 * order : order);
 }
 
-/* The error bound takes every target at the edge of its cell, which flatters the orders that depend least
- * on that: their error reaches all targets in full. */
-SHARED float emphasis(int order)
-{
-    return (float)(order * order) / 4;
-}
-
 SHARED Scalar relative_power(const PowerForm *form, const Scalar multipole[TERMS], int order, Scalar per_mass)
 {
     Scalar square = 0;

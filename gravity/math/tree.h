@@ -26,6 +26,13 @@ typedef struct {
     uint32_t root_count;
 } Forest;
 
+/* The weight of a power. The error bound takes every target at the edge of its cell, which flatters the
+ * orders that depend least on that: their error reaches all targets in full. */
+SHARED float emphasis(int order)
+{
+    return (float)(order * order) / 4;
+}
+
 SHARED bool is_leaf(const Cell *cell)
 {
     return cell->count <= LEAF_CAPACITY;

@@ -31,6 +31,24 @@ class Shapes(WhimgravCase):
                 targets, exact, _ = snapshot.exact
                 self.assertLessEqual(np.percentile(relative_errors(acc[targets], exact), 99), tolerance)
 
+    def test_an_evenly_spaced_line_whose_neighbours_pulls_cancel(self) -> None:
+        """Floats are too coarse for it. A mass beyond its end keeps forces off zero."""
+        count = 20000
+        pos = np.r_[-0.1, np.arange(count) / count][:, None] * [1, 0.5, 0]
+        snapshot = at_rest(pos, np.r_[30, np.full(count, 1 / count)], 1e-6)
+        for processes in (1, 3):
+            with self.subTest(processes=processes):
+                self.assert_accurate(snapshot, *self.forces(snapshot, processes=processes, threads=1))
+
+    def test_a_light_filament_around_a_heavy_particle(self) -> None:
+        """Its cells have much of their mass at their ends, where the series converges slowly."""
+        angles = np.linspace(0, 4, 10000)
+        arc = np.column_stack([np.cos(angles), 0.8 * np.sin(angles), 0.6 * np.sin(angles)])
+        for mass in (1e-3, 3e-4):
+            with self.subTest(mass=mass):
+                snapshot = at_rest(np.r_[[[0, 0, 0]], arc], np.r_[1, np.full(10000, mass / 10000)], 1e-5)
+                self.assert_accurate(snapshot, *self.forces(snapshot))
+
     def test_a_hierarchical_triple(self) -> None:
         snapshot = at_rest([[1, 1, 1], [1 + 3e-9, 1, 1 - 4e-9], [-2, 0, 0]])
         self.assert_accurate(snapshot, *self.forces(snapshot), tolerance=1e-5)

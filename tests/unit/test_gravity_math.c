@@ -223,21 +223,22 @@ static bool accepts_within(Grade grade, const Source *source, float acceleration
     return accepts(grade, source, 100, 1, 0, allowance_from(acceleration, potential), 1);
 }
 
-/* Each even order adds 0.1^ORDER / 10^2, and an angle of 0.2 has 0.16 of the allowance. */
+/* Each even order adds 0.1^ORDER / 10^2, and an angle of 0.2 has 0.16 of the allowance. The top power stands
+ * for 10, 32 and 78 particles, which add 7.7%, 2.4% and 1%. */
 START_TEST(acceptance_follows_the_grade)
 {
-    ck_assert(accepts_within(GRADE_STANDARD, &crowd, 2.55e-7F, 1));
-    ck_assert(!accepts_within(GRADE_STANDARD, &crowd, 2.45e-7F, 1));
-    ck_assert(accepts_within(GRADE_FINE, &crowd, 3.2e-9F, 1));
-    ck_assert(!accepts_within(GRADE_FINE, &crowd, 3.1e-9F, 1));
-    ck_assert(accepts_within(GRADE_PRECISE, &crowd, 3.8e-11F, 1));
-    ck_assert(!accepts_within(GRADE_PRECISE, &crowd, 3.7e-11F, 1));
+    ck_assert(accepts_within(GRADE_STANDARD, &crowd, 2.73e-7F, 1));
+    ck_assert(!accepts_within(GRADE_STANDARD, &crowd, 2.65e-7F, 1));
+    ck_assert(accepts_within(GRADE_FINE, &crowd, 3.25e-9F, 1));
+    ck_assert(!accepts_within(GRADE_FINE, &crowd, 3.15e-9F, 1));
+    ck_assert(accepts_within(GRADE_PRECISE, &crowd, 3.84e-11F, 1));
+    ck_assert(!accepts_within(GRADE_PRECISE, &crowd, 3.74e-11F, 1));
 }
 
 START_TEST(acceptance_bounds_the_potential)
 {
-    ck_assert(accepts_within(GRADE_STANDARD, &crowd, 1e9F, 2.55e-6F));
-    ck_assert(!accepts_within(GRADE_STANDARD, &crowd, 1e9F, 2.45e-6F));
+    ck_assert(accepts_within(GRADE_STANDARD, &crowd, 1e9F, 2.73e-6F));
+    ck_assert(!accepts_within(GRADE_STANDARD, &crowd, 1e9F, 2.65e-6F));
 }
 
 /* Pruning relies on this. */
