@@ -190,8 +190,8 @@ static void print_effort(const Effort *effort)
            ratio(effort->interactions.cell_cell, effort->active),
            ratio(effort->interactions.cell_particle, effort->active),
            ratio(effort->requests, effort->launches));
-    printf(" imbalance=%.3f moved=%" PRIu64, ratio(effort->busiest_work, effort->work) * whim_rank_count(),
-           effort->moved_pieces);
+    printf(" raised=%" PRIu64 " imbalance=%.3f moved=%" PRIu64, effort->raised,
+           ratio(effort->busiest_work, effort->work) * whim_rank_count(), effort->moved_pieces);
     const Traffic *traffic = &effort->traffic;
     printf(" summed=%.6f work=%" PRIu64 " allocations=%" PRIu64, effort->summed_seconds, effort->work,
            effort->allocations);

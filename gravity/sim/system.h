@@ -8,6 +8,7 @@
 /* What the commands have cost since the driver last cleared it. */
 typedef struct {
     uint64_t evaluations, active; /* active: particles, summed over the evaluations */
+    uint64_t raised;              /* evaluations that floats were too coarse for */
     Interactions interactions;
     uint64_t requests, launches;
     uint64_t work, busiest_work; /* the second is summed over the evaluations, each of which waits for it */

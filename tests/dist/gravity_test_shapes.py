@@ -53,10 +53,11 @@ class Shapes(WhimgravCase):
         snapshot = at_rest([[1, 1, 1], [1 + 3e-9, 1, 1 - 4e-9], [-2, 0, 0]])
         self.assert_accurate(snapshot, *self.forces(snapshot), tolerance=1e-5)
 
-    def test_an_escaper_does_not_make_the_work_quadratic(self) -> None:
+    def test_an_escaper_does_not_make_the_work_quadratic_or_precise(self) -> None:
         self.save(hard_shapes(COUNT)["escaper"])
         (first,) = timings(self.succeed("-I input -o run -n 0 -v 1"), "first")
         self.assertLess(first["pairs"], 2500)
+        self.assertEqual(first["raised"], 0)
 
     def test_forces_that_fall_steeply_within_a_step(self) -> None:
         base = cluster(COUNT)

@@ -71,6 +71,12 @@ class Spilling(WhimgravCase):
             self.assertGreater(sum(volume < streamed[0] for volume in streamed), 8, streamed)
             self.assertGreater(sum(volume > streamed[0] for volume in streamed), 1, streamed)
 
+    def test_a_line_whose_precision_rises_and_falls(self) -> None:
+        pos = np.arange(5000)[:, None] * [2e-4, 1e-4, 0]
+        self.save(make_snapshot(pos, np.random.default_rng(3).normal(size=pos.shape), 2e-4, 1e-5, "double"))
+        steps = self.compare("-I input -n 4 -dt 1e-5 bEpsAccStep=0 -oi 1")
+        self.assertEqual([step["raised"] for step in steps], [1, 0, 0, 0])
+
     def test_no_drift_of_an_expanding_system_is_like_the_last(self) -> None:
         snapshot = cluster(3000)
         snapshot.time = 0.5
