@@ -14,10 +14,12 @@
 
 enum { LEAST_PROBES = 4096 };
 
-/* A power of two. */
-SHARED uint32_t particles_per_probe(uint32_t count)
+/* One particle of each run is a probe, and its place moves on from run to run: a lattice repeats itself. */
+SHARED uint32_t weight_as_probe(uint32_t index, uint32_t count)
 {
-    return UINT32_C(1) << (63 - leading_zeros(count / LEAST_PROBES | 1));
+    int bits = 63 - leading_zeros(count / LEAST_PROBES | 1);
+    uint32_t run = UINT32_C(1) << bits;
+    return ((index + (index >> bits)) & (run - 1)) == 0 ? run : 0;
 }
 
 /* Within the softening, a particle that many places along the curve stands for as many that pull alike. */
@@ -46,10 +48,10 @@ SHARED uint32_t count_faint(const Scene *scene, uint32_t index, const Force *for
         return 0;
     if (outlook->rounding > 0 && is_faint(force, outlook, scene->tolerance, outlook->rounding))
         return 1;
-    uint32_t weight = particles_per_probe(scene->count);
-    bool is_probe = scene->kick.active_rung == 0 && (index & (weight - 1)) == 0;
-    return is_probe && is_faint(force, outlook, scene->tolerance, rounding_of_pulls(scene, index)) ? weight
-                                                                                                   : 0;
+    uint32_t weight = scene->kick.active_rung == 0 ? weight_as_probe(index, scene->count) : 0;
+    if (weight == 0)
+        return 0;
+    return is_faint(force, outlook, scene->tolerance, rounding_of_pulls(scene, index)) ? weight : 0;
 }
 
 #endif
