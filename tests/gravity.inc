@@ -20,6 +20,7 @@ WHIMGRAV_TESTS = \
     tests/dist/gravity_test_benchmarks.py tests/dist/gravity_test_evolved.py tests/gpu/gravity.py
 EXTRA_DIST += $(WHIMGRAV_TESTS) tests/data/checkpoint-0 \
     tests/dist/gravity_exact.c tests/dist/gravity_exact.py tests/dist/gravity_shapes.py \
+    tests/dist/gravity_mixtures.py \
     tests/dist/gravity_support.py
 TESTS += $(WHIMGRAV_TESTS)
 

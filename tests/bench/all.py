@@ -87,6 +87,8 @@ def whimgrav_benchmarks(quick: bool, no_gpu: str) -> Iterator[Benchmark]:
     )
     boxes = "--sample 200 " * quick + ("--sizes {}" if has_tools else "--redshifts 0")
     yield Benchmark("periodic", "steps in a periodic box", on_each_device("gravity_periodic", boxes))
+    mixtures = on_each_device("gravity_accuracy", "--mixtures 20" * quick)
+    yield Benchmark("accuracy", "force errors on random mixtures of shapes", mixtures)
     several = on_each_device("gravity_processes", f"--sizes {{}} --processes 1 2 4 {sets}")
     yield Benchmark("processes", "what several processes add", several)
     scaling = [script("gravity_scaling", f"--sizes {sizes['cpu']} {sets}")]

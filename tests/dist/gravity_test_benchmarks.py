@@ -15,12 +15,14 @@ TOOLS = Path(os.environ.get("SHARED_DIR", "/nonexistent")).resolve() / "tools"
 
 
 class Benchmarks(WhimgravCase):
-    def table(self, script: str, arguments: str) -> list[dict[str, str]]:
-        """The rows under the last heading."""
+    def output(self, script: str, arguments: str) -> str:
         command = [sys.executable, BENCH / script, "--whimgrav", WHIMGRAV, "--whimrun", WHIMRUN]
         command += ["--tools", TOOLS, "--cache", ".", "--threads", "2", "--steps", "2", *arguments.split()]
-        output = subprocess.check_output(command, cwd=self.folder, text=True, timeout=DEADLINE_SECONDS)
-        heading, *rows = output.split("times in ms\n")[-1].splitlines()
+        return subprocess.check_output(command, cwd=self.folder, text=True, timeout=DEADLINE_SECONDS)
+
+    def table(self, script: str, arguments: str) -> list[dict[str, str]]:
+        """The rows under the last heading."""
+        heading, *rows = self.output(script, arguments).split("times in ms\n")[-1].splitlines()
         return [dict(zip(heading.split(), row.split(), strict=False)) for row in rows]
 
     def test_errors_follow_the_tolerance(self) -> None:
@@ -44,6 +46,11 @@ class Benchmarks(WhimgravCase):
         )
         self.assertEqual((row["set"], row["N"]), ("input*2^3", "1728"))
         self.assertTrue(0 < float(row["p99"]) < 1e-3, row)
+
+    def test_mixtures_are_judged_against_their_tolerance(self) -> None:
+        arguments = f"--device {DEVICE} --mixtures 1"
+        self.assertIn("1 of 1 within", self.output("gravity_accuracy.py", arguments))
+        self.assertIn("0 of 1 within", self.output("gravity_accuracy.py", f"{arguments} --params dSoft=1e3"))
 
     def test_scaling_compares_the_right_layouts(self) -> None:
         rows = self.table("gravity_scaling.py", "--sets disc --sizes 2k")
