@@ -55,8 +55,8 @@ static void furnish(Engine *self)
 WHIM_METHOD(Engine, engine_start, EngineStart)
 {
     const char *why_not = NULL;
-    self->scene.grade = self->least_grade = grade_for(args->tolerance);
-    self->scene.lattice.degree = lattice_degree_for(args->tolerance);
+    self->tolerance = args->tolerance;
+    self->scene.grade = grade_for(args->tolerance);
     self->backend = choose_backend(args->device, &why_not);
     EngineGreeting greeting = {.host_memory = host_memory(), .failed = !self->backend};
     (void)snprintf(greeting.text, sizeof greeting.text, "%s", self->backend ? self->backend->name : why_not);

@@ -12,7 +12,7 @@ WHIM_METHOD(Engine, engine_evaluate, EngineEvaluate)
     self->scene.rungs = args->rungs;
     self->scene.tolerance = (float)args->tolerance;
     self->scene.outlook = args->outlook;
-    self->scene.grade = GREATER(self->least_grade, args->outlook.least_grade);
+    self->scene.grade = GREATER(grade_for(self->tolerance), args->outlook.least_grade);
     self->scene.error_share = share_of_tolerance(args->tolerance);
     engine_prepare_tree(self, args->needs_new_tree);
     whim_batcher_expect(self->force_requests, self->piece_count);

@@ -6,9 +6,17 @@
 /* A row takes whole batches on any back end, and a GPU sums about this many rows at once. */
 enum { ROW_GRAIN = 256, MOST_ROWS = 1536 };
 
+/* Forces that are too faint for floats may also be so for the usual series. */
+static int wanted_degree(const Engine *self)
+{
+    bool is_raised = self->scene.outlook.least_grade == GRADE_PRECISE;
+    return lattice_degree_for(is_raised ? self->tolerance / 100 : self->tolerance);
+}
+
 static void prepare_couplings(Engine *self)
 {
     Lattice *lattice = &self->scene.lattice;
+    lattice->degree = wanted_degree(self);
     lattice->terms = (uint32_t)SERIES_TERMS(lattice->degree);
     Parcel parcel = parcel_alloc(sizeof(Coupling) * COUPLINGS_PER_TERM(lattice->degree) * lattice->terms);
     ewald_couplings(parcel.data, lattice->degree, LATTICE_HALF_WIDTH);
@@ -39,7 +47,7 @@ void engine_sum_lattice(Engine *self)
     Lattice *lattice = &scene->lattice;
     if (scene->period == 0 || scene->count == 0)
         return;
-    if (!lattice->couplings)
+    if (lattice->degree != wanted_degree(self))
         prepare_couplings(self);
     lattice->particles_per_row = (scene->count / (ROW_GRAIN * MOST_ROWS) + 1) * ROW_GRAIN;
     lattice->row_count = (scene->count - 1) / lattice->particles_per_row + 1;

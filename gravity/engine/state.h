@@ -120,7 +120,7 @@ struct Engine {
     Backend *backend;
     Scene scene;
     PowerForm power_form;
-    Grade least_grade; /* for the tolerance alone */
+    double tolerance; /* the run's; that of the scene is 0 for rough forces */
     Store stores[STORE_COUNT];
     bool is_sorted, has_forks; /* forks outlive a drift, but no reordering */
     bool follows_curve;        /* the particles were sorted in this cube, and have only drifted since */

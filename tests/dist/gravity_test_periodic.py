@@ -56,6 +56,13 @@ class Accuracy(PeriodicCase):
                 self.assert_small(relative_errors(acc[1:], exact[1:]), tolerance)
                 self.assertLess(np.linalg.norm(acc[0] - exact[0]), 0.1 * tolerance, "its pull on itself")
 
+    def test_a_symmetric_group_on_the_boundary_leaves_its_middle_at_rest(self) -> None:
+        """One force in nine is zero, and the far images' usual series would miss its floor."""
+        pos = np.indices((3, 3, 1)).reshape(3, -1).T * 0.05 + [0.38, 0.38, 0.48]
+        for processes in (1, 3):
+            acc, _ = self.forces(in_box(pos, 1e-3), BOX, processes=processes, threads=1)
+            self.assertLess(np.linalg.norm(acc[4]), 1e-3 * 0.01 / 9 ** (1 / 3))
+
     def test_any_box_size_and_units(self) -> None:
         unit = clumps(500)
         for box, mass, corner in ((1.99, 1.99, -0.5), (300, 1e-3, 0), (3e-5, 7e4, -0.5), (3.1e24, 2e38, 0)):
