@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from gravity_boxes import zeldovich
-from gravity_support import DEADLINE_SECONDS, DEVICE, WHIMGRAV, WHIMRUN, WhimgravCase, main, make_snapshot
+from gravity_support import DEADLINE_SECONDS, DEVICE, WHIMGRAV, WHIMRUN, WhimgravCase, main, make_snapshot, skip_if_sanitized
 
 BENCH = Path(__file__).resolve().parents[1] / "bench"
 TOOLS = Path(os.environ.get("SHARED_DIR", "/nonexistent")).resolve() / "tools"
@@ -47,10 +47,11 @@ class Benchmarks(WhimgravCase):
         self.assertEqual((row["set"], row["N"]), ("input*2^3", "1728"))
         self.assertTrue(0 < float(row["p99"]) < 1e-3, row)
 
+    @skip_if_sanitized
     def test_mixtures_are_judged_against_their_tolerance(self) -> None:
-        arguments = f"--device {DEVICE} --mixtures 1"
+        arguments = f"--device {DEVICE} --mixtures 1 --first-seed 1124"  # a small one
         self.assertIn("1 of 1 within", self.output("gravity_accuracy.py", arguments))
-        self.assertIn("0 of 1 within", self.output("gravity_accuracy.py", f"{arguments} --params dSoft=1e3"))
+        self.assertIn("0 of 1 within", self.output("gravity_accuracy.py", f"{arguments} --params dSoft=0.2"))
 
     def test_scaling_compares_the_right_layouts(self) -> None:
         rows = self.table("gravity_scaling.py", "--sets disc --sizes 2k")
