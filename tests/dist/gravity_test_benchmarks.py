@@ -8,7 +8,16 @@ import unittest
 from pathlib import Path
 
 from gravity_boxes import zeldovich
-from gravity_support import DEADLINE_SECONDS, DEVICE, WHIMGRAV, WHIMRUN, WhimgravCase, main, make_snapshot, skip_if_sanitized
+from gravity_support import (
+    DEADLINE_SECONDS,
+    DEVICE,
+    WHIMGRAV,
+    WHIMRUN,
+    WhimgravCase,
+    main,
+    make_snapshot,
+    skip_if_sanitized,
+)
 
 BENCH = Path(__file__).resolve().parents[1] / "bench"
 TOOLS = Path(os.environ.get("SHARED_DIR", "/nonexistent")).resolve() / "tools"
