@@ -92,13 +92,14 @@ libsolver_la_LIBADD += $(CUDA_LIBS) -lstdc++
 libsolver_la_SOURCES += \
     gravity/cuda/backend.c gravity/cuda/grid.cuh gravity/cuda/launch.h gravity/cuda/lists.cuh gravity/cuda/loops.cu \
     gravity/cuda/hood.cuh gravity/cuda/fetch.cu gravity/cuda/sort.cu gravity/cuda/team.cuh gravity/cuda/walk.cu \
-    gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/summarise.cu gravity/cuda/wide.cu
+    gravity/cuda/far.cu gravity/cuda/lattice.cu gravity/cuda/near.cu gravity/cuda/quiet.cu \
+    gravity/cuda/summarise.cu gravity/cuda/wide.cu
 
-## The last five are compiled again for the other grades; the lattice has no order.
+## The last six are compiled again for the other grades; the lattice has no order.
 FINE_KERNELS = gravity/cuda/far-fine.lo gravity/cuda/near-fine.lo gravity/cuda/summarise-fine.lo \
-    gravity/cuda/wide-fine.lo
+    gravity/cuda/quiet-fine.lo gravity/cuda/wide-fine.lo
 PRECISE_KERNELS = gravity/cuda/far-precise.lo gravity/cuda/lattice-precise.lo gravity/cuda/near-precise.lo \
-    gravity/cuda/summarise-precise.lo gravity/cuda/wide-precise.lo
+    gravity/cuda/quiet-precise.lo gravity/cuda/summarise-precise.lo gravity/cuda/wide-precise.lo
 libsolver_la_LIBADD += $(FINE_KERNELS) $(PRECISE_KERNELS)
 gravity/cuda/%-fine.lo: gravity/cuda/%.cu
 	@$(MKDIR_P) $(NVCC_DEPDIR) $(@D)

@@ -11,7 +11,7 @@ constexpr size_t ITEMS_PER_STAGE = (size_t)1 << 31;
 
 typedef struct {
     SceneLaunch *summarise;
-    PassLaunch *far, *near, *wide;
+    PassLaunch *far, *near, *wide, *quiet;
     SceneLaunch *sum_lattice, *pull_lattice;
 } Launches;
 
@@ -20,6 +20,7 @@ typedef struct {
      cuda_launch_far_##grade,             \
      cuda_launch_near_##grade,            \
      cuda_launch_wide_##grade,            \
+     cuda_launch_quiet_##grade,           \
      cuda_launch_lattice_sum_##precision, \
      cuda_launch_lattice_pull_##precision}
 static const Launches launches_of[GRADE_COUNT] = {LAUNCHES(standard, single), LAUNCHES(fine, single),
@@ -281,6 +282,8 @@ static void run_stage(Backend *self, const Scene *scene, size_t items, const Dep
     launches->near(stream, &paired, &pass);
     begin_phase(self, PHASE_FAR);
     launches->wide(stream, scene, &pass);
+    if (scene->adds_forces)
+        launches->quiet(stream, scene, &pass);
 }
 
 /* A stage that finds no room has changed nothing. Returns whether it is done. */

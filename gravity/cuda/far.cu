@@ -20,10 +20,11 @@ SHARED uint32_t expand_run(const Scene &scene, const Pass &pass, uint32_t *by_le
     uint32_t lane = lane_number(), rank = 0;
     bool wants = lane < RUN && first + lane < end && tier_of(scene, first + lane) != TIER_CROWN &&
                  cell_wants_forces(&scene, first + lane);
+    List own = wants ? pass.lists[first + lane].by_verdict[CELL_CELL] : List{0, 0};
+    wants &= !is_unwalked(own);
     uint32_t count = __popc(__ballot_sync(ALL_LANES, wants));
     if (count == 0)
         return 0;
-    List own = wants ? pass.lists[first + lane].by_verdict[CELL_CELL] : List{0, 0};
     uint32_t length = wants ? own.count + 1 : 0;
     UNROLL
     for (uint32_t other = 0; other < RUN; other++) {
@@ -114,6 +115,7 @@ static __global__ __launch_bounds__(WARP, BLOCKS_AT_ONCE(12)) void pass_down(BY_
     bool wants = index != NOWHERE && cell_wants_forces(&scene, index);
     if (!to_branches) {
         Lists lists = wants ? pass.lists[index] : Lists{};
+        wants &= !is_unwalked(lists.by_verdict[CELL_CELL]);
         uint32_t leaves = lists.by_verdict[PAIRS].count;
         bool huge = leaves > HUGE_LIST, heavy = leaves > HEAVY_LIST;
         enqueue(pass, QUEUE_HUGE_LEAVES, huge, index);

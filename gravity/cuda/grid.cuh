@@ -113,6 +113,17 @@ SHARED Tier tier_of(const Scene &scene, uint32_t index)
     return scene.tree.cells[index].count > BRANCH_CAPACITY ? TIER_TRUNK : TIER_BRANCH;
 }
 
+/* In a pass over remote trees, most branches leave no source for their children to judge. The walk stops at
+ * such a quiet branch, whose local expansion then acts on its particles (quiet.cu). The cells within it keep
+ * these lists. */
+#define UNWALKED (Lists{{{NOWHERE, 0}}})
+
+SHARED bool is_unwalked(List cell_cell)
+{
+    static_assert(CELL_CELL == 0);
+    return cell_cell.first == NOWHERE;
+}
+
 SHARED Local *local_of(const Pass &pass, uint32_t cell)
 {
     return (Local *)pass.locals + cell;

@@ -99,6 +99,7 @@ SceneLaunch cuda_launch_lattice_sum_single, cuda_launch_lattice_sum_double;
 SceneLaunch cuda_launch_lattice_pull_single, cuda_launch_lattice_pull_double;
 PassLaunch cuda_launch_far_standard, cuda_launch_far_fine, cuda_launch_far_precise;
 PassLaunch cuda_launch_near_standard, cuda_launch_near_fine, cuda_launch_near_precise;
+PassLaunch cuda_launch_quiet_standard, cuda_launch_quiet_fine, cuda_launch_quiet_precise;
 PassLaunch cuda_launch_wide_standard, cuda_launch_wide_fine, cuda_launch_wide_precise;
 
 #ifdef __cplusplus

@@ -160,6 +160,8 @@ SHARED Offspring offspring_of(const Scene &scene, uint32_t second)
 static __global__ void find_seeds(BY_VALUE Scene scene, BY_VALUE Pass pass)
 {
     uint32_t second = scene.stretch.cells.begin + 2 * thread_number();
+    for (uint32_t cell = second; scene.adds_forces && cell < LESSER(second + 2, END_OF_CELLS(&scene)); cell++)
+        pass.lists[cell] = UNWALKED;
     auto is_walked = [&](uint32_t cell) {
         return tier_of(scene, cell) != TIER_CROWN && cell_wants_forces(&scene, cell);
     };
@@ -211,9 +213,10 @@ SHARED void walk_from(const Scene &scene, const Pass &pass, Writer *writer, uint
         List candidates = walk_siblings<grade>(scene, pass, writer, stack, task);
         bool keeps = offspring.second > 0;
         if (!in_branch) {
-            enqueue(pass, QUEUE_BRANCHES, keeps && offspring.count <= BRANCH_CAPACITY,
-                    task.second + lane_number() / LISTS - 1);
-            uint32_t rival = __shfl_xor_sync(ALL_LANES, offspring.count, LISTS);
+            bool is_branch = keeps && offspring.count <= BRANCH_CAPACITY;
+            enqueue(pass, QUEUE_BRANCHES, is_branch, task.second + lane_number() / LISTS - 1);
+            keeps &= !(is_branch && candidates.count == 0 && scene.adds_forces); /* see UNWALKED */
+            uint32_t rival = __shfl_xor_sync(ALL_LANES, keeps ? offspring.count : 0, LISTS);
             if (keeps && (offspring.count < rival || (offspring.count == rival && lane_number() < LISTS))) {
                 uint32_t slot = reserve(&pass.counters->added[QUEUE_TASKS].value, 1);
                 Signal(pass.queues[QUEUE_TASKS][slot])

@@ -87,6 +87,15 @@ static double weight(const WorkSample *sample, Measure measure)
     return sample->evaluations * (measure == BY_WORK ? sample->cost : 1);
 }
 
+/* A sample's key, lowered a little to clear its low bits. Sorts can then pass over those bits and still tell
+ * which side a particle is on. */
+static uint64_t boundary_at(const WorkSample *samples, size_t index)
+{
+    uint64_t key = samples[index].key, play = index > 0 ? (key - samples[index - 1].key) / 16 : 0;
+    int bits = play > 0 ? 63 - leading_zeros(play) : 0;
+    return key >> bits << bits;
+}
+
 void split_curve(const WorkSample *samples, size_t sample_count, Measure measure, KeyRange *ranges,
                  size_t range_count)
 {
@@ -101,7 +110,8 @@ void split_curve(const WorkSample *samples, size_t sample_count, Measure measure
         while (next < sample_count && before_next + weight(&samples[next], measure) / 2 <= target)
             before_next += weight(&samples[next++], measure);
         ranges[range].begin = range ? ranges[range - 1].end : 0;
-        ranges[range].end = next < sample_count && range + 1 < range_count ? samples[next].key : KEY_END;
+        ranges[range].end =
+            next < sample_count && range + 1 < range_count ? boundary_at(samples, next) : KEY_END;
     }
 }
 

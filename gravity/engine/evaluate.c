@@ -144,7 +144,7 @@ void engine_compute_forces(Engine *self)
         engine_sum_lattice(self);
     scene->outline = engine_store(self, STORE_OUTLINE, sizeof(Region));
     engine_run(self, KERNEL_outline_root, 1);
-    engine_prune(self, true);
+    engine_prune(self, 1, true);
     engine_then(self, await_images);
 }
 

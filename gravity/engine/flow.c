@@ -25,6 +25,14 @@ void engine_then(Engine *self, Step next)
     self->backend->notify(self->backend, whim_callback(whim_self(self), engine_resume, 0));
 }
 
+void engine_then_if(Engine *self, bool must_wait, Step next)
+{
+    if (must_wait)
+        engine_then(self, next);
+    else
+        next(self);
+}
+
 WHIM_REDUCER(merge_reports, Report)
 {
     tally_merge(&into->tally, &from->tally);

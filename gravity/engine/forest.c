@@ -47,22 +47,38 @@ static Forest new_forest(Engine *self, ForestSize size, size_t roots)
     return forest;
 }
 
-void engine_prune(Engine *self, bool is_own)
+static size_t openings_size(const Engine *self)
 {
-    Scene *scene = &self->scene;
-    scene->copy_is_own = is_own;
-    scene->openings = engine_store(self, STORE_OPENINGS, CELL_ROOM(scene) * sizeof(Opening));
-    CLEAR_STATUS_FROM(self, written_cells, written_bodies);
-    engine_run(self, KERNEL_judge_major_cell, CELL_ROOM(scene));
-    engine_run(self, KERNEL_judge_minor_cell, CELL_ROOM(scene));
-    engine_run(self, KERNEL_open_for_copy, CELL_ROOM(scene));
+    return CELL_ROOM(&self->scene) * sizeof(Opening);
 }
 
-Parcel engine_export_copy(Engine *self, int rank)
+size_t engine_most_prunings(const Engine *self)
+{
+    size_t fitting = self->scene.room.size / WHOLE_LINES(openings_size(self));
+    return GREATER(LESSER(LESSER(fitting, UINT32_MAX / CELL_ROOM(&self->scene)), MOST_PRUNINGS), 1);
+}
+
+/* The room is free until the next pass of gravity. */
+void engine_prune(Engine *self, size_t outlines, bool is_own)
 {
     Scene *scene = &self->scene;
-    const Status *status = self->backend->status;
-    ForestSize size = {(size_t)IMAGE_COUNT(scene) + status->written_cells, status->written_bodies};
+    uint32_t cases = (uint32_t)outlines * CELL_ROOM(scene);
+    scene->copy_is_own = is_own;
+    scene->openings = scene->room.size >= openings_size(self) && !is_own
+                          ? (Opening *)scene->room.start
+                          : engine_store(self, STORE_OPENINGS, openings_size(self));
+    CLEAR_STATUS(self, copies);
+    engine_run(self, KERNEL_judge_major_cell, cases);
+    engine_run(self, KERNEL_judge_minor_cell, cases);
+    engine_run(self, KERNEL_open_for_copy, cases);
+}
+
+Parcel engine_export_copy(Engine *self, size_t pruning, int rank)
+{
+    Scene *scene = &self->scene;
+    const CopySize *added = &self->backend->status->copies[pruning];
+    ForestSize size = {(size_t)IMAGE_COUNT(scene) + added->cells, added->bodies};
+    scene->pruning = (uint32_t)pruning;
     check_size(self, size);
     size_t bytes = bytes_for(self, size), whole = bytes + engine_lattice_size(self);
     Parcel parcel = rank == whim_rank() ? parcel_alloc(whole) : engine_parcel_for(self, rank, whole);
@@ -112,6 +128,7 @@ static void graft(Engine *self, Parcel parcel, ForestSize *end)
 static void plant_own_copy(Engine *self, size_t roots)
 {
     Scene *scene = &self->scene;
+    scene->pruning = 0;
     scene->pruned = scene->sources;
     scene->pruned.root_count = (uint32_t)roots;
     engine_copy(self, scene->pruned.bodies, scene->now.bodies, scene->count * sizeof(Body));
@@ -121,7 +138,7 @@ static void plant_own_copy(Engine *self, size_t roots)
 void engine_plant_sources(Engine *self)
 {
     Scene *scene = &self->scene;
-    const Status *status = self->backend->status;
+    const CopySize *own = &self->backend->status->copies[0];
     Parcels mail = engine_take_mail(self, MAIL_TREES);
     size_t images = IMAGE_COUNT(scene), own_roots = scene->period > 0 && scene->count > 0 ? images : 0;
     size_t roots = own_roots;
@@ -136,7 +153,7 @@ void engine_plant_sources(Engine *self)
     }
     ForestSize end = {even(roots), 0};
     if (own_roots > 0)
-        end = (ForestSize){end.cells + status->written_cells, (size_t)scene->count + status->written_bodies};
+        end = (ForestSize){end.cells + own->cells, (size_t)scene->count + own->bodies};
 
     self->backend->begin_phase(self->backend, PHASE_REMOTE);
     scene->sources =

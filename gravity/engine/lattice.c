@@ -9,8 +9,7 @@ enum { ROW_GRAIN = 256, MOST_ROWS = 1536 };
 /* Forces that are too faint for floats may also be so for the usual series. */
 static int wanted_degree(const Engine *self)
 {
-    bool is_raised = self->scene.outlook.least_grade == GRADE_PRECISE;
-    return lattice_degree_for(is_raised ? self->tolerance / 100 : self->tolerance);
+    return lattice_degree_for(is_raised(&self->scene.outlook) ? self->tolerance / 100 : self->tolerance);
 }
 
 static void prepare_couplings(Engine *self)

@@ -169,6 +169,15 @@ static void drop_departed(Engine *self)
     self->departed = self->departed_below = 0;
 }
 
+/* The sort must tell those that have left from the rest. */
+static uint32_t bits_to_pass_over(const Engine *self, uint32_t needless_bits)
+{
+    if (self->departed == 0)
+        return needless_bits;
+    const KeyRange *share = (const KeyRange *)self->shares.data + whim_rank();
+    return LESSER(needless_bits, (uint32_t)__builtin_ctzll(share->begin | share->end | KEY_END));
+}
+
 /* Returns false if there are no particles. */
 static bool find_order(Engine *self, uint32_t needless_bits)
 {
@@ -182,7 +191,7 @@ static bool find_order(Engine *self, uint32_t needless_bits)
         engine_sort_by(self, KERNEL_use_fine_keys, 0);
         engine_sort_by(self, KERNEL_use_keys, 0);
     } else {
-        engine_sort_by(self, KERNEL_start_order, self->departed > 0 ? 0 : needless_bits);
+        engine_sort_by(self, KERNEL_start_order, bits_to_pass_over(self, needless_bits));
     }
     drop_departed(self);
     self->scene.ties_are_settled = self->backend->settles_ties;

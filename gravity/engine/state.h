@@ -66,6 +66,7 @@ typedef enum {
     STORE_REACHES,
     STORE_DISTANCES,
     STORE_SUMS,
+    STORE_CHOSEN,
     STORE_PROBES,
     STORE_ANSWERS,
     STORE_NOTES,
@@ -94,12 +95,21 @@ typedef struct {
     bool keeps_outlines; /* for the next errand */
     uint32_t listed_count;
     const struct Errand *errand;
-    uint32_t most_particles; /* of any process */
     uint32_t batch_first, batch_size;
+    bool has_more_rounds;              /* in this process or another */
     Parcels outlines, probes, answers; /* by rank */
     Parcel notes;
     struct Grouping *grouping; /* engine/halos.c */
 } Inquiry;
+
+/* engine/remote.c */
+typedef struct {
+    bool *is_far; /* [ranks] */
+    int peers_passed;
+    int peers[MOST_PRUNINGS]; /* whose trees are being made; this rank stands for the far ones */
+    size_t peer_count;
+    Parcels downloads; /* their trees, once only those bound for the host's memory are left */
+} Sharing;
 
 /* engine/gas.c */
 typedef struct {
@@ -152,8 +162,7 @@ struct Engine {
     /* Particles that were sent away but are still in the arrays, and how many of them have keys below those
      * of the rest. The next sort drops them. */
     uint32_t departed, departed_below;
-    int peer;     /* whose tree is being pruned; this rank stands for the far ones */
-    bool *is_far; /* [ranks], meanwhile */
+    Sharing sharing;
 
     size_t piece_count; /* in this process */
     bool is_publishing; /* the first of a round of requests for particles is in */
@@ -167,6 +176,8 @@ struct Engine {
 void engine_run(Engine *self, Kernel kernel, uint32_t count);
 /* Once the back end has caught up, and its status is in backend->status. */
 void engine_then(Engine *self, Step next);
+/* Goes straight on if there is nothing to wait for. */
+void engine_then_if(Engine *self, bool must_wait, Step next);
 /* Ends the command with its Report. */
 void engine_report(Engine *self);
 

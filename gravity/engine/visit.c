@@ -1,15 +1,12 @@
-/* An errand across processes. They swap outlines; then, for each batch, probes and answers. No mail can come
- * early, because its sender must first have had the reply to the last. An empty parcel stands for none. */
+/* An errand across processes. They swap outlines; then probes and answers, in rounds, until no label of the
+ * probes says that more will follow. No mail can come early, because its sender must first have had the reply
+ * to the last. An empty parcel stands for none. */
 #include "engine/search.h"
-#include "kernel/outline.h"
 
-/* Batches bound the memory that visitors take, even where one outlier reaches all of another process. */
-enum { LEAST_BATCHES = 4, LARGEST_BATCH = 1 << 20, MOST_FINDINGS = 1 << 23 };
-/* In a search of every substep, the rounds of small batches would be most of the time. */
-enum { LEAST_FREQUENT_BATCH = 1 << 14 };
+#include <string.h>
 
 static void start_batch(Engine *self);
-static void choose_for_next_peer(Engine *self);
+static void choose_probes(Engine *self);
 
 static uint32_t own_targets(const Engine *self)
 {
@@ -19,6 +16,24 @@ static uint32_t own_targets(const Engine *self)
 static size_t probe_size(const Engine *self)
 {
     return sizeof(Probe) + (self->inquiry.errand->carries_fluid ? sizeof(Fluid) : 0);
+}
+
+/* Bounds the memory that visitors take, even where one outlier reaches all of another process. */
+static uint32_t most_probes_in_round(const Engine *self)
+{
+    enum : uint32_t { PARTICLES_PER_PROBE = 4, MOST_PROBES = 1 << 20, MOST_FINDINGS = 1 << 23 };
+    /* In a search of every substep, small rounds would be most of the time. */
+    uint32_t least = self->inquiry.is_every_substep ? 1 << 14 : 0;
+    uint32_t most = self->inquiry.errand->finds_distances
+                        ? MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS)
+                        : MOST_PROBES;
+    return LESSER(self->scene.count / PARTICLES_PER_PROBE + least, most) + (uint32_t)whim_rank_count();
+}
+
+/* Most targets visit nobody, so only their distances limit a batch. */
+static uint32_t largest_batch(const Engine *self)
+{
+    return self->inquiry.errand->finds_distances ? most_probes_in_round(self) : own_targets(self);
 }
 
 Parcel engine_admit_visitors(Engine *self, int rank, Parcel probes, size_t answer_size)
@@ -44,15 +59,6 @@ void engine_merge_answers(Engine *self, Kernel kernel, Parcel probes, Parcel ans
     engine_run(self, kernel, (uint32_t)(probes.size / probe_size(self)));
 }
 
-bool engine_upload_outline(Engine *self, Parcel outline)
-{
-    if (outline.size == 0)
-        return false;
-    self->scene.search.outline = engine_store(self, STORE_OUTLINE, outline.size);
-    engine_copy(self, self->scene.search.outline, outline.data, outline.size);
-    return true;
-}
-
 static void work_at_home(Engine *self)
 {
     if (self->inquiry.errand->work_at_home)
@@ -69,8 +75,13 @@ static void end_batch(Engine *self)
                                           parcels_take(&answers, rank));
     parcels_free(&answers);
     parcels_free(&inquiry->probes);
-    inquiry->batch_first += inquiry->batch_size;
-    start_batch(self);
+    if (inquiry->has_more_rounds) {
+        start_batch(self);
+        return;
+    }
+    if (!inquiry->keeps_outlines)
+        parcels_free(&inquiry->outlines);
+    inquiry->errand->finish(self);
 }
 
 static void send_answers(Engine *self)
@@ -86,124 +97,119 @@ static void answer_visitors(Engine *self)
 {
     Inquiry *inquiry = &self->inquiry;
     Parcels visitors = engine_take_mail(self, MAIL_PROBES);
-    for (size_t rank = 0; rank < visitors.count; rank++)
+    bool has_visitors = false;
+    for (size_t rank = 0; rank < visitors.count; rank++) {
+        bool is_empty = visitors.items[rank].size == 0;
+        has_visitors |= !is_empty;
+        inquiry->has_more_rounds |= visitors.items[rank].label;
         parcels_add(&inquiry->answers,
-                    visitors.items[rank].size > 0
-                        ? inquiry->errand->answer(self, (int)rank, parcels_take(&visitors, rank))
-                        : parcel_alloc(0));
+                    is_empty ? parcel_alloc(0)
+                             : inquiry->errand->answer(self, (int)rank, parcels_take(&visitors, rank)));
+    }
     parcels_free(&visitors);
-    engine_then(self, send_answers);
+    engine_then_if(self, has_visitors, send_answers);
 }
 
 static void send_probes(Engine *self)
 {
-    for (int rank = 0; rank < whim_rank_count(); rank++)
+    Inquiry *inquiry = &self->inquiry;
+    inquiry->batch_first += self->scene.search.target_count;
+    inquiry->has_more_rounds = inquiry->batch_first < own_targets(self);
+    for (int rank = 0; rank < whim_rank_count(); rank++) {
+        inquiry->probes.items[rank].label = inquiry->has_more_rounds;
         if (rank != whim_rank())
-            engine_mail_copy(self, rank, MAIL_PROBES, self->inquiry.probes.items[rank]);
+            engine_mail_copy(self, rank, MAIL_PROBES, inquiry->probes.items[rank]);
+    }
     engine_await_mail(self, MAIL_PROBES, answer_visitors);
 }
 
-static void download_probes(Engine *self)
+/* Takes the next `count` of the chosen targets. */
+static Parcel pack_probes(Engine *self, int rank, uint32_t count)
 {
-    uint32_t count = self->backend->status->written_bodies;
-    Parcel probes = engine_parcel_for(self, (int)self->inquiry.probes.count, count * probe_size(self));
-    if (self->inquiry.errand->carries_fluid)
+    Search *search = &self->scene.search;
+    if (count == 0)
+        return (Parcel){};
+    Parcel probes = engine_parcel_for(self, rank, count * probe_size(self));
+    size_t most = LESSER(search->chosen_capacity, own_targets(self)); /* so that the store seldom grows */
+    search->probes = engine_store(self, STORE_PROBES, most * probe_size(self));
+    engine_run(self, KERNEL_pack_probe, count);
+    if (self->inquiry.errand->carries_fluid) {
+        self->scene.gas.cargo = (Fluid *)(search->probes + count);
         engine_run(self, KERNEL_pack_fluid, count);
-    engine_copy(self, probes.data, self->scene.search.probes, probes.size);
-    parcels_add(&self->inquiry.probes, probes);
-    choose_for_next_peer(self);
+    }
+    engine_copy(self, probes.data, search->probes, probes.size);
+    search->chosen += count;
+    return probes;
 }
 
-static void choose_for_next_peer(Engine *self)
+static void count_probes(Engine *self)
 {
     Inquiry *inquiry = &self->inquiry;
     Search *search = &self->scene.search;
-    while (inquiry->probes.count < inquiry->outlines.count) {
-        Parcel outline = inquiry->outlines.items[inquiry->probes.count];
-        bool is_passed_over = inquiry->errand->is_one_way && inquiry->probes.count < (size_t)whim_rank();
-        if (is_passed_over || search->target_count == 0 || !engine_upload_outline(self, outline)) {
-            parcels_add(&inquiry->probes, (Parcel){0});
-            continue;
-        }
-        search->probes = engine_store(self, STORE_PROBES, search->target_count * probe_size(self));
-        CLEAR_STATUS(self, written_bodies);
-        engine_run(self, KERNEL_choose_probes, search->target_count);
-        engine_then(self, download_probes);
+    uint32_t *counts = self->outgoing.data;
+    uint64_t total = 0, capacity = search->chosen_capacity;
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        total += counts[rank];
+    if (total > capacity) {
+        whim_buffer_free(counts);
+        inquiry->batch_size = (uint32_t)GREATER(search->target_count * (capacity - capacity / 4) / total, 1);
+        search->target_count = inquiry->batch_size;
+        choose_probes(self);
         return;
     }
-    engine_then(self, send_probes);
+    if (total < capacity / 2)
+        inquiry->batch_size = (uint32_t)LESSER(2 * (uint64_t)inquiry->batch_size, largest_batch(self));
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        parcels_add(&inquiry->probes, pack_probes(self, rank, counts[rank]));
+    whim_buffer_free(counts);
+    engine_then_if(self, total > 0, send_probes);
+}
+
+/* For all peers, with one wait. */
+static void choose_probes(Engine *self)
+{
+    Inquiry *inquiry = &self->inquiry;
+    Search *search = &self->scene.search;
+    const size_t ranks = (size_t)whim_rank_count(), size = ranks * sizeof(uint32_t);
+    self->outgoing = parcel_alloc(size);
+    if (search->target_count == 0) {
+        memset(self->outgoing.data, 0, size);
+        count_probes(self);
+        return;
+    }
+    uint32_t *counts = engine_store(self, STORE_CHOSEN, size + search->chosen_capacity * sizeof(uint32_t));
+    search->chosen = counts + ranks;
+    self->backend->zero(self->backend, counts, size);
+    CLEAR_STATUS(self, probes);
+    for (size_t rank = inquiry->errand->is_one_way ? (size_t)whim_rank() : 0; rank < ranks; rank++) {
+        search->chosen_for_peer = &counts[rank];
+        if (engine_upload_outline(self, inquiry->outlines.items[rank]))
+            engine_run(self, KERNEL_choose_probes, search->target_count);
+    }
+    engine_copy(self, self->outgoing.data, counts, size);
+    engine_then(self, count_probes);
 }
 
 static void start_batch(Engine *self)
 {
     Inquiry *inquiry = &self->inquiry;
     Search *search = &self->scene.search;
-    if (inquiry->batch_first >= inquiry->most_particles) {
-        if (!inquiry->keeps_outlines)
-            parcels_free(&inquiry->outlines);
-        inquiry->errand->finish(self);
-        return;
-    }
-    search->first = LESSER(inquiry->batch_first, own_targets(self));
+    search->first = inquiry->batch_first;
     search->target_count = LESSER(inquiry->batch_size, own_targets(self) - search->first);
-    work_at_home(self);
-    choose_for_next_peer(self);
+    if (inquiry->errand->finds_distances || search->first == 0)
+        work_at_home(self);
+    choose_probes(self);
 }
 
-static void plan_batches(Engine *self)
+static void start_rounds(Engine *self)
 {
     Inquiry *inquiry = &self->inquiry;
-    Parcels arrived = engine_take_mail(self, MAIL_BOXES);
-    inquiry->most_particles = GREATER(own_targets(self), 1);
-    for (size_t rank = 0; rank < arrived.count; rank++)
-        inquiry->most_particles = GREATER(inquiry->most_particles, arrived.items[rank].label);
-    if (inquiry->outlines.count > 0)
-        parcels_free(&arrived);
-    else
-        inquiry->outlines = arrived;
+    if (inquiry->outlines.count == 0)
+        inquiry->outlines = engine_take_mail(self, MAIL_BOXES);
+    self->scene.search.chosen_capacity = most_probes_in_round(self);
     inquiry->batch_first = 0;
-    uint32_t least = inquiry->is_every_substep ? LEAST_FREQUENT_BATCH : 1;
-    uint32_t most = inquiry->errand->finds_distances
-                        ? MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS)
-                        : LARGEST_BATCH;
-    inquiry->batch_size = LESSER(inquiry->most_particles / LEAST_BATCHES + least, most);
+    inquiry->batch_size = largest_batch(self);
     start_batch(self);
-}
-
-/* Its label says how many targets the process has. */
-static void send_outline(Engine *self)
-{
-    self->outgoing.label = own_targets(self);
-    for (int rank = 0; rank < whim_rank_count(); rank++)
-        if (rank != whim_rank())
-            engine_mail_copy(self, rank, self->inquiry.outline_mail, self->outgoing);
-    whim_buffer_free(self->outgoing.data);
-    engine_await_mail(self, self->inquiry.outline_mail, self->inquiry.when_outlined);
-}
-
-static void download_outline(Engine *self)
-{
-    size_t boxes = self->scene.tree.root_count + self->backend->status->written_cells;
-    self->outgoing = parcel_alloc(boxes * sizeof(Box));
-    engine_copy(self, self->outgoing.data, self->scene.search.outline, self->outgoing.size);
-    engine_then(self, send_outline);
-}
-
-void engine_swap_outlines(Engine *self, Mail kind, Step next)
-{
-    Search *search = &self->scene.search;
-    self->inquiry.outline_mail = kind;
-    self->inquiry.when_outlined = next;
-    if (self->inquiry.outlines.count > 0) { /* they were kept, so only the labels are news */
-        self->outgoing = parcel_alloc(0);
-        send_outline(self);
-        return;
-    }
-    search->outline = engine_store(self, STORE_OUTLINE, LESSER(self->cell_count, MOST_REGIONS) * sizeof(Box));
-    CLEAR_STATUS(self, written_cells);
-    engine_run(self, KERNEL_open_box_for_outline, self->cell_count);
-    engine_run(self, KERNEL_copy_box_to_outline, self->cell_count);
-    engine_then(self, download_outline);
 }
 
 void engine_run_errand(Engine *self, const Errand *errand)
@@ -215,7 +221,9 @@ void engine_run_errand(Engine *self, const Errand *errand)
         search->target_count = own_targets(self);
         work_at_home(self);
         errand->finish(self);
-        return;
+    } else if (self->inquiry.outlines.count > 0) {
+        start_rounds(self);
+    } else {
+        engine_swap_outlines(self, MAIL_BOXES, start_rounds);
     }
-    engine_swap_outlines(self, MAIL_BOXES, plan_batches);
 }

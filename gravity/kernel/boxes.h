@@ -46,7 +46,7 @@ SHARED void spread_reach(const Scene *scene, uint32_t index)
 SHARED void open_box_for_outline(const Scene *scene, uint32_t index)
 {
     bool opens = scene->search.boxes[index].count == 0 && needs_detail(scene, index);
-    scene->nodes[index].kept_link = opens ? reserve_children(scene) : NOWHERE;
+    scene->nodes[index].outline_link = opens ? reserve_children(scene) : NOWHERE;
 }
 
 SHARED void copy_box_to_outline(const Scene *scene, uint32_t index)
@@ -55,7 +55,7 @@ SHARED void copy_box_to_outline(const Scene *scene, uint32_t index)
     if (slot == NOWHERE)
         return;
     Box box = scene->search.boxes[index];
-    box.link = scene->nodes[index].kept_link;
+    box.link = scene->nodes[index].outline_link;
     box.count = box.link == NOWHERE ? scene->tree.cells[index].count : 0;
     scene->search.outline[slot] = box;
 }

@@ -46,7 +46,8 @@ typedef struct {
     Fluid *fluids;
     uint32_t *unsettled; /* targets that need the general search, in any order */
 
-    Sums *sums; /* for each particle, or each visitor */
+    Sums *sums;   /* for each particle, or each visitor */
+    Fluid *cargo; /* for each probe that is being packed */
 } GasScene;
 
 SHARED float least_reach2(const GasRule *rule, const Body *body)

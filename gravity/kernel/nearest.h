@@ -57,11 +57,12 @@ SHARED void take_in_box(const Scene *scene, const Seeker *seeker, const Box *box
         insert_distance(nearest, count, sifted[hit]);
 }
 
-/* A list starts full of the reach known so far. */
-SHARED void find_nearest(const Scene *scene, uint32_t member, Real *nearest, uint32_t capacity)
+/* The list ends with the wanted entries, which start as the reach known so far. Nothing displaces those
+ * before them, so its length can be a constant, and a GPU then keeps it in registers. */
+SHARED void find_nearest(const Scene *scene, uint32_t member, Real *nearest, uint32_t length)
 {
     const Search *search = &scene->search;
-    uint32_t count = LESSER(GREATER(search->neighbours, 2U), capacity);
+    const uint32_t count = GREATER(search->neighbours, 2U), unwanted = length - count;
     const TeamShare share = share_of_team(count_targets(search), member);
     const uint32_t first_target = share.own;
     if (first_target >= share.end)
@@ -69,19 +70,20 @@ SHARED void find_nearest(const Scene *scene, uint32_t member, Real *nearest, uin
     Seeker seeker;
     SeekStack stack;
     start_seeking(&seeker, stack, SEEK_NEAREST_FIRST, search->boxes, scene, first_target);
-    for (uint32_t at = 0; at < count; at++)
-        nearest[at] = seeker.reach2;
+    for (uint32_t at = 0; at < length; at++)
+        nearest[at] = at < unwanted ? real_from(0) : seeker.reach2;
     for (const Box *box; (box = seek(&seeker, search->period));) {
-        take_in_box(scene, &seeker, box, nearest, count);
-        seeker.reach2 = nearest[count - 1];
+        take_in_box(scene, &seeker, box, nearest, length);
+        seeker.reach2 = nearest[length - 1];
     }
     for (int lane = 0; lane < seeker.lane_count; lane++) {
         size_t target = first_target + (uint32_t)lane;
         if (!search->visitors)
             search->reaches2[particle_at(search, search->first + (uint32_t)target)] =
                 IN_LANE(seeker.reach2, lane);
-        for (uint32_t at = 0; search->findings && at < count; at++)
-            search->findings[target * count + at] = IN_LANE(nearest[at], lane);
+        for (uint32_t at = 0; search->findings && at < length; at++)
+            if (at >= unwanted)
+                search->findings[target * count + at - unwanted] = IN_LANE(nearest[at], lane);
     }
 }
 
@@ -94,7 +96,7 @@ SHARED void find_few_nearest(const Scene *scene, uint32_t member)
 SHARED void find_many_nearest(const Scene *scene, uint32_t member)
 {
     Real nearest[MOST_NEIGHBOURS];
-    find_nearest(scene, member, nearest, MOST_NEIGHBOURS);
+    find_nearest(scene, member, nearest, scene->search.neighbours);
 }
 
 #ifndef LANES

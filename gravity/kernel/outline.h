@@ -17,7 +17,7 @@ SHARED bool needs_detail(const Scene *scene, uint32_t index)
 
 SHARED uint32_t reserve_children(const Scene *scene)
 {
-    return 1 + reserve(&scene->status->written_cells, 2);
+    return 1 + reserve(&scene->status->outlined_cells, 2);
 }
 
 /* A cell's place in the outline, or NOWHERE if it is left out. */
@@ -25,7 +25,7 @@ SHARED uint32_t slot_of(const Scene *scene, uint32_t index)
 {
     if (index == 0)
         return 0;
-    uint32_t link = scene->nodes[scene->nodes[index].parent].kept_link;
+    uint32_t link = scene->nodes[scene->nodes[index].parent].outline_link;
     return link == NOWHERE ? NOWHERE : link + !is_first_child(index);
 }
 
@@ -37,7 +37,7 @@ SHARED void open_for_outline(const Scene *scene, uint32_t index)
     const Cell *cell = &scene->tree.cells[index];
     Node *node = &scene->nodes[index];
     bool opens = node->allowance != NOTHING_ACTIVE && !is_leaf(cell) && needs_detail(scene, index);
-    node->kept_link = opens ? reserve_children(scene) : NOWHERE;
+    node->outline_link = opens ? reserve_children(scene) : NOWHERE;
 }
 
 SHARED Region region_of(const Scene *scene, uint32_t index, uint32_t link, uint32_t skip)
@@ -59,7 +59,7 @@ SHARED void fill_outline(const Scene *scene, uint32_t index)
         return;
     while (followed > 0 && !is_first_child(followed))
         followed = scene->nodes[followed].parent;
-    scene->outline[slot] = region_of(scene, index, scene->nodes[index].kept_link,
+    scene->outline[slot] = region_of(scene, index, scene->nodes[index].outline_link,
                                      followed > 0 ? slot_of(scene, followed) + 1 : NOWHERE);
 }
 

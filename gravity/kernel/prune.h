@@ -34,14 +34,34 @@ SHARED void shift_to_image(const Scene *scene, uint32_t image, double position[3
         position[axis] += ((int)(digits % 3) - 1) * scene->period;
 }
 
-SHARED uint32_t refusals(const Scene *scene, const Cell *cell, uint32_t images)
+/* A cell, as judged for one of the outlines. */
+typedef struct {
+    uint32_t pruning, cell;
+    Opening *openings;
+} Case;
+
+SHARED Opening *openings_for(const Scene *scene, uint32_t pruning)
 {
+    return scene->openings + (size_t)pruning * CELL_ROOM(scene);
+}
+
+SHARED Case case_at(const Scene *scene, uint32_t index)
+{
+    uint32_t pruning = index / CELL_ROOM(scene);
+    Case found = {pruning, index - pruning * CELL_ROOM(scene), openings_for(scene, pruning)};
+    return found;
+}
+
+SHARED uint32_t refusals(const Scene *scene, Case judged, uint32_t images)
+{
+    const Region *outline = scene->outline + scene->outline_starts[judged.pruning];
+    const Cell *cell = &scene->tree.cells[judged.cell];
     const Source source = source_of(cell);
     uint32_t refused = 0;
     for (; images; images &= images - 1) {
         double centre[3] = {cell->centre[0], cell->centre[1], cell->centre[2]};
         shift_to_image(scene, first_image(images), centre);
-        if (!outline_accepts(scene->grade, scene->outline, &source, centre))
+        if (!outline_accepts(scene->grade, outline, &source, centre))
             refused |= 1U << first_image(images);
     }
     return refused;
@@ -56,27 +76,29 @@ SHARED bool is_major(const Scene *scene, uint32_t index)
  * major cells at once, although few are reached. */
 SHARED void judge_major_cell(const Scene *scene, uint32_t index)
 {
-    if (index < cell_count(scene) && is_major(scene, index))
-        scene->openings[index].refused = refusals(scene, &scene->tree.cells[index], pruned_images(scene));
+    const Case own = case_at(scene, index);
+    if (own.cell < cell_count(scene) && is_major(scene, own.cell))
+        own.openings[own.cell].refused = refusals(scene, own, pruned_images(scene));
 }
 
-/* Those of the images in which `above` and all its ancestors are refused. */
-SHARED uint32_t refused_from(const Scene *scene, uint32_t above, uint32_t images)
+/* The pruned images in which `above` and all its ancestors are refused. */
+SHARED uint32_t refused_from(const Scene *scene, const Opening *openings, uint32_t above)
 {
+    uint32_t images = pruned_images(scene);
     for (; above != NOWHERE && images; above = scene->nodes[above].parent)
-        images &= scene->openings[above].refused;
+        images &= openings[above].refused;
     return images;
 }
 
 SHARED void judge_minor_cell(const Scene *scene, uint32_t index)
 {
-    if (index >= cell_count(scene) || is_major(scene, index))
+    const Case own = case_at(scene, index);
+    if (own.cell >= cell_count(scene) || is_major(scene, own.cell))
         return;
-    uint32_t above = index;
+    uint32_t above = own.cell;
     while (above != NOWHERE && !is_major(scene, above))
         above = scene->nodes[above].parent;
-    scene->openings[index].refused =
-        refusals(scene, &scene->tree.cells[index], refused_from(scene, above, pruned_images(scene)));
+    own.openings[own.cell].refused = refusals(scene, own, refused_from(scene, own.openings, above));
 }
 
 SHARED uint32_t reserve_copies(const Scene *scene, uint32_t *counter, uint32_t count)
@@ -90,27 +112,35 @@ SHARED uint32_t reserve_copies(const Scene *scene, uint32_t *counter, uint32_t c
 /* The children or bodies of an opened cell's images follow each other. */
 SHARED void open_for_copy(const Scene *scene, uint32_t index)
 {
-    if (index >= cell_count(scene))
+    const Case own = case_at(scene, index);
+    if (own.cell >= cell_count(scene))
         return;
-    const Cell *cell = &scene->tree.cells[index];
-    uint32_t opened = refused_from(scene, index, pruned_images(scene));
+    const Cell *cell = &scene->tree.cells[own.cell];
+    uint32_t opened = refused_from(scene, own.openings, own.cell);
     if (scene->copy_is_own && !is_leaf(cell))
         opened |= UNMOVED;
-    scene->openings[index].opened = opened;
+    own.openings[own.cell].opened = opened;
     if (opened == 0)
         return;
-    uint32_t *counter = is_leaf(cell) ? &scene->status->written_bodies : &scene->status->written_cells;
-    uint32_t each = is_leaf(cell) ? cell->count : 2;
-    scene->nodes[index].kept_link = reserve_copies(scene, counter, each * (uint32_t)count_bits(opened));
+    CopySize *size = &scene->status->copies[own.pruning];
+    uint32_t *counter = is_leaf(cell) ? &size->bodies : &size->cells, each = is_leaf(cell) ? cell->count : 2;
+    own.openings[own.cell].link = reserve_copies(scene, counter, each * (uint32_t)count_bits(opened));
+}
+
+/* For the copy that is being filled. Only an opened cell has a link. */
+SHARED const Opening *opening_of(const Scene *scene, uint32_t index)
+{
+    return &openings_for(scene, scene->pruning)[index];
 }
 
 /* Where one image of a cell has its children or bodies in the copy, or NOWHERE. */
 SHARED uint32_t link_in_copy(const Scene *scene, uint32_t index, const Cell *cell, uint32_t image)
 {
-    uint32_t opened = scene->openings[index].opened, link = scene->nodes[index].kept_link;
+    uint32_t opened = opening_of(scene, index)->opened;
     uint32_t before = (uint32_t)count_bits(opened & ((1U << image) - 1));
     if (!(opened >> image & 1))
         return is_leaf(cell) && scene->copy_is_own && image == 0 ? cell->link : NOWHERE;
+    uint32_t link = opening_of(scene, index)->link;
     if (!is_leaf(cell))
         return scene->pruned.root_count + link + 2 * before;
     return (scene->copy_is_own ? scene->count : 0) + link + cell->count * before;
@@ -134,7 +164,7 @@ SHARED void copy_image(const Scene *scene, uint32_t index, const Cell *cell, uin
 
 SHARED void copy_bodies(const Scene *scene, uint32_t index, const Cell *leaf)
 {
-    uint32_t opened = scene->openings[index].opened;
+    uint32_t opened = opening_of(scene, index)->opened;
     if (opened == 0)
         return;
     Body *copies = &scene->pruned.bodies[link_in_copy(scene, index, leaf, first_image(opened))];
@@ -157,8 +187,10 @@ SHARED void fill_copy(const Scene *scene, uint32_t index)
     const Cell cell = scene->tree.cells[index];
     uint32_t parent = scene->nodes[index].parent, images = all_images(scene), slot = 0, stride = 1;
     if (index > 0) {
-        images = scene->openings[parent].opened;
-        slot = scene->pruned.root_count + scene->nodes[parent].kept_link + !is_first_child(index);
+        images = opening_of(scene, parent)->opened;
+        if (images == 0)
+            return;
+        slot = scene->pruned.root_count + opening_of(scene, parent)->link + !is_first_child(index);
         stride = 2;
     }
     for (; images; images &= images - 1, slot += stride)

@@ -21,7 +21,7 @@ typedef struct __attribute__((aligned(16))) {
     uint32_t first; /* particle */
     uint32_t parent;
     float allowance;
-    uint32_t kept_link; /* its link in the outline or pruned tree being written, or NOWHERE */
+    uint32_t outline_link; /* in the outline being written, or NOWHERE */
 } Node;
 
 /* Where a cell splits. Fork f lies between leaves f and f + 1, and its children are cells 2f + 1 and 2f + 2.
@@ -46,7 +46,16 @@ typedef struct {
 typedef struct {
     uint32_t refused;
     uint32_t opened; /* refused, as are all its ancestors */
+    uint32_t link;   /* of the first that is opened, among the copy's new cells or bodies */
 } Opening;
+
+/* The kernels that prune are too short to fill a GPU, so they take several outlines at once. */
+enum { MOST_PRUNINGS = 8 };
+
+/* Of a pruned tree, without its roots. */
+typedef struct {
+    uint32_t cells, bodies;
+} CopySize;
 
 /* Where another process's tree lies among the sources. */
 typedef struct {
@@ -103,7 +112,9 @@ typedef enum {
 typedef struct {
     Tally tally;
     uint32_t fork_count, deepest_fork;
-    uint32_t written_cells, written_bodies; /* of an outline or a pruned tree, the root aside */
+    uint32_t outlined_cells; /* the root aside */
+    uint32_t probes;
+    CopySize copies[MOST_PRUNINGS];
     uint32_t flags;
     uint32_t leavers;
     uint32_t active_gas, other_families, unsettled_gas; /* the second is 1 if not all particles are gas */
@@ -186,10 +197,12 @@ typedef struct {
     uint32_t sample_count;
     Account *accounts; /* NULL in a job of one process, which has nothing to balance */
 
-    Region *outline; /* this process's, to write; or another's, to prune for */
-    Opening *openings;
-    Forest pruned;    /* its other cells begin at `root_count` */
-    bool copy_is_own; /* it stays in this process, and begins with all the bodies as they are */
+    Region *outline; /* this process's, to write; or others', to prune for */
+    uint32_t outline_starts[MOST_PRUNINGS];
+    Opening *openings; /* CELL_ROOM for each outline */
+    uint32_t pruning;  /* the outline whose copy is being filled */
+    Forest pruned;     /* its other cells begin at `root_count` */
+    bool copy_is_own;  /* it stays in this process, and begins with all the bodies as they are */
     Graft graft;
     Lattice lattice;
 

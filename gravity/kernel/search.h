@@ -67,8 +67,11 @@ typedef struct {
     const uint32_t *count_on_back_end; /* if not NULL, the true count, of which the other is a bound */
     float *findings; /* for each target: its density's sum, or its squared distances to its neighbours */
 
-    Box *outline;           /* this process's, to write; or another's, to choose probes for */
-    bool is_mutual;         /* engine/search.h */
+    Box *outline;   /* this process's, to write; or another's, to choose probes for */
+    bool is_mutual; /* engine/search.h */
+    /* The places of the targets that must visit, a peer's after another's. Those past the capacity are only
+     * counted. */
+    uint32_t *chosen, chosen_capacity, *chosen_for_peer;
     Probe *probes;          /* to write; or sent, and now answered */
     const uint32_t *labels; /* [particles]; NULL labels each by its place */
     const float *answers;   /* another process's findings for the probes */

@@ -133,7 +133,7 @@ SHARED unsigned lanes_finding_any(Seeker *seeker, const double period[3])
     return finding;
 }
 
-/* Lists the targets that must visit the outline's process, and counts them as the status's written bodies. */
+/* Lists the targets that must visit the outline's process. */
 SHARED void choose_probes(const Scene *scene, uint32_t first_target)
 {
     const Search *search = &scene->search;
@@ -142,23 +142,24 @@ SHARED void choose_probes(const Scene *scene, uint32_t first_target)
     start_seeking(&seeker, stack, search->is_mutual ? SEEK_MUTUAL : SEEK_IN_ORDER, search->outline, scene,
                   first_target);
     unsigned chosen = lanes_finding_any(&seeker, search->period);
-    uint32_t count = 0;
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        count += chosen >> lane & 1;
-    if (count == 0)
+    if (chosen == 0)
         return;
-    Probe *probe = &search->probes[reserve(&scene->status->written_bodies, count)];
-    for (int lane = 0; lane < LANE_COUNT; lane++) {
-        if (!(chosen >> lane & 1))
-            continue;
-        uint32_t place = search->first + first_target + (uint32_t)lane;
-        UNROLL
-        for (int axis = 0; axis < 3; axis++)
-            probe->position[axis] = seeker.home.along[axis][lane];
-        probe->reach2 = IN_LANE(seeker.reach2, lane);
-        probe->label = search->labels ? search->labels[place] : place;
-        probe++;
-    }
+    uint32_t count = (uint32_t)count_bits(chosen);
+    reserve(search->chosen_for_peer, count);
+    for (uint32_t slot = reserve(&scene->status->probes, count); chosen; chosen &= chosen - 1, slot++)
+        if (slot < search->chosen_capacity)
+            search->chosen[slot] = search->first + first_target + (uint32_t)first_lane(chosen);
+}
+
+SHARED void pack_probe(const Scene *scene, uint32_t probe)
+{
+    const Search *search = &scene->search;
+    uint32_t place = search->chosen[probe], index = particle_at(search, place);
+    const double *position = search->bodies[index].position;
+    const Probe packed = {{position[0], position[1], position[2]},
+                          search->reaches2[index],
+                          search->labels ? search->labels[place] : place};
+    search->probes[probe] = packed;
 }
 
 #endif

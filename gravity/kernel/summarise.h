@@ -109,7 +109,7 @@ SHARED void start_leaf(const Scene *scene, uint32_t leaf, uint32_t leaves, Cell 
 {
     node->first = cell->link = leaf > 0 ? scene->forks[leaf - 1].split : 0;
     cell->count = (leaf + 1 < leaves ? scene->forks[leaf].split : scene->count) - cell->link;
-    node->parent = node->kept_link = NOWHERE;
+    node->parent = node->outline_link = NOWHERE;
     expect_to_read(&scene->now.bodies[cell->link], &scene->now.bodies[cell->link + cell->count]);
     measure_leaf(scene, cell, node);
 }
@@ -148,8 +148,8 @@ SHARED void measure_parent(Cell *cell, Node *node, const Cell child[2], const No
     for (int axis = 0; axis < 3; axis++)
         to_corner[axis] =
             (Scalar)GREATER(cell->centre[axis] - node->low[axis], node->high[axis] - cell->centre[axis]);
-    float around_first = sqrtf(distance2_between(cell->centre, child[0].centre)) + child[0].radius;
-    float around_second = sqrtf(distance2_between(cell->centre, child[1].centre)) + child[1].radius;
+    float around_first = distance_between(cell->centre, child[0].centre) + child[0].radius;
+    float around_second = distance_between(cell->centre, child[1].centre) + child[1].radius;
     float around_box = sqrtf((float)norm2(to_corner)), around_children = GREATER(around_first, around_second);
     set_radius(cell, node, LESSER(around_box, around_children));
 }
@@ -183,7 +183,7 @@ SHARED void summarise_parent(const Scene *scene, const PowerForm *form, uint32_t
     cell.link = link;
     cell.count = children[0].count + children[1].count;
     node.first = child_nodes[0].first;
-    node.parent = node.kept_link = NOWHERE;
+    node.parent = node.outline_link = NOWHERE;
     scene->nodes[link].parent = scene->nodes[link + 1].parent = index;
     measure_parent(&cell, &node, children, child_nodes, masses);
     measure_strain(scene, &scene->forks[fork], &cell, &node);

@@ -48,6 +48,7 @@
     KERNEL(EACH, open_box_for_outline, REMOTE) \
     KERNEL(EACH, copy_box_to_outline, REMOTE)  \
     KERNEL(EACH, set_reach, NEAR)              \
+    KERNEL(EACH, pack_probe, REMOTE)           \
     KERNEL(EACH, merge_nearest, REMOTE)        \
     KERNEL(EACH, merge_density, REMOTE)        \
     KERNEL(EACH, note_density, NEAR)

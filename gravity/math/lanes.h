@@ -39,7 +39,7 @@ SHARED unsigned lanes_of(Mask condition)
 #endif
 
 /* A team is the targets that walk a tree together: the lanes of a vector, or the threads of a warp. */
-enum { TEAMS_TO_FILL_GPU = 4096 };
+enum { TEAMS_TO_FILL_GPU = 3072 }; /* an H100 runs them all at once */
 
 #ifdef __CUDA_ARCH__
 enum { TEAM_SIZE = 32 };

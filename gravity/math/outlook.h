@@ -19,6 +19,16 @@ static inline Grade least_grade_for(double period)
     return period > 0 ? GRADE_FINE : GRADE_STANDARD;
 }
 
+static inline bool is_raised(const Outlook *outlook)
+{
+    return outlook->least_grade == GRADE_PRECISE;
+}
+
+SHARED bool is_open_space(const Outlook *outlook)
+{
+    return outlook->leniency == 0;
+}
+
 SHARED float size_above_floor(const Force *force, const Outlook *outlook)
 {
     float size = sqrtf((float)acceleration2(force));
@@ -28,7 +38,7 @@ SHARED float size_above_floor(const Force *force, const Outlook *outlook)
 /* The force that a particle's errors are judged against. Only its size counts. */
 SHARED Force yardstick_for(const Force *force, const Outlook *outlook)
 {
-    if (outlook->leniency == 0)
+    if (is_open_space(outlook))
         return *force;
     return (Force){{outlook->leniency * size_above_floor(force, outlook), 0, 0}, force->potential};
 }
@@ -47,7 +57,7 @@ SHARED float allowance_in_outlook(const Force *last, const Outlook *outlook, dou
 /* Would that much rounding exceed the tolerance? */
 SHARED bool is_faint(const Force *force, const Outlook *outlook, float tolerance, float rounding)
 {
-    float size = outlook->leniency == 0 ? (float)sqrt(yardstick2(force)) : size_above_floor(force, outlook);
+    float size = is_open_space(outlook) ? (float)sqrt(yardstick2(force)) : size_above_floor(force, outlook);
     return tolerance * size < rounding;
 }
 

@@ -17,7 +17,7 @@ Outlook outlook_for(double period, double total_mass, uint64_t count)
 /* The margin keeps a run from swinging between the grades, which would repeat evaluations. */
 void outlook_revise(Outlook *outlook, double period, const Kick *kick, const Tally *tally)
 {
-    uint64_t margin = outlook->least_grade == GRADE_PRECISE ? 2 : 1;
+    uint64_t margin = is_raised(outlook) ? 2 : 1;
     if (tally->faint > tally->active / (margin * ACTIVE_PER_MISJUDGED))
         outlook->least_grade = GRADE_PRECISE;
     else if (kick->active_rung == 0)

@@ -56,7 +56,7 @@ void system_pack(WhimPacker *packer, System *system)
     whim_pack(packer, system->total_mass);
     whim_pack(packer, system->expansion);
     whim_pack(packer, system->cube);
-    bool is_precise = system->outlook.least_grade == GRADE_PRECISE;
+    bool is_precise = is_raised(&system->outlook);
     whim_pack(packer, is_precise);
     if (whim_unpacking(packer)) {
         system->outlook = outlook_for(system->period, system->total_mass, system->particle_count);

@@ -236,7 +236,7 @@ Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double t
                    &(EngineEvaluate){*kick, rungs, tolerance, kick->active_rung == 0, system->outlook,
                                      whim_fulfil(evaluated)});
     Tally tally = take_report(system, evaluated);
-    system->effort.raised += system->outlook.least_grade == GRADE_PRECISE;
+    system->effort.raised += is_raised(&system->outlook);
     outlook_revise(&system->outlook, system->period, kick, &tally);
     system->effort.evaluations++;
     system->effort.active += tally.active;

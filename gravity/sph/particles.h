@@ -66,8 +66,7 @@ SHARED void hide_gasless_box(const Scene *scene, uint32_t index)
 SHARED void pack_fluid(const Scene *scene, uint32_t probe)
 {
     const Search *search = &scene->search;
-    Fluid *cargo = (Fluid *)(search->probes + scene->status->written_bodies);
-    cargo[probe] = scene->gas.fluids[particle_at(search, search->probes[probe].label)];
+    scene->gas.cargo[probe] = scene->gas.fluids[particle_at(search, search->chosen[probe])];
 }
 
 SHARED void merge_sums(const Scene *scene, uint32_t probe, int added, int count)
