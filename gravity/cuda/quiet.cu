@@ -46,6 +46,8 @@ static __global__ __launch_bounds__(THREADS, BLOCKS_AT_ONCE(6)) void pull_on_qui
     if (exists && cell_wants_forces(&scene, cell) && is_unwalked(pass.lists[cell].by_verdict[CELL_CELL])) {
         const Cell *found = &scene.tree.cells[cell];
         own = {found->link, found->link + found->count};
+        expect_to_read(&scene.now.bodies[own.begin], &scene.now.bodies[own.end]);
+        expect_to_read(&scene.now.forces[own.begin], &scene.now.forces[own.end]);
         branch = branch_above(scene, cell);
     }
     for (unsigned waiting = __ballot_sync(ALL_LANES, branch != NOWHERE); waiting;) {

@@ -28,12 +28,16 @@ static void begin_phase(WHIM_UNUSED Backend *self, Phase phase)
     turns.phase = phase;
 }
 
-/* Its copies, and the GPU's switch between processes, come before the time starts. */
+/* Its copies, and the GPU's switch between processes, come before the time starts. An idle GPU would also
+ * time the host's launch, so it is kept busy meanwhile. */
 static void take_turn(Backend *self)
 {
+    constexpr uint32_t IDLE_THREADS = 1 << 24;
     lock(LOCK_EX);
     turns.plain.run(self, KERNEL_do_nothing, &(Scene){}, 1);
     turns.plain.wait(self);
+    if (self->stream)
+        turns.plain.run(self, KERNEL_do_nothing, &(Scene){}, IDLE_THREADS);
     turns.plain.begin_phase(self, turns.phase);
 }
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from gravity_runs import Build, make_parser
+from gravity_runs import Build, make_run_parser
 from plumbing import RunFailed, exit_after, positive
 
 # isort: split
@@ -53,7 +53,7 @@ def judge(options: argparse.Namespace, seed: int, folder: Path) -> float | None:
 
 
 def main() -> None:
-    parser = make_parser(__doc__)
+    parser = make_run_parser(__doc__)
     parser.add_argument("--device", choices=["auto", "cpu", "gpu"], default="auto")
     parser.add_argument("--mixtures", type=positive, default=1000)
     parser.add_argument("--first-seed", type=positive, default=1)

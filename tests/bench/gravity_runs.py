@@ -16,17 +16,24 @@ from gravity_support import timings
 PHASES = ["drift", "decomposition", "sort", "tree", "moments", "remote", "walk", "far", "near", "kick"]
 
 
-def make_parser(description: str, steps: int = 5) -> argparse.ArgumentParser:
+def make_run_parser(description: str) -> argparse.ArgumentParser:
+    """With what Build.run needs."""
     parser = plain_parser(description)
+    add = parser.add_argument
+    add("--threads", type=positive, help="of each process (default: whimrun's)")
+    add("--params", nargs="+", default=[], metavar="NAME=VALUE", help="passed to whimgrav")
+    add("--whimgrav", nargs="+", default=[program("whimgrav")], help="builds to compare")
+    add("--whimrun", default=program("whimrun"))
+    return parser
+
+
+def make_parser(description: str, steps: int = 5) -> argparse.ArgumentParser:
+    parser = make_run_parser(description)
     add = parser.add_argument
     add("--sizes", nargs="+", type=positive, default=[10**6], help="such as 100k 1M 8M")
     add("--steps", type=positive, default=steps)
-    add("--threads", type=positive, help="of each process (default: whimrun's)")
-    add("--params", nargs="+", default=[], metavar="NAME=VALUE", help="passed to whimgrav")
     add("--tools", type=Path, default=SHARED / "tools", help="the folder with make_particles.py")
     add("--cache", type=Path, default=Path(tempfile.gettempdir()) / "whimgrav-sets")
-    add("--whimgrav", nargs="+", default=[program("whimgrav")], help="builds to compare")
-    add("--whimrun", default=program("whimrun"))
     return parser
 
 

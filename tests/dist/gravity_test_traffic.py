@@ -31,6 +31,10 @@ class Traffic(WhimgravCase):
         acc, _ = self.forces(snapshot, "bPeriodic=1", processes=PROCESSES, threads=1)
         self.assert_small(relative_errors(acc[targets], ewald_sum(snapshot, targets, 1)[0]), 1e-3)
 
+    def test_more_near_processes_than_are_pruned_for_at_once(self) -> None:
+        end, acc, _ = self.forces_after(cluster(4000), 1, "-dt 0.002", processes=11, threads=1)
+        self.assert_accurate(end, acc, end["phi"])
+
     def test_only_the_particles_that_change_process_are_sent(self) -> None:
         start = cluster(9000)
         end, acc, steps = self.forces_after(start, 4, "-dt 0.002 bEpsAccStep=0", processes=3, threads=1)

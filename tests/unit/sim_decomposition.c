@@ -85,6 +85,16 @@ START_TEST(few_equal_or_idle_samples_still_cover_the_curve)
     assert_covers_the_curve(ranges, 7);
 }
 
+START_TEST(boundaries_are_round_and_close_to_their_samples)
+{
+    constexpr uint64_t GAP = (UINT64_C(1) << 40) + 12345;
+    const WorkSample samples[] = {{GAP, 1, 1}, {2 * GAP, 1, 1}};
+    KeyRange ranges[2];
+    split_curve(samples, 2, BY_WORK, ranges, 2);
+    ck_assert_uint_eq(ranges[0].end % (UINT64_C(1) << 36), 0);
+    ck_assert_uint_le(2 * GAP - ranges[0].end, GAP / 16);
+}
+
 START_TEST(samples_without_a_cost_get_the_mean)
 {
     WorkSample samples[] = {{1, 1, 10}, {2, 50, 0}, {3, 3, 30}, {4, 1, 0}};
@@ -144,6 +154,7 @@ TCase *decomposition_tests(void)
     tcase_add_test(tests, no_particles_have_a_cube_too);
     tcase_add_loop_test(tests, ranges_share_the_work_whatever_the_order_of_samples, 1, 9);
     tcase_add_loop_test(tests, few_equal_or_idle_samples_still_cover_the_curve, 0, 5);
+    tcase_add_test(tests, boundaries_are_round_and_close_to_their_samples);
     tcase_add_test(tests, samples_without_a_cost_get_the_mean);
     tcase_add_test(tests, ranks_without_pieces_get_no_keys);
     tcase_add_test(tests, heavy_pieces_leave_no_rank_empty);
