@@ -18,22 +18,30 @@ static size_t probe_size(const Engine *self)
     return sizeof(Probe) + (self->inquiry.errand->carries_fluid ? sizeof(Fluid) : 0);
 }
 
-/* Bounds the memory that visitors take, even where one outlier reaches all of another process. */
-static uint32_t most_probes_in_round(const Engine *self)
+/* Bounds the memory that visitors take in a round, even where one outlier reaches all of another process. */
+static uint32_t most_for_peer(const Engine *self)
 {
     enum : uint32_t { PARTICLES_PER_PROBE = 4, MOST_PROBES = 1 << 20, MOST_FINDINGS = 1 << 23 };
     /* In a search of every substep, small rounds would be most of the time. */
-    uint32_t least = self->inquiry.is_every_substep ? 1 << 14 : 0;
+    uint32_t least = self->inquiry.is_every_substep ? 1 << 14 : 1;
     uint32_t most = self->inquiry.errand->finds_distances
                         ? MOST_FINDINGS / GREATER(self->scene.search.neighbours, FEW_NEIGHBOURS)
                         : MOST_PROBES;
-    return LESSER(self->scene.count / PARTICLES_PER_PROBE + least, most) + (uint32_t)whim_rank_count();
+    return LESSER(self->scene.count / PARTICLES_PER_PROBE + least, most);
+}
+
+/* The margin lets each target of a small share visit many peers, and one target all of them. */
+static uint32_t most_for_all_peers(const Engine *self)
+{
+    enum : uint32_t { FULL_PEERS = 8, MARGIN = 1 << 14 };
+    uint32_t peers = (uint32_t)whim_rank_count() - 1;
+    return most_for_peer(self) * LESSER(peers, FULL_PEERS) + GREATER(peers, MARGIN);
 }
 
 /* Most targets visit nobody, so only their distances limit a batch. */
 static uint32_t largest_batch(const Engine *self)
 {
-    return self->inquiry.errand->finds_distances ? most_probes_in_round(self) : own_targets(self);
+    return self->inquiry.errand->finds_distances ? most_for_peer(self) : own_targets(self);
 }
 
 Parcel engine_admit_visitors(Engine *self, int rank, Parcel probes, size_t answer_size)
@@ -130,7 +138,7 @@ static Parcel pack_probes(Engine *self, int rank, uint32_t count)
     if (count == 0)
         return (Parcel){};
     Parcel probes = engine_parcel_for(self, rank, count * probe_size(self));
-    size_t most = LESSER(search->chosen_capacity, own_targets(self)); /* so that the store seldom grows */
+    size_t most = LESSER(most_for_peer(self), own_targets(self)); /* so that the store seldom grows */
     search->probes = engine_store(self, STORE_PROBES, most * probe_size(self));
     engine_run(self, KERNEL_pack_probe, count);
     if (self->inquiry.errand->carries_fluid) {
@@ -142,27 +150,35 @@ static Parcel pack_probes(Engine *self, int rank, uint32_t count)
     return probes;
 }
 
+/* Of the batch's probes, over what a round may have. */
+static double load_of(const Engine *self, const uint32_t *counts)
+{
+    double total = 0, largest = 0;
+    for (int rank = 0; rank < whim_rank_count(); rank++) {
+        total += counts[rank];
+        largest = GREATER(largest, counts[rank]);
+    }
+    return GREATER(total / self->scene.search.chosen_capacity, largest / most_for_peer(self));
+}
+
 static void count_probes(Engine *self)
 {
     Inquiry *inquiry = &self->inquiry;
     Search *search = &self->scene.search;
     uint32_t *counts = self->outgoing.data;
-    uint64_t total = 0, capacity = search->chosen_capacity;
-    for (int rank = 0; rank < whim_rank_count(); rank++)
-        total += counts[rank];
-    if (total > capacity) {
+    double load = load_of(self, counts);
+    if (load > 1) {
         whim_buffer_free(counts);
-        inquiry->batch_size = (uint32_t)GREATER(search->target_count * (capacity - capacity / 4) / total, 1);
-        search->target_count = inquiry->batch_size;
+        search->target_count = inquiry->batch_size = (uint32_t)GREATER(0.9 * search->target_count / load, 1);
         choose_probes(self);
         return;
     }
-    if (total < capacity / 2)
+    if (load < 0.5)
         inquiry->batch_size = (uint32_t)LESSER(2 * (uint64_t)inquiry->batch_size, largest_batch(self));
     for (int rank = 0; rank < whim_rank_count(); rank++)
         parcels_add(&inquiry->probes, pack_probes(self, rank, counts[rank]));
     whim_buffer_free(counts);
-    engine_then_if(self, total > 0, send_probes);
+    engine_then_if(self, load > 0, send_probes);
 }
 
 /* For all peers, with one wait. */
@@ -206,7 +222,7 @@ static void start_rounds(Engine *self)
     Inquiry *inquiry = &self->inquiry;
     if (inquiry->outlines.count == 0)
         inquiry->outlines = engine_take_mail(self, MAIL_BOXES);
-    self->scene.search.chosen_capacity = most_probes_in_round(self);
+    self->scene.search.chosen_capacity = most_for_all_peers(self);
     inquiry->batch_first = 0;
     inquiry->batch_size = largest_batch(self);
     start_batch(self);
