@@ -24,14 +24,15 @@ TOOLS = Path(os.environ.get("SHARED_DIR", "/nonexistent")).resolve() / "tools"
 
 
 class Benchmarks(WhimgravCase):
-    def output(self, script: str, arguments: str) -> str:
+    def output(self, script: str, *arguments: str | Path) -> str:
         command = [sys.executable, BENCH / script, "--whimgrav", WHIMGRAV, "--whimrun", WHIMRUN]
-        command += ["--tools", TOOLS, "--cache", ".", "--threads", "2", "--steps", "2", *arguments.split()]
+        command += ["--threads", "2", *arguments]
         return subprocess.check_output(command, cwd=self.folder, text=True, timeout=DEADLINE_SECONDS)
 
     def table(self, script: str, arguments: str) -> list[dict[str, str]]:
         """The rows under the last heading."""
-        heading, *rows = self.output(script, arguments).split("times in ms\n")[-1].splitlines()
+        output = self.output(script, "--tools", TOOLS, "--cache", ".", "--steps", "2", *arguments.split())
+        heading, *rows = output.split("times in ms\n")[-1].splitlines()
         return [dict(zip(heading.split(), row.split(), strict=False)) for row in rows]
 
     def test_errors_follow_the_tolerance(self) -> None:
@@ -58,9 +59,9 @@ class Benchmarks(WhimgravCase):
 
     @skip_if_sanitized
     def test_mixtures_are_judged_against_their_tolerance(self) -> None:
-        arguments = f"--device {DEVICE} --mixtures 1 --first-seed 1124"  # a small one
-        self.assertIn("1 of 1 within", self.output("gravity_accuracy.py", arguments))
-        self.assertIn("0 of 1 within", self.output("gravity_accuracy.py", f"{arguments} --params dSoft=0.2"))
+        arguments = ["--device", DEVICE, "--mixtures", "1", "--first-seed", "1124"]  # a small one
+        self.assertIn("1 of 1 within", self.output("gravity_accuracy.py", *arguments))
+        self.assertIn("0 of 1 within", self.output("gravity_accuracy.py", *arguments, "--params", "dSoft=0.2"))
 
     def test_scaling_compares_the_right_layouts(self) -> None:
         rows = self.table("gravity_scaling.py", "--sets disc --sizes 2k")
