@@ -96,6 +96,8 @@ SHARED void find_few_nearest(const Scene *scene, uint32_t member)
 SHARED void find_many_nearest(const Scene *scene, uint32_t member)
 {
     Real nearest[MOST_NEIGHBOURS];
+    if (scene->search.neighbours < 2 || scene->search.neighbours > MOST_NEIGHBOURS)
+        __builtin_unreachable(); /* the settings refuse it */
     find_nearest(scene, member, nearest, scene->search.neighbours);
 }
 

@@ -61,7 +61,9 @@ class Benchmarks(WhimgravCase):
     def test_mixtures_are_judged_against_their_tolerance(self) -> None:
         arguments = ["--device", DEVICE, "--mixtures", "1", "--first-seed", "1124"]  # a small one
         self.assertIn("1 of 1 within", self.output("gravity_accuracy.py", *arguments))
-        self.assertIn("0 of 1 within", self.output("gravity_accuracy.py", *arguments, "--params", "dSoft=0.2"))
+        self.assertIn(
+            "0 of 1 within", self.output("gravity_accuracy.py", *arguments, "--params", "dSoft=0.2")
+        )
 
     def test_scaling_compares_the_right_layouts(self) -> None:
         rows = self.table("gravity_scaling.py", "--sets disc --sizes 2k")
