@@ -15,7 +15,7 @@ libsim_la_SOURCES = \
     gravity/sim/param_table.c gravity/sim/param_table.h gravity/sim/params.c gravity/sim/params.h \
     gravity/sim/precision.c gravity/sim/precision.h \
     gravity/sim/checkpoint.c gravity/sim/checkpoint.h gravity/sim/restart.c gravity/sim/restart.h \
-    gravity/sim/stowage.c gravity/sim/stowage.h \
+    gravity/sim/crew.c gravity/sim/crew.h gravity/sim/stowage.c gravity/sim/stowage.h \
     gravity/sim/param_lookup.c gravity/sim/run.h gravity/sim/stop.c gravity/sim/stop.h \
     gravity/sim/progress.c gravity/sim/progress.h gravity/sim/schedule.c gravity/sim/schedule.h \
     gravity/sim/settings.c gravity/sim/settings.h gravity/sim/system.c gravity/sim/system.h

@@ -38,5 +38,7 @@ TESTS += tests/dist/gravity_test_periodic.py
 EXTRA_DIST += tests/dist/gravity_boxes.py tests/dist/gravity_ewald.py tests/dist/gravity_test_periodic.py
 
 ## Runs larger than the device, and several GPUs.
-TESTS += tests/dist/gravity_test_spilling.py tests/dist/gravity_test_traffic.py
-EXTRA_DIST += tests/dist/gravity_test_spilling.py tests/dist/gravity_test_traffic.py
+SCALE_TESTS = tests/dist/gravity_test_delegates.py tests/dist/gravity_test_spilling.py \
+    tests/dist/gravity_test_traffic.py
+TESTS += $(SCALE_TESTS)
+EXTRA_DIST += $(SCALE_TESTS)

@@ -105,7 +105,7 @@ WHIM_METHOD(TreePiece, piece_deliver, PieceDeliver)
         Gas *gas = gas_after(self->unsent, self->unsent_count) + i;
         gas->energy = (float)fmin(gas->energy * args->energy_factor, FLT_MAX);
     }
-    whim_send(whim_here(self->engines), engine_add,
+    whim_send(whim_at(self->engines, ((const int *)whim_data(args))[whim_rank()]), engine_add,
               &(EngineAdd){whim_callback(whim_self(self), piece_delivered, 0)}, .buffer = self->unsent,
               .size = self->unsent_count * transit_size(self->has_gas));
     self->unsent = nullptr;
@@ -120,7 +120,10 @@ WHIM_METHOD(TreePiece, piece_declare_load, PieceDeclareLoad)
 
 WHIM_METHOD(TreePiece, piece_evaluate, PieceEvaluate)
 {
-    if (args->has_new_ranges)
-        self->range = ((const KeyRange *)whim_data(args))[whim_index(self)];
-    whim_send(whim_here(self->engines), engine_request_forces, &self->range);
+    if (args->has_new_ranges) {
+        const Assignment *assignment = (const Assignment *)whim_data(args) + whim_index(self);
+        self->range = assignment->range;
+        self->engine = whim_at(self->engines, assignment->engine);
+    }
+    whim_send(self->engine, engine_request_forces, &self->range);
 }

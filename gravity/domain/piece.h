@@ -1,5 +1,5 @@
-/* Tree pieces: the chares that own ranges of the curve. A piece requests forces for its range from the engine
- * of its process, and reads and writes a slice of each file. The driver broadcasts one command at a time. */
+/* Tree pieces: the chares that own ranges of the curve. A piece requests forces for its range from an engine,
+ * and reads and writes a slice of each file. The driver broadcasts one command at a time. */
 #ifndef GRAVITY_DOMAIN_PIECE_H
 #define GRAVITY_DOMAIN_PIECE_H
 
@@ -27,7 +27,7 @@ typedef struct {
 } PieceRead;
 WHIM_DECLARE_METHOD(TreePiece, piece_read, PieceRead);
 
-/* Hands what was read to the engines. */
+/* Hands what was read to the engines. The data is each rank's delegate, as an int. */
 typedef struct {
     WhimCollection engines;
     Units units;
@@ -42,7 +42,12 @@ typedef struct {
 } PieceDeclareLoad;
 WHIM_DECLARE_METHOD(TreePiece, piece_declare_load, PieceDeclareLoad);
 
-/* Requests forces. After a decomposition the data is the new KeyRange of every piece; otherwise there is
+typedef struct {
+    KeyRange range;
+    int64_t engine; /* the rank that holds the range */
+} Assignment;
+
+/* Requests forces. After a decomposition the data is the new Assignment of every piece; otherwise there is
  * none. Carrying them here saves the step a round trip. */
 typedef struct {
     bool has_new_ranges;

@@ -96,7 +96,7 @@ WHIM_METHOD(TreePiece, piece_sort_out, WhimReply)
 WHIM_METHOD(TreePiece, piece_write, PieceWrite)
 {
     self->write = duplicate(args, 1, sizeof *args);
-    whim_send(whim_here(self->engines), engine_request_particles,
+    whim_send(self->engine, engine_request_particles,
               &(ParticleRequest){self->range, whim_callback(whim_self(self), piece_sort_out, 0)});
 }
 

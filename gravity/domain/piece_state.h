@@ -14,6 +14,7 @@ typedef struct Parcel {
 struct TreePiece {
     WhimCollection engines;
     KeyRange range;
+    WhimChare engine; /* that holds the range. Not packed, as a new range follows every move */
     Slice slice;
     Particle *unsent; /* those read or stowed, until piece_deliver */
     uint64_t unsent_count;

@@ -12,7 +12,7 @@ WHIM_METHOD(TreePiece, piece_stow, PieceStow)
 {
     self->done = args->done;
     self->has_gas = args->has_gas;
-    whim_send(whim_here(self->engines), engine_request_particles,
+    whim_send(self->engine, engine_request_particles,
               &(ParticleRequest){self->range, whim_callback(whim_self(self), piece_keep, 0)});
 }
 

@@ -68,7 +68,7 @@ static void find_nearest_at_home(Engine *self)
 {
     Search *search = &self->scene.search;
     size_t size = (size_t)search->target_count * search->neighbours * sizeof(float);
-    search->findings = whim_rank_count() > 1 ? engine_store(self, STORE_DISTANCES, size) : NULL;
+    search->findings = has_peers(self) ? engine_store(self, STORE_DISTANCES, size) : NULL;
     engine_run(self, nearest_kernel(search), search->target_count);
 }
 

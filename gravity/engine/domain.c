@@ -1,11 +1,13 @@
 /* Particles by key range: sampling them, moving them between processes, and handing them to the pieces. */
 #include "engine/gas.h"
 
+#include <string.h>
+
 enum { PARTICLES_PER_LEAVER = 16 };
 
 void engine_clear_accounts(Engine *self)
 {
-    if (whim_rank_count() == 1)
+    if (!has_peers(self))
         return;
     self->scene.accounts = engine_store(self, STORE_ACCOUNTS, ACCOUNTS * sizeof(Account));
     self->backend->zero(self->backend, self->scene.accounts, ACCOUNTS * sizeof(Account));
@@ -18,10 +20,10 @@ static void send_outgoing(Engine *self)
 }
 
 /* The driver sorts them all, which in a large job would cost more than the finer balance saves. */
-static uint32_t samples_per_process(void)
+static uint32_t samples_per_process(const Engine *self)
 {
     enum { FEWEST = 64, MOST = 512, USUAL_TOTAL = 1 << 15 };
-    return (uint32_t)GREATER(FEWEST, LESSER(USUAL_TOTAL / whim_rank_count(), MOST));
+    return (uint32_t)GREATER(FEWEST, LESSER(USUAL_TOTAL / (self->peer_count + 1), MOST));
 }
 
 WHIM_METHOD(Engine, engine_sample, EngineSample)
@@ -32,14 +34,14 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
     scene->cube = args->cube;
     scene->sorts_long_ties = false; /* they may have dissolved */
     /* An exchange would spoil a sort, and the last one's order spreads the samples well enough. */
-    if (whim_rank_count() > 1 && self->follows_curve) {
+    if (has_peers(self) && self->follows_curve) {
         self->is_sorted = self->has_forks = false;
         engine_run(self, KERNEL_start_order, scene->count);
     } else {
         engine_sort(self, 0);
     }
 
-    scene->sample_count = LESSER(scene->count, samples_per_process());
+    scene->sample_count = LESSER(scene->count, samples_per_process(self));
     self->outgoing = parcel_alloc(scene->sample_count * sizeof(WorkSample));
     scene->samples = engine_store(self, STORE_SAMPLES, self->outgoing.size);
     engine_run(self, KERNEL_sample_work, scene->sample_count);
@@ -52,7 +54,10 @@ WHIM_METHOD(Engine, engine_tell_accounts, EngineAccounts)
 {
     self->done = args->done;
     self->outgoing = parcel_alloc(ACCOUNTS * sizeof(Account));
-    engine_copy(self, self->outgoing.data, self->scene.accounts, self->outgoing.size);
+    if (has_peers(self))
+        engine_copy(self, self->outgoing.data, self->scene.accounts, self->outgoing.size);
+    else
+        memset(self->outgoing.data, 0, self->outgoing.size);
     engine_then(self, send_outgoing);
 }
 
@@ -60,7 +65,8 @@ WHIM_METHOD(Engine, engine_take_accounts, EngineAccounts)
 {
     const Account *own = (const Account *)whim_data(args) + (size_t)whim_rank() * ACCOUNTS;
     self->done = args->done;
-    engine_upload(self, self->scene.accounts, parcel_copy(own, ACCOUNTS * sizeof *own));
+    if (has_peers(self))
+        engine_upload(self, self->scene.accounts, parcel_copy(own, ACCOUNTS * sizeof *own));
     engine_then(self, engine_report);
 }
 
@@ -158,7 +164,7 @@ WHIM_METHOD(Engine, engine_exchange, EngineExchange)
     size_t count = (size_t)whim_rank_count();
     self->done = args->done;
     self->piece_count = shares[whim_rank()].piece_count;
-    if (count == 1) {
+    if (!has_peers(self)) {
         engine_report(self);
         return;
     }

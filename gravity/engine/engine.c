@@ -3,6 +3,7 @@
 #include "io/memory.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void engine_destroy(void *chare)
@@ -17,6 +18,7 @@ static void engine_destroy(void *chare)
     parcels_free(&self->spent);
     parcels_free(&self->joining);
     self->backend->destroy(self->backend);
+    free(self->is_peer);
     whim_buffer_free(self->mail_rooms);
     whim_buffer_free(self->shares.data);
     whim_batcher_destroy(self->force_requests);
@@ -38,6 +40,10 @@ static void furnish(Engine *self)
     self->scene.status = engine_store(self, STORE_STATUS, sizeof(Status));
     engine_clear_status(self, 0, sizeof(Status));
 
+    self->peer_count = whim_rank_count() - 1;
+    self->is_peer = allocate((size_t)whim_rank_count(), sizeof *self->is_peer);
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        self->is_peer[rank] = rank != whim_rank();
     engine_clear_accounts(self);
     size_t size = (size_t)whim_rank_count() * sizeof *self->mail_rooms;
     self->mail_rooms = memset(whim_buffer_alloc(size), 0, size);
@@ -52,17 +58,53 @@ static void furnish(Engine *self)
         self, &(WhimBatchRules){.request_size = sizeof(ParticleRequest), .launch = engine_serve_particles});
 }
 
+/* So that tests without a GPU can delegate. 0 if they do not. */
+static int imagined_cards(void)
+{
+    const char *count = getenv("WHIMGRAV_CPU_CARDS");
+    return count ? (int)strtol(count, nullptr, 10) : 0;
+}
+
+static int choose_delegate(const EngineStart *start)
+{
+    if (start->most_sharers < 2)
+        return whim_rank();
+    if (start->device == DEVICE_CPU)
+        return imagined_cards() > 0 ? whim_rank() % imagined_cards() : whim_rank();
+    WhimCardSharers sharers = whim_card_sharers();
+    if (sharers.count > start->most_sharers)
+        return whim_rank();
+    if (sharers.first_rank == whim_rank())
+        whim_claim_card();
+    return sharers.first_rank;
+}
+
 WHIM_METHOD(Engine, engine_start, EngineStart)
 {
     const char *why_not = NULL;
+    int delegate = choose_delegate(args);
     self->tolerance = args->tolerance;
     self->scene.grade = grade_for(args->tolerance);
-    self->backend = choose_backend(args->device, &why_not);
-    EngineGreeting greeting = {.host_memory = host_memory(), .failed = !self->backend};
+    self->backend = choose_backend(delegate == whim_rank() ? args->device : DEVICE_CPU, &why_not);
+    EngineGreeting greeting = {.host_memory = host_memory(), .delegate = delegate, .failed = !self->backend};
     (void)snprintf(greeting.text, sizeof greeting.text, "%s", self->backend ? self->backend->name : why_not);
     if (self->backend) {
         greeting.device_memory = self->backend->stream ? (double)self->backend->budget : 0;
+        greeting.has_card = self->backend->stream || imagined_cards() > 0;
         furnish(self);
     }
     whim_contribute(self, WHIM_GATHER, &greeting, sizeof greeting, args->done);
+}
+
+WHIM_METHOD(Engine, engine_delegate, EngineDelegate)
+{
+    const int *delegates = whim_data(args);
+    self->peer_count = 0;
+    for (int rank = 0; rank < whim_rank_count(); rank++) {
+        self->is_peer[rank] &= delegates[rank] == rank && delegates[whim_rank()] == whim_rank();
+        self->peer_count += self->is_peer[rank];
+    }
+    if (!has_peers(self))
+        self->scene.accounts = nullptr;
+    whim_contribute(self, WHIM_BARRIER, nullptr, 0, args->done);
 }

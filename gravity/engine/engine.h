@@ -26,20 +26,29 @@ typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
 
 typedef struct {
     double host_memory, device_memory; /* in bytes; the second is 0 on a CPU */
-    bool failed;
+    int delegate;                      /* the rank that would work for this one, or this one */
+    bool failed, has_card;
     char text[255]; /* the device and vector width in use, or why there is none */
 } EngineGreeting;
 
 /* Picks the back end, and the order and precision for the tightest tolerance to come. `done` gets one
- * EngineGreeting per rank. */
+ * EngineGreeting per rank. Of up to `most_sharers` processes on a card, only the first opens it. */
 typedef struct {
     DeviceChoice device;
     double tolerance;
     WhimCallback done;
+    int most_sharers;
 } EngineStart;
 WHIM_DECLARE_METHOD(Engine, engine_start, EngineStart);
 
-/* Sent by a piece to its own engine, with Particles as data. They join at the next engine_drift. In a run
+/* May follow engine_start. The data is each rank's delegate, as an int. An engine that has another is left
+ * without particles and mail, but still answers every command. */
+typedef struct {
+    WhimCallback done;
+} EngineDelegate;
+WHIM_DECLARE_METHOD(Engine, engine_delegate, EngineDelegate);
+
+/* Sent by a piece, with Particles as data. They join at the next engine_drift. In a run
  * with gas, here and wherever else they travel, n Particles are followed by their n Gas records. */
 typedef struct {
     WhimCallback done;

@@ -35,13 +35,13 @@ static void start_remote_pass(Engine *self)
 /* Local forces come first, then the remote ones by rank, so the sums have one order. */
 static bool is_last_pass(const Engine *self)
 {
-    return self->scene.adds_forces || self->scene.period > 0 || whim_rank_count() == 1 || lacks_gravity(self);
+    return self->scene.adds_forces || self->scene.period > 0 || !has_peers(self) || lacks_gravity(self);
 }
 
 /* Starts again if the tree turns out unfit. With other processes that was settled for the outline. */
 static bool confirm_tree(Engine *self)
 {
-    if (whim_rank_count() > 1 || engine_confirm_tree(self))
+    if (has_peers(self) || engine_confirm_tree(self))
         return true;
     engine_compute_forces(self);
     return false;
@@ -140,7 +140,7 @@ void engine_compute_forces(Engine *self)
         run_pass(self);
         return;
     }
-    if (whim_rank_count() == 1)
+    if (!has_peers(self))
         engine_sum_lattice(self);
     scene->outline = engine_store(self, STORE_OUTLINE, sizeof(Region));
     engine_run(self, KERNEL_outline_root, 1);
@@ -181,6 +181,6 @@ void engine_serve_forces(void *owner, WhimBatch *batch)
     self->report.launches += whim_batch_count(batch) > 0;
     engine_set_ranges(self, ranges, merge_ranges(ranges, whim_batch_count(batch)));
     self->requests_all = self->scene.range_count == 1 && ranges[0].begin == 0 && ranges[0].end >= KEY_END;
-    bool shares_tree = whim_rank_count() > 1 && !lacks_gravity(self);
+    bool shares_tree = has_peers(self) && !lacks_gravity(self);
     engine_find_gas_rates(self, shares_tree ? engine_share_tree : engine_compute_forces);
 }

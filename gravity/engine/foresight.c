@@ -13,7 +13,7 @@ void engine_plan_foresight(Engine *self, bool assesses_all)
     bool was_one_drift = scene->opening_kick.active_rung == 0 && scene->drift != 0;
     self->foresight.status = engine_store(self, STORE_FORESEEN_STATUS, sizeof(Status));
     self->foresight.holds =
-        assesses_all && was_one_drift && whim_rank_count() == 1 && scene->rungs.encounter_eta == 0;
+        assesses_all && was_one_drift && !has_peers(self) && scene->rungs.encounter_eta == 0;
 }
 
 void engine_foresee_stretch(Engine *self, const Scene *scene)

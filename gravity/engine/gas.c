@@ -104,7 +104,7 @@ static void weigh_unsettled(Engine *self)
 
 static void search_for_unsettled(Engine *self)
 {
-    if (whim_rank_count() > 1) {
+    if (has_peers(self)) {
         set_targets(self, self->scene.gas.unsettled, self->backend->status->unsettled_gas);
     } else { /* without waiting for their count */
         set_targets(self, self->scene.gas.unsettled, self->gas_work.target_count);
@@ -157,7 +157,7 @@ static void measure(Engine *self)
     }
     target_all_active(self);
     run_on_targets(self, KERNEL_measure_gas);
-    if (whim_rank_count() > 1)
+    if (has_peers(self))
         engine_swap_outlines(self, MAIL_BORDERS, unsettle_borders);
     else
         search_for_unsettled(self);

@@ -50,7 +50,7 @@ void engine_sum_lattice(Engine *self)
         prepare_couplings(self);
     lattice->particles_per_row = (scene->count / (ROW_GRAIN * MOST_ROWS) + 1) * ROW_GRAIN;
     lattice->row_count = (scene->count - 1) / lattice->particles_per_row + 1;
-    size_t rows = GREATER(lattice->row_count, (size_t)whim_rank_count());
+    size_t rows = GREATER(lattice->row_count, (size_t)self->peer_count + 1);
     lattice->rows = engine_store(self, STORE_ROWS, rows * engine_lattice_size(self));
     self->backend->begin_phase(self->backend, PHASE_MOMENTS);
     self->backend->sum_lattice(self->backend, scene);

@@ -24,7 +24,7 @@ static Mailbox *mailbox(Engine *self, Mail kind)
 static void proceed_if_full(Engine *self, Mailbox *box)
 {
     Step next = box->when_full;
-    if (!next || box->arrived < whim_rank_count() - 1)
+    if (!next || box->arrived < self->peer_count)
         return;
     box->when_full = nullptr;
     box->arrived = 0;
@@ -65,6 +65,10 @@ Parcel engine_parcel_for(Engine *self, int rank, size_t size)
 
 void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel)
 {
+    if (!self->is_peer[rank]) {
+        parcel_free(parcel);
+        return;
+    }
     Traffic *traffic = &self->report.traffic;
     traffic->particles += kind == MAIL_PARTICLES ? parcel.size : 0;
     traffic->outlines += kind == MAIL_OUTLINES ? parcel.size : 0;

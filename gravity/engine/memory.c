@@ -7,7 +7,7 @@
 /* A size that has crept will creep again, as all do that follow a process's share. What others send leaps. */
 static size_t headroom(const Engine *self, StoreName name, size_t size)
 {
-    if (whim_rank_count() == 1)
+    if (!has_peers(self))
         return self->stores[name].size > 0 ? size / 16 : 0;
     bool is_forest = name == STORE_FOREST || name == STORE_FOREST_BODIES;
     return name == STORE_OUTLINE || (is_forest && self->scene.period == 0) ? size / 2 : size / 16;
@@ -82,6 +82,14 @@ Parcel parcel_copy(const void *data, size_t size)
     return parcel;
 }
 
+void parcel_free(Parcel parcel)
+{
+    if (parcel.stream)
+        whim_device_free_private(parcel.stream, parcel.data);
+    else
+        whim_buffer_free(parcel.data);
+}
+
 void parcels_add(Parcels *parcels, Parcel parcel)
 {
     if ((parcels->count & (parcels->count - 1)) == 0) { /* full at each power of two */
@@ -102,13 +110,8 @@ Parcel parcels_take(Parcels *parcels, size_t index)
 
 void parcels_free(Parcels *parcels)
 {
-    for (size_t index = 0; index < parcels->count; index++) {
-        const Parcel *parcel = &parcels->items[index];
-        if (parcel->stream)
-            whim_device_free_private(parcel->stream, parcel->data);
-        else
-            whim_buffer_free(parcel->data);
-    }
+    for (size_t index = 0; index < parcels->count; index++)
+        parcel_free(parcels->items[index]);
     free(parcels->items);
     *parcels = (Parcels){0};
 }

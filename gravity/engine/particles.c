@@ -76,7 +76,7 @@ static void keep_range(Engine *self, IndexRange kept, size_t count)
     if (count <= capacity_of(self, STORE_PARTICLES)) {
         length = LESSER(length, kept.begin);
     } else {
-        engine_plan_memory(self, whim_rank_count() > 1 ? count + count / 16 : count);
+        engine_plan_memory(self, has_peers(self) ? count + count / 16 : count);
         to = arrays_in(self, STORE_SPARE_PARTICLES, count);
         engine_swap_stores(self, STORE_PARTICLES, STORE_SPARE_PARTICLES);
     }

@@ -22,9 +22,9 @@ static size_t likely_moments(const Scene *scene, size_t count)
 }
 
 /* The share of a tree that is copied from images and other processes. */
-static size_t likely_copies(const Scene *scene, size_t count)
+static size_t likely_copies(const Engine *self, size_t count)
 {
-    return scene->period > 0 ? count + count / 3 : (whim_rank_count() > 1 ? count / 4 : 0);
+    return self->scene.period > 0 ? count + count / 3 : (has_peers(self) ? count / 4 : 0);
 }
 
 static size_t least_workspace(const Engine *self)
@@ -58,9 +58,9 @@ static size_t likely_size(const Engine *self, StoreName name, size_t count)
     case STORE_SPARE_ORDER:
         return count * sizeof(uint32_t);
     case STORE_OPENINGS:
-        return likely_copies(scene, cells) > 0 ? cells * sizeof(Opening) : 0;
+        return likely_copies(self, cells) > 0 ? cells * sizeof(Opening) : 0;
     case STORE_FOREST:
-        return likely_copies(scene, cells) * (sizeof(Cell) + MOMENTS_SIZE(scene->grade));
+        return likely_copies(self, cells) * (sizeof(Cell) + MOMENTS_SIZE(scene->grade));
     default:
         return count * sizeof(uint64_t);
     }
@@ -85,7 +85,7 @@ static size_t resident_need(const Engine *self, size_t count)
                             borrowed > room ? borrowed : 0,
                             count * sizeof(uint64_t),
                             count * sizeof(uint32_t),
-                            likely_copies(scene, count) * sizeof(Body),
+                            likely_copies(self, count) * sizeof(Body),
                             has_gas(self) ? count * (2 * sizeof(Gas) + sizeof(Body) + sizeof(Fluid)) : 0};
     for (size_t index = 0; index < sizeof sizes / sizeof *sizes; index++)
         need += whim_block_size(sizes[index]);
@@ -102,11 +102,11 @@ static void drop_store(Engine *self, StoreName name)
 }
 
 /* Several parcels may be under way to and from each near process. */
-static size_t mail_room_in(size_t spare)
+static size_t mail_room_in(const Engine *self, size_t spare)
 {
     constexpr size_t PARCELS_PER_PEER = 8;
     constexpr int MOST_NEAR_PEERS = 64;
-    return spare / PARCELS_PER_PEER / (size_t)LESSER(whim_rank_count(), MOST_NEAR_PEERS);
+    return spare / PARCELS_PER_PEER / (size_t)LESSER(self->peer_count + 1, MOST_NEAR_PEERS);
 }
 
 void engine_plan_memory(Engine *self, size_t count)
@@ -116,7 +116,8 @@ void engine_plan_memory(Engine *self, size_t count)
     if (self->spills)
         return;
     size_t need = resident_need(self, count), budget = usable_budget(self);
-    self->mail_rooms[whim_rank()] = self->backend->stream ? mail_room_in(budget - LESSER(need, budget)) : 0;
+    self->mail_rooms[whim_rank()] =
+        self->backend->stream ? mail_room_in(self, budget - LESSER(need, budget)) : 0;
     if (need <= budget)
         return;
     self->spills = true;

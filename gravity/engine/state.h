@@ -33,7 +33,7 @@ typedef enum {
     MAIL_KINDS
 } Mail;
 
-/* One parcel from each other rank, by rank. The next round's cannot come early, because every command ends
+/* One parcel from each peer, by rank. The next round's cannot come early, because every command ends
  * in a reduction over all engines. */
 typedef struct {
     Parcels parcels;
@@ -150,6 +150,8 @@ struct Engine {
     Report report;
     Parcels spent; /* read by queued copies; freed when the back end next catches up */
 
+    int peer_count; /* the other engines that it works with */
+    bool *is_peer;  /* [ranks] */
     Mailbox mailboxes[MAIL_KINDS];
     size_t *mail_rooms; /* [ranks]: the largest device block that each takes, as its last mail said */
     Parcels joining;    /* from the pieces */
@@ -172,6 +174,11 @@ struct Engine {
     GasWork gas_work;
 };
 
+static inline bool has_peers(const Engine *self)
+{
+    return self->peer_count > 0;
+}
+
 /* flow.c */
 void engine_run(Engine *self, Kernel kernel, uint32_t count);
 /* Once the back end has caught up, and its status is in backend->status. */
@@ -184,7 +191,8 @@ void engine_report(Engine *self);
 /* mail.c */
 /* For the back end to fill. That rank must have sent mail since the last exchange. */
 Parcel engine_parcel_for(Engine *self, int rank, size_t size);
-/* Hands the parcel over. One in the host's memory must be full by now. */
+/* Hands the parcel over, or drops it if that rank is no peer. One in the host's memory must be full by now.
+ */
 void engine_mail(Engine *self, int rank, Mail kind, Parcel parcel);
 void engine_mail_copy(Engine *self, int rank, Mail kind, Parcel parcel);
 void engine_await_mail(Engine *self, Mail kind, Step next);
@@ -210,6 +218,7 @@ void engine_clear_status(Engine *self, size_t offset, size_t size);
 void engine_set_ranges(Engine *self, const KeyRange *ranges, size_t count);
 Parcel parcel_alloc(size_t size);
 Parcel parcel_copy(const void *data, size_t size);
+void parcel_free(Parcel parcel);
 void parcels_add(Parcels *parcels, Parcel parcel);
 /* Leaves an empty one in its place. */
 Parcel parcels_take(Parcels *parcels, size_t index);

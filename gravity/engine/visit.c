@@ -34,7 +34,7 @@ static uint32_t most_for_peer(const Engine *self)
 static uint32_t most_for_all_peers(const Engine *self)
 {
     enum : uint32_t { FULL_PEERS = 8, MARGIN = 1 << 14 };
-    uint32_t peers = (uint32_t)whim_rank_count() - 1;
+    uint32_t peers = (uint32_t)self->peer_count;
     return most_for_peer(self) * LESSER(peers, FULL_PEERS) + GREATER(peers, MARGIN);
 }
 
@@ -233,7 +233,7 @@ void engine_run_errand(Engine *self, const Errand *errand)
     Search *search = &self->scene.search;
     self->inquiry.errand = errand;
     search->is_mutual = errand->is_mutual;
-    if (whim_rank_count() == 1) {
+    if (!has_peers(self)) {
         search->target_count = own_targets(self);
         work_at_home(self);
         errand->finish(self);

@@ -212,6 +212,16 @@ static bool prepare(Run *run, Failure *failure)
     return timeline_start(&settings->timeline, run->params, run->input.header.time, failure);
 }
 
+static bool start_system(Run *run, Failure *failure)
+{
+    const Settings *settings = &run->settings;
+    double tolerance = fmin(settings->tolerance, settings->late_tolerance);
+    if (run->command->wants_restart)
+        return system_restart(&run->system, run->command->device, tolerance, settings->piece_count, failure);
+    return system_start(&run->system, run->command->device, tolerance, settings->piece_count,
+                        snapshot_count(&run->input.header), failure);
+}
+
 static bool carry_out(Run *run, Failure *failure)
 {
     Settings *settings = &run->settings;
@@ -227,10 +237,7 @@ static bool carry_out(Run *run, Failure *failure)
            settings_check_input(settings, &run->input.header, whim_rank_count(), failure) &&
            (!settings->writes_snapshots || snapshot_check(&run->input.header, &settings->output, failure)) &&
            settings_list_outputs(settings, failure) &&
-           outputs_check(settings, run->command->param_path, failure) &&
-           (restarts ? system_restart : system_start)(&run->system, run->command->device,
-                                                      fmin(settings->tolerance, settings->late_tolerance),
-                                                      settings->piece_count, failure) &&
+           outputs_check(settings, run->command->param_path, failure) && start_system(run, failure) &&
            evolve(run, failure);
 }
 

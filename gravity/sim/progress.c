@@ -8,16 +8,25 @@ static const char *plural(int64_t count, const char *ending)
     return count == 1 ? "" : ending;
 }
 
-static void print_devices(const EngineGreeting *greetings, int rank_count)
+static const char *device_of(const Crew *crew, int rank)
+{
+    return crew->greetings[crew->delegates[rank]].text;
+}
+
+static void print_devices(const Crew *crew, int rank_count)
 {
     for (int first = 0, end = 0; first < rank_count; first = end) {
-        while (end < rank_count && strcmp(greetings[end].text, greetings[first].text) == 0)
+        while (end < rank_count && strcmp(device_of(crew, end), device_of(crew, first)) == 0)
             end++;
-        printf("Device:    %s", greetings[first].text);
+        printf("Device:    %s", device_of(crew, first));
         if (end - first < rank_count)
             printf(end - first == 1 ? " (process %d)" : " (processes %d to %d)", first, end - 1);
         printf("\n");
     }
+    if (crew->size < rank_count)
+        printf("Note:      %d processes share %d GPU%s; the first on each computes for all, and all read and "
+               "write\n",
+               rank_count, crew->size, plural(crew->size, "s"));
 }
 
 static void print_notes(const Settings *settings, const SnapshotHeader *input)
@@ -69,7 +78,7 @@ void print_banner(const Settings *settings, const SnapshotHeader *input, const S
     int ranks = whim_rank_count();
     int workers = whim_worker_count();
     printf("whimgrav %s\n", PACKAGE_VERSION);
-    print_devices(system->greetings, ranks);
+    print_devices(&system->crew, ranks);
     printf("Layout:    %d process%s x %d thread%s, %" PRId64 " tree piece%s\n", ranks, plural(ranks, "es"),
            workers, plural(workers, "s"), settings->piece_count, plural(settings->piece_count, "s"));
     printf("Input:     %s: %" PRIu64 " gas, %" PRIu64 " dark and %" PRIu64 " star particles, %s\n",
@@ -191,7 +200,7 @@ static void print_effort(const Effort *effort)
            ratio(effort->interactions.cell_particle, effort->active),
            ratio(effort->requests, effort->launches));
     printf(" raised=%" PRIu64 " imbalance=%.3f moved=%" PRIu64, effort->raised,
-           ratio(effort->busiest_work, effort->work) * whim_rank_count(), effort->moved_pieces);
+           ratio(effort->occupied, effort->work), effort->moved_pieces);
     const Traffic *traffic = &effort->traffic;
     printf(" summed=%.6f work=%" PRIu64 " allocations=%" PRIu64, effort->summed_seconds, effort->work,
            effort->allocations);

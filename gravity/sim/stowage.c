@@ -28,7 +28,7 @@ static void drop_ledgers(System *system)
 
 void system_stow(System *system)
 {
-    if (whim_rank_count() > 1)
+    if (system->crew.size > 1)
         gather_ledgers(system);
     WhimFuture *stowed = whim_future();
     whim_broadcast(system->pieces, piece_stow, &(PieceStow){system->gas.count > 0, whim_fulfil(stowed)});
@@ -86,10 +86,13 @@ bool system_restart(System *system, DeviceChoice device, double tolerance, int64
                     Failure *failure)
 {
     system->engines = whim_here(system->engines).collection;
+    if (!crew_start(&system->crew, system->engines, device, tolerance, system->particle_count, failure))
+        return false;
     system_deliver(system, units_for(1, 1), 1);
     if (piece_count != system->pieces.size)
         replace_pieces(system, piece_count);
-    return system_start_engines(system, device, tolerance, failure);
+    system_count_pieces(system);
+    return true;
 }
 
 static void restore_accounts(System *system)
@@ -108,7 +111,7 @@ static void restore_accounts(System *system)
 /* Ranks that had no piece then must have none now. */
 static bool fits_ledgers(const System *system)
 {
-    bool fits = system->ledger_count == (uint64_t)whim_rank_count();
+    bool fits = system->crew.size > 1 && system->ledger_count == (uint64_t)whim_rank_count();
     for (size_t rank = 0; fits && rank < system->ledger_count; rank++) {
         KeyRange range = system->ledgers[rank].range;
         fits = system->shares[rank].piece_count > 0 || range.begin == range.end;

@@ -18,7 +18,7 @@ static Tally take_report(System *system, WhimFuture *future)
     effort->requests += report.requests;
     effort->launches += report.launches;
     effort->work += report.work;
-    effort->busiest_work += report.busiest_work;
+    effort->occupied += report.busiest_work * (uint64_t)system->crew.size;
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         effort->phase_seconds[phase] += report.seconds[phase];
     return report.tally;
@@ -28,38 +28,34 @@ void system_deliver(System *system, Units units, double energy_factor)
 {
     WhimFuture *delivered = whim_future();
     whim_broadcast(system->pieces, piece_deliver,
-                   &(PieceDeliver){system->engines, units, energy_factor, whim_fulfil(delivered)});
+                   &(PieceDeliver){system->engines, units, energy_factor, whim_fulfil(delivered)},
+                   .data = system->crew.delegates, .size = (size_t)whim_rank_count() * sizeof(int));
     take_result(delivered, nullptr, 0);
 }
 
-bool system_start_engines(System *system, DeviceChoice device, double tolerance, Failure *failure)
+void system_count_pieces(System *system)
 {
-    size_t rank_count = (size_t)whim_rank_count();
-    system->shares = allocate(rank_count, sizeof *system->shares);
+    system->shares = allocate((size_t)whim_rank_count(), sizeof *system->shares);
     system->piece_ranges = allocate((size_t)system->pieces.size, sizeof *system->piece_ranges);
     count_pieces_at_home(system->pieces, system->shares);
-    WhimFuture *started = whim_future();
-    whim_broadcast(system->engines, engine_start, &(EngineStart){device, tolerance, whim_fulfil(started)});
-    system->greetings = duplicate(whim_wait(started), rank_count, sizeof *system->greetings);
-    whim_future_free(started);
-    for (size_t rank = 0; rank < rank_count; rank++)
-        if (system->greetings[rank].failed)
-            return FAIL(failure, "process %zu cannot use the device: %s", rank, system->greetings[rank].text);
-    return true;
+    crew_pool_pieces(&system->crew, system->shares);
 }
 
 bool system_start(System *system, DeviceChoice device, double tolerance, int64_t piece_count,
-                  Failure *failure)
+                  uint64_t particle_count, Failure *failure)
 {
     *system = (System){.expansion = 1};
     system->engines = whim_node_group(Engine);
     system->pieces = whim_array(TreePiece, piece_count);
-    return system_start_engines(system, device, tolerance, failure);
+    if (!crew_start(&system->crew, system->engines, device, tolerance, particle_count, failure))
+        return false;
+    system_count_pieces(system);
+    return true;
 }
 
 void system_free(System *system)
 {
-    free(system->greetings);
+    crew_free(&system->crew);
     free(system->shares);
     free(system->piece_ranges);
     free(system->ledgers);
@@ -112,11 +108,11 @@ static bool check_memory(const System *system, const SnapshotSource *source, Fai
 {
     constexpr double READ = sizeof(Particle) + sizeof(Traits);
     constexpr double ARRAYS = 2 * sizeof(Particle);
-    double share = (double)snapshot_count(&source->header) / whim_rank_count();
+    double share = (double)snapshot_count(&source->header) / system->crew.size;
     for (int rank = 0; rank < whim_rank_count(); rank++) {
-        const EngineGreeting *greeting = &system->greetings[rank];
+        const EngineGreeting *greeting = &system->crew.greetings[rank];
         double need = share * (READ + (share * ARRAYS > greeting->device_memory ? ARRAYS : 0));
-        if (need > greeting->host_memory)
+        if (system->crew.delegates[rank] == rank && need > greeting->host_memory)
             return FAIL(failure,
                         "%s: process %d needs over %.0f GB of memory for its particles, but its host has "
                         "%.0f; use more hosts",
@@ -180,6 +176,7 @@ static void move_pieces(System *system, const WorkSample *samples, size_t count)
     double *loads = allocate((size_t)system->pieces.size, sizeof *loads);
     weigh_ranges(samples, count, system->piece_ranges, (size_t)system->pieces.size, loads);
     system->effort.moved_pieces += balance_pieces(system->pieces, loads, system->shares);
+    crew_pool_pieces(&system->crew, system->shares);
     free(loads);
 }
 
@@ -198,15 +195,15 @@ void system_decompose(System *system, const Tally *bounds, bool is_sync_point)
 {
     double began = whim_seconds();
     Cube cube = system->period > 0 ? cube_of_box(system->period) : cube_around(bounds);
-    /* In one process the ranges only share out the writing, and stay good enough for some steps. */
+    /* With one engine the ranges only share out the writing, and stay good enough for some steps. */
     constexpr int LONGEST_REUSE = 16;
-    if (whim_rank_count() == 1 && cubes_equal(&cube, &system->cube) && ++system->range_reuses < LONGEST_REUSE)
+    if (system->crew.size == 1 && cubes_equal(&cube, &system->cube) && ++system->range_reuses < LONGEST_REUSE)
         return;
     system->range_reuses = 0;
     system->cube = cube;
     size_t count;
     WorkSample *samples = cut_pieces(system, &count);
-    if (is_sync_point && whim_rank_count() > 1)
+    if (is_sync_point && system->crew.size > 1)
         move_pieces(system, samples, count);
     share_curve(samples, count, system->shares, (size_t)whim_rank_count());
     free(samples);
@@ -225,12 +222,21 @@ void system_decompose_again(System *system, const Ledger *ledgers)
     exchange_particles(system);
 }
 
+static void have_pieces_ask_for_forces(System *system)
+{
+    size_t count = system->has_new_ranges ? (size_t)system->pieces.size : 0;
+    Assignment *assignments = whim_buffer_alloc(count * sizeof *assignments);
+    for (size_t rank = 0, piece = 0; piece < count; rank++)
+        for (size_t end = piece + system->shares[rank].piece_count; piece < end; piece++)
+            assignments[piece] = (Assignment){system->piece_ranges[piece], (int64_t)rank};
+    whim_broadcast(system->pieces, piece_evaluate, &(PieceEvaluate){system->has_new_ranges},
+                   .buffer = assignments, .size = count * sizeof *assignments);
+    system->has_new_ranges = false;
+}
+
 Tally system_evaluate(System *system, const Kick *kick, RungRule rungs, double tolerance)
 {
-    size_t range_count = system->has_new_ranges ? (size_t)system->pieces.size : 0;
-    whim_broadcast(system->pieces, piece_evaluate, &(PieceEvaluate){system->has_new_ranges},
-                   .data = system->piece_ranges, .size = range_count * sizeof(KeyRange));
-    system->has_new_ranges = false;
+    have_pieces_ask_for_forces(system);
     WhimFuture *evaluated = whim_future();
     whim_broadcast(system->engines, engine_evaluate,
                    &(EngineEvaluate){*kick, rungs, tolerance, kick->active_rung == 0, system->outlook,

@@ -3,7 +3,7 @@
 #ifndef GRAVITY_SIM_SYSTEM_H
 #define GRAVITY_SIM_SYSTEM_H
 
-#include "domain/piece.h"
+#include "sim/crew.h"
 
 /* What the commands have cost since the driver last cleared it. */
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     uint64_t raised;              /* evaluations that floats were too coarse for */
     Interactions interactions;
     uint64_t requests, launches;
-    uint64_t work, busiest_work; /* the second is summed over the evaluations, each of which waits for it */
+    uint64_t work, occupied; /* the second also counts each evaluation's wait for the busiest engine */
     uint64_t moved_pieces;
     double phase_seconds[PHASE_COUNT];
     double decomposition_seconds, summed_seconds;
@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     WhimCollection engines, pieces;
-    EngineGreeting *greetings; /* [ranks] */
+    Crew crew;
     uint64_t particle_count;
     Units units;
     double period;                        /* of gravity; 0 for open boundaries */
@@ -50,7 +50,7 @@ typedef struct {
 
 /* system_free must follow even if this fails. */
 bool system_start(System *system, DeviceChoice device, double tolerance, int64_t piece_count,
-                  Failure *failure);
+                  uint64_t particle_count, Failure *failure);
 void system_free(System *system);
 
 /* Reads the input and chooses the units. Set `period`, in the input's units, and `expansion` first, unless
@@ -72,7 +72,7 @@ bool system_write(System *system, SnapshotDraft *draft, const char *path, Snapsh
 
 /* For stowage.c: parts of system_start and system_load, and a decomposition in the present cube, which
  * follows the ledgers unless they are null. */
-bool system_start_engines(System *system, DeviceChoice device, double tolerance, Failure *failure);
+void system_count_pieces(System *system);
 void system_deliver(System *system, Units units, double energy_factor);
 void system_decompose_again(System *system, const Ledger *ledgers);
 

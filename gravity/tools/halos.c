@@ -158,7 +158,8 @@ bool halos_main(int argc, char **argv, Failure *failure)
         return false;
     System system;
     int64_t piece_count = LESSER(PIECES_PER_PROCESS * (int64_t)whim_rank_count(), MOST_PIECES);
-    bool ok = system_start(&system, DEVICE_CPU, LOOSEST_TOLERANCE, piece_count, failure) &&
+    bool ok = system_start(&system, DEVICE_CPU, LOOSEST_TOLERANCE, piece_count,
+                           snapshot_count(&job.input.header), failure) &&
               find_halos(&job, &system, failure);
     system_free(&system);
     return ok;

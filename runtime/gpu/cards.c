@@ -31,7 +31,7 @@ uint64_t cards_view(void)
 
 typedef struct {
     hwloc_bitmap_t cpus; /* where its workers run */
-    int card;
+    int rank, card;
 } Player;
 
 typedef struct {
@@ -69,23 +69,26 @@ static Card deal(Player *players, int player_count, int own, Slot *slots, int co
         deal_round(players, player_count, slots, count, round, true);
         deal_round(players, player_count, slots, count, round, false);
     }
-    return (Card){players[own].card, slots[players[own].card].takers};
+    const Player *first = players;
+    while (first->card != players[own].card)
+        first++;
+    return (Card){first->card, slots[first->card].takers, first->rank};
 }
 
 Card card_choose(const GpuDriver *driver, int count, const Options *options, const Machine *machine)
 {
     if (!machine)
-        return (Card){0, 1};
+        return (Card){0, 1, 0};
     Player *players = memory_zeroed((size_t)machine->rank_count, sizeof *players);
     int player_count = 0, own = 0;
     for (int rank = 0; rank < machine->rank_count; rank++) {
         if (rank == machine->own)
             own = player_count;
-        if (machine->card_views[rank] == machine->card_views[machine->own])
-            players[player_count++] =
-                (Player){count > 1 ? pinning_cpus_of(options, machine, rank) : nullptr, NO_CARD};
+        if (machine->card_views[rank].cards == machine->card_views[machine->own].cards)
+            players[player_count++] = (Player){count > 1 ? pinning_cpus_of(options, machine, rank) : nullptr,
+                                               machine->card_views[rank].rank, NO_CARD};
     }
-    Card card = {0, player_count};
+    Card card = {0, player_count, players[0].rank};
     if (count > 1) {
         Slot *slots = locate_cards(driver, count);
         card = deal(players, player_count, own, slots, count);

@@ -8,7 +8,8 @@
 
 typedef struct {
     int ordinal;
-    int sharers; /* the ranks that take this card, this one included */
+    int sharers;    /* the ranks that take this card, this one included */
+    int first_rank; /* the lowest of them */
 } Card;
 
 /* The same for processes of a machine that see the same cards in the same order. Does not start CUDA. */

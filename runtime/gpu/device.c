@@ -5,6 +5,7 @@
 #include "net/pinning.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 #include <whimbrel/job.h>
 
 static struct {
@@ -13,6 +14,7 @@ static struct {
     const Options *options; /* both NULL outside a job */
     const Machine *machine;
     enum { UNTRIED, OPEN, ABSENT } state;
+    bool is_claimed;
     WhimDevice device;
     char why_not[256];
 } gpu = {.lock = PTHREAD_MUTEX_INITIALIZER, .driver = &gpu_built_in_driver};
@@ -26,6 +28,7 @@ void device_configure(const Options *options, const Machine *machine)
 {
     gpu.options = options;
     gpu.machine = machine;
+    gpu.is_claimed = false;
 }
 
 static void close_device(void *context)
@@ -43,21 +46,51 @@ static void close_device(void *context)
     gpu.state = UNTRIED;
 }
 
-static bool open_device(WhimDevice *device, const GpuDriver *driver, char *why_not, size_t size)
+static Options present_options(void)
+{
+    return gpu.options ? *gpu.options : options_from_environment();
+}
+
+/* Returns why there is no card, or NULL. */
+static const char *choose_card(Card *card)
 {
     int count = 0;
-    int status = driver->count_devices(&count);
-    if (status != 0 || count <= 0) {
-        (void)snprintf(why_not, size, "%s", status != 0 ? driver->describe(status) : "no device is visible");
+    int status = gpu.driver->count_devices(&count);
+    if (status != 0 || count <= 0)
+        return status != 0 ? gpu.driver->describe(status) : "no device is visible";
+    Options options = present_options();
+    *card = card_choose(gpu.driver, count, &options, gpu.machine);
+    return nullptr;
+}
+
+static size_t summed_limit(size_t limit, int sharers)
+{
+    return limit > SIZE_MAX / (size_t)sharers ? SIZE_MAX : limit * (size_t)sharers;
+}
+
+static void take_over_shares(WhimDevice *device, Options *options)
+{
+    options->gpu_memory = summed_limit(options->gpu_memory, device->card.sharers);
+    options->pinned_memory = summed_limit(options->pinned_memory, device->card.sharers);
+    device->ranks_on_machine = howmany(device->ranks_on_machine, device->card.sharers);
+    device->card.sharers = 1;
+}
+
+static bool open_device(WhimDevice *device, const GpuDriver *driver, char *why_not, size_t size)
+{
+    *device = (WhimDevice){.driver = driver,
+                           .ranks_on_machine = gpu.machine ? gpu.machine->rank_count : 1,
+                           .streams_lock = PTHREAD_MUTEX_INITIALIZER};
+    const char *absence = choose_card(&device->card);
+    if (absence) {
+        (void)snprintf(why_not, size, "%s", absence);
         return false;
     }
-    Options options = gpu.options ? *gpu.options : options_from_environment();
-    *device = (WhimDevice){.driver = driver,
-                           .card = card_choose(driver, count, &options, gpu.machine),
-                           .ranks_on_machine = gpu.machine ? gpu.machine->rank_count : 1,
-                           .is_unified = options.unified,
-                           .streams_lock = PTHREAD_MUTEX_INITIALIZER};
-    status = driver->open(device->card.ordinal, &device->facts);
+    Options options = present_options();
+    device->is_unified = options.unified;
+    if (gpu.is_claimed)
+        take_over_shares(device, &options);
+    int status = driver->open(device->card.ordinal, &device->facts);
     if (status != 0) {
         (void)snprintf(why_not, size, "cannot open GPU %d: %s", device->card.ordinal,
                        driver->describe(status));
@@ -92,6 +125,27 @@ WhimDevice *whim_device(const char **why_not)
     if (!device && why_not)
         *why_not = gpu.why_not;
     return device;
+}
+
+WhimCardSharers whim_card_sharers(void)
+{
+    Card card = {.sharers = 1, .first_rank = whim_rank()};
+    pthread_mutex_lock(&gpu.lock);
+    pinning_suspend();
+    (void)choose_card(&card);
+    pinning_resume();
+    pthread_mutex_unlock(&gpu.lock);
+    return (WhimCardSharers){card.first_rank, card.sharers};
+}
+
+void whim_claim_card(void)
+{
+    pthread_mutex_lock(&gpu.lock);
+    bool is_late = gpu.state == OPEN;
+    gpu.is_claimed = true;
+    pthread_mutex_unlock(&gpu.lock);
+    if (is_late)
+        whim_abort("whim_claim_card must come before the first whim_device");
 }
 
 WhimDevice *device_if_open(void)

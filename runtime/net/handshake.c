@@ -86,8 +86,8 @@ static Machine machine_of(const Blob *blobs, int rank)
         machine.masks =
             memory_reserve(machine.masks, &capacity, machine.rank_count + 1, sizeof(hwloc_bitmap_t));
         machine.card_views =
-            memory_reserve(machine.card_views, &view_capacity, machine.rank_count + 1, sizeof(uint64_t));
-        machine.card_views[machine.rank_count] = greeting->card_view;
+            memory_reserve(machine.card_views, &view_capacity, machine.rank_count + 1, sizeof(CardView));
+        machine.card_views[machine.rank_count] = (CardView){other, greeting->card_view};
         machine.masks[machine.rank_count++] = bitmap_of_cpus(greeting->mask, greeting->mask_size);
     }
     return machine;

@@ -7,13 +7,18 @@
 
 #include <hwloc.h>
 
+typedef struct {
+    int rank;
+    uint64_t cards; /* equal for those that see the same GPUs */
+} CardView;
+
 /* The ranks of the job that run on the same cores as this one. */
 typedef struct Machine {
     hwloc_bitmap_t *masks; /* the CPUs that each may use, in rank order */
     int rank_count;
-    int own;              /* this rank's position among them */
-    uint64_t *card_views; /* equal for those that see the same GPUs */
-    hwloc_bitmap_t kin;   /* the numbers of those that are also in its container, under its user */
+    int own; /* this rank's position among them */
+    CardView *card_views;
+    hwloc_bitmap_t kin; /* the numbers of those that are also in its container, under its user */
 } Machine;
 
 hwloc_bitmap_t bitmap_of_cpu(int cpu);

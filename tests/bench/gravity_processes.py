@@ -23,6 +23,7 @@ def main() -> None:
     table = Table(options)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WHIMGRAV_TURNS"] = str(Path(folder, "turns"))
+        os.environ["WHIMGRAV_SHARE_GPU"] = "1"
         for particles in make_sets(options, options.sets, options.sizes):
             first = ""
             for build in builds_of(options):

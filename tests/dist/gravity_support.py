@@ -31,6 +31,7 @@ def program(name: str) -> str:
 
 WHIMGRAV, WHIMRUN = program("whimgrav"), program("whimrun")
 DEVICE = os.environ.get("TEST_DEVICE", "cpu")
+os.environ["WHIMGRAV_SHARE_GPU"] = "1"  # so that processes on one card stand for several GPUs
 # For long checks of accuracy, whose code the tests of shapes, substeps and motion also run.
 skip_if_sanitized = unittest.skipIf("-fsanitize" in os.environ.get("TEST_CC", ""), "slow under sanitizers")
 DEADLINE_SECONDS = 550

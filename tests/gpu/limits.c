@@ -108,6 +108,7 @@ WHIM_CHARE(Reporter);
 WHIM_METHOD(Reporter, reporter_tell, WhimCallback)
 {
     self->device = whim_device(nullptr);
+    EXPECT(whim_card_sharers().count == whim_device_sharers(self->device));
     printf("%d: %s, 1/%d, %zu MiB\n", whim_rank(), whim_device_name(self->device),
            whim_device_sharers(self->device), whim_device_budget(self->device) / MEGABYTE);
     whim_contribute(self, WHIM_BARRIER, nullptr, 0, *args);
@@ -120,4 +121,30 @@ SCENARIO(ranks_tell_their_cards)
     WhimCallback done = whim_fulfil(told);
     whim_broadcast(whim_node_group(Reporter), reporter_tell, &done);
     whim_wait(told);
+}
+
+WHIM_METHOD(Reporter, reporter_claim, WhimCallback)
+{
+    WhimCardSharers sharers = whim_card_sharers();
+    if (sharers.first_rank == whim_rank()) {
+        whim_claim_card();
+        self->device = whim_device(nullptr);
+    }
+    printf("%d: %d:%d:%zu\n", whim_rank(), sharers.first_rank, sharers.count,
+           self->device ? whim_device_budget(self->device) / MEGABYTE : 0);
+    whim_contribute(self, WHIM_BARRIER, nullptr, 0, *args);
+}
+
+SCENARIO(first_ranks_claim_the_cards)
+{
+    WhimFuture *told = whim_future();
+    WhimCallback done = whim_fulfil(told);
+    whim_broadcast(whim_node_group(Reporter), reporter_claim, &done);
+    whim_wait(told);
+}
+
+SCENARIO(a_card_is_claimed_too_late)
+{
+    whim_device(nullptr);
+    whim_claim_card();
 }

@@ -2,6 +2,7 @@
 # card. Run it by hand with the tests' WHIMRUN, WHIMGRAV, BUILD_DIR and SOURCE_DIR: sanitize.sh [TOOL]...
 # shellcheck source=checks.sh
 source "$SOURCE_DIR/tests/gpu/checks.sh"
+export WHIMGRAV_SHARE_GPU=1
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"

@@ -19,6 +19,14 @@ has_budget() {
     timeout 120 "$WHIMRUN" -t 1 "${@:2}" ranks_tell_their_cards | grep ", $1 MiB$"
 }
 
+# claims WANTED OPTION...: WANTED has each rank's first sharer, their count, and its budget in MiB.
+claims() {
+    local found
+    found=$(timeout 120 "$WHIMRUN" -t 1 "${@:2}" "$program" first_ranks_claim_the_cards | sort -n |
+        sed -nE 's/^[0-9]+: //p' | xargs)
+    [[ $found == "$1" ]] || { echo "FAILED: wanted $1, found $found" && exit 1; }
+}
+
 # refuses STATUS PATTERN COMMAND...
 refuses() {
     local errors status=0
@@ -36,6 +44,10 @@ TEST_CARDS="|||" CUDA_VISIBLE_DEVICES=3,1 deals "3/2 1/1 3/2" "$WHIMRUN" -n 3 -t
     TEST_CARDS="|||" deals "0/1 2/1 1/1 3/1" "$WHIMRUN" -n 4 -t 1 \
         bash -c 'CUDA_VISIBLE_DEVICES=$((WHIM_RANK % 2 * 2)),$((WHIM_RANK % 2 * 2 + 1)) exec "$@"' -
 }
+
+claims "0:3:56 1:2:56 0:3:0 1:2:0 0:3:0" -n 5
+claims "0:2:20 1:1:10 0:2:0" -n 3 --gpu-memory 10M
+refuses 1 "whim_claim_card must come before" "$program" a_card_is_claimed_too_late
 
 has_budget 56 "$program"
 CUDA_VISIBLE_DEVICES=0 has_budget 28 -n 2 "$program"

@@ -22,6 +22,15 @@ WHIM_API int whim_device_sharers(const WhimDevice *device);
 /* Under --unified, device blocks are managed memory, which the host may use between a stream's uses. */
 WHIM_API bool whim_device_is_unified(const WhimDevice *device);
 
+/* Processes on one card take turns, which is slow, so a program may have the first do the work of all. This
+ * tells who they are, without opening the card. Without a card, a process is alone. */
+typedef struct WhimCardSharers {
+    int first_rank, count;
+} WhimCardSharers;
+WHIM_API WhimCardSharers whim_card_sharers(void);
+/* Before whim_device: the others will not open the card, so this process gets their budgets and limits. */
+WHIM_API void whim_claim_card(void);
+
 WHIM_API WhimStream *whim_stream_create(WhimDevice *device);
 /* Waits for the stream's work; pending notifications are still delivered. Accepts NULL. */
 WHIM_API void whim_stream_destroy(WhimStream *stream);
