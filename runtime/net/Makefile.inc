@@ -9,6 +9,7 @@ libruntime_la_SOURCES += \
     runtime/net/fabric.c runtime/net/fabric.h \
     runtime/net/handshake.c runtime/net/handshake.h \
     runtime/net/host.c runtime/net/host.h \
+    runtime/net/lane.c runtime/net/lane.h \
     runtime/net/loan.c runtime/net/loan.h \
     runtime/net/orphans.c runtime/net/orphans.h \
     runtime/net/packet.c runtime/net/packet.h \

@@ -4,6 +4,8 @@
 
 #include <sys/param.h>
 
+/* For less, the receiver's answer takes longer than the copy, which is made while the question travels. */
+enum { SMALLEST_AWAITED = 64 << 10 };
 /* A wait in vain costs about half of what the copy does. */
 enum { BYTES_PER_NANOSECOND_OF_PATIENCE = 32 };
 constexpr Nanoseconds MOST_PATIENCE = 200 * MICROSECOND;
@@ -71,7 +73,7 @@ void loan_end(Port *port, Loan *loan, Packet *packet)
     port->pool = NULL;
     port->arrivals = &port->early_arrivals;
     while (!loan->over) {
-        if (!await_taking(port, loan, patience)) {
+        if (packet->buffer_size < SMALLEST_AWAITED || !await_taking(port, loan, patience)) {
             packet->buffer = buffer_copy_of(loan->data, packet->buffer_size);
             packet->loan = NULL;
             return;

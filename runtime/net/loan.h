@@ -6,9 +6,7 @@
 
 #include "net/peer.h"
 
-/* For less, the receiver's answer takes longer than the copy. */
-enum { SMALLEST_LOAN = 64 << 10 };
-/* A batch needs no answer, so its last message may lend much less. */
+/* A batch needs no answer, so its last message may lend too. */
 enum { SMALLEST_BATCHED_LOAN = 2 << 10 };
 
 typedef struct Loan {

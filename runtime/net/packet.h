@@ -28,6 +28,7 @@ typedef struct Packet {
     size_t size, capacity;
     int message_count;
     int handler;
+    uint32_t serial; /* among chained batches */
     bool is_urgent;
     unsigned char bytes[]; /* a PacketHeader, then for each message its envelope, arguments and data */
 } Packet;
@@ -36,7 +37,7 @@ typedef struct Packet {
 typedef struct [[gnu::packed, gnu::may_alias]] {
     uint64_t key; /* the job's */
     uint32_t sender : 24;
-    uint32_t serial : 8; /* among chained batches */
+    uint32_t serial : 8; /* the low bits of the packet's */
 } PacketHeader;
 
 /* Free packets. A zeroed pool is empty. */

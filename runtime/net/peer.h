@@ -1,10 +1,8 @@
-/* A port's state, which port.c, port_send.c and port_receive.c share. */
+/* A port's state, which the files of this folder share. */
 #ifndef WHIM_NET_PEER_H
 #define WHIM_NET_PEER_H
 
-#include "net/packet.h"
-#include "net/port.h"
-#include "net/ucx.h"
+#include "net/lane.h"
 
 #include <stdatomic.h>
 
@@ -16,6 +14,7 @@ typedef enum {
     HANDLER_LARGE,
     HANDLER_CREDIT,
     HANDLER_PIECE,
+    HANDLER_LANE_OFFER,
     HANDLER_COUNT
 } Handler;
 
@@ -38,7 +37,7 @@ static inline void tally_add(Tally *tally, const Envelope *envelope)
     atomic_store_explicit(&tally->bytes, tally_read(&tally->bytes) + bytes, memory_order_relaxed);
 }
 
-typedef struct Peer {
+struct Peer {
     Port *port;
     ucp_ep_h endpoint;              /* made on first use */
     Packet *batch;                  /* still open for more messages */
@@ -49,14 +48,16 @@ typedef struct Peer {
     uint64_t owed;                  /* weight run here and not repaid */
     Tally sent, received;
     Envelope last_written, last_read;
-    uint8_t chained_written, chained_read;
+    uint32_t chained_written, chained_read;
+    LaneWriter writer;
+    LaneReader *reader;
     int32_t least_urgent; /* the highest priority that may still fill the window */
     int urgent_packets;   /* those not yet given to UCX that hold a more urgent message */
     bool listed;
     bool had_company; /* the last message was not the first since a flush */
     int batches_under_way;
     struct Peer *next_listed;
-} Peer;
+};
 
 struct Port {
     ucp_worker_h ucp;
@@ -66,6 +67,9 @@ struct Port {
     Peer *peers;  /* by number */
     Peer *listed; /* those with packets that UCX does not have yet */
     size_t requests_under_way;
+    int lane_count;
+    bool lanes_sleep;
+    LaneReader lanes[MOST_LANES];
     PacketPool packets;
     ucp_datatype_t loan_datatype;
     Fifo early_arrivals; /* came during a loan */
@@ -75,6 +79,7 @@ struct Port {
 };
 
 void port_set_handlers(Port *port);
+void port_read_chained(Port *port, Peer *peer, const void *bytes, size_t size);
 
 static inline void port_end_request(Port *port, void *request, ucs_status_t status, const char *action)
 {

@@ -45,6 +45,8 @@ int port_descriptor(const Port *port)
 
 Nanoseconds port_arm(Port *port)
 {
+    if (!lanes_begin_sleep(port))
+        return 0;
     ucs_status_t status = ucp_worker_arm(port->ucp);
     if (status == UCS_ERR_BUSY)
         return port->requests_under_way ? BLOCKED_NAP : 0;
@@ -102,11 +104,16 @@ void port_drain(Port *port)
 
 void port_disconnect(Port *port)
 {
+    for (Peer *peer = port->peers; peer < port->peers + job_worker_count(); peer++)
+        lane_leave(&peer->writer);
     on_each_endpoint(port, ucp_ep_close_nbx);
 }
 
 void port_close(Port *port)
 {
+    for (Peer *peer = port->peers; peer < port->peers + job_worker_count(); peer++)
+        free(peer->writer.offer);
+    lanes_close(port);
     ucp_worker_release_address(port->ucp, port->own_address.bytes);
     ucp_worker_destroy(port->ucp);
     ucp_dt_destroy(port->loan_datatype);

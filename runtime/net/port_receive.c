@@ -46,16 +46,30 @@ HANDLER(receive_batch)
     return UCS_OK;
 }
 
+void port_read_chained(Port *port, Peer *peer, const void *bytes, size_t size)
+{
+    prefetch(bytes, size);
+    if (((const PacketHeader *)bytes)->serial != (uint8_t)peer->chained_read++)
+        whim_abort("UCX has reordered packets in shared memory");
+    packet_read_batch(bytes, size, &peer->last_read, port->pool, port->arrivals);
+}
+
 HANDLER(receive_chained_batch)
 {
-    Port *port = context;
-    prefetch(data, size);
-    Peer *peer = sender_of_data(port, data, size, attributes);
+    Peer *peer = sender_of_data(context, data, size, attributes);
     if (!peer)
         return UCS_OK;
-    if (((const PacketHeader *)data)->serial != peer->chained_read++)
-        whim_abort("UCX has reordered packets in shared memory");
-    packet_read_batch(data, size, &peer->last_read, port->pool, port->arrivals);
+    if (peer->reader) /* for those that were sent before this one */
+        lane_read(context, peer->reader);
+    port_read_chained(context, peer, data, size);
+    return UCS_OK;
+}
+
+HANDLER(receive_lane_offer)
+{
+    Peer *peer = sender_of_data(context, data, size, attributes);
+    if (peer)
+        lane_note_offer(peer, data, size);
     return UCS_OK;
 }
 
@@ -162,6 +176,7 @@ void port_set_handlers(Port *port)
     set_handler(port, HANDLER_LARGE, receive_large);
     set_handler(port, HANDLER_CREDIT, receive_credit);
     set_handler(port, HANDLER_PIECE, receive_piece);
+    set_handler(port, HANDLER_LANE_OFFER, receive_lane_offer);
 }
 
 bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals)
@@ -171,7 +186,11 @@ bool port_progress(Port *port, MessagePool *pool, Fifo *arrivals)
     bool moved = port->early_arrivals.first;
     for (Message *message; (message = fifo_pop(&port->early_arrivals));)
         fifo_push(arrivals, message);
+    if (port->lanes_sleep)
+        lanes_end_sleep(port);
     moved |= ucp_worker_progress(port->ucp) != 0;
+    for (int lane = 0; lane < port->lane_count; lane++)
+        moved |= lane_read(port, &port->lanes[lane]);
     if (port->listed) /* credit and completed sends let more go */
         port_flush(port);
     return moved;

@@ -63,7 +63,8 @@ static void transmit(Port *port, Peer *peer, Packet *packet)
     peer->lent += packet->weight;
     if (!peer->endpoint)
         port_connect(port, (int)(peer - port->peers));
-    if (ucx_under_way(start_send(port, peer->endpoint, packet), "send")) {
+    bool took_lane = packet->handler == HANDLER_CHAINED_BATCH && lane_write(peer, packet);
+    if (!took_lane && ucx_under_way(start_send(port, peer->endpoint, packet), "send")) {
         port->requests_under_way++;
         peer->batches_under_way += !packet->buffer_size;
     } else {
@@ -124,7 +125,8 @@ static void open_batch(Port *port, Peer *peer, const Envelope *first)
     peer->batch = packet_create(&port->packets, port->header, packet_room_needed(first));
     if (port->network.shared_memory_only) {
         peer->batch->handler = HANDLER_CHAINED_BATCH;
-        ((PacketHeader *)peer->batch->bytes)->serial = peer->chained_written++;
+        peer->batch->serial = peer->chained_written++;
+        ((PacketHeader *)peer->batch->bytes)->serial = (uint8_t)peer->batch->serial;
     } else {
         peer->last_written = (Envelope){};
     }
@@ -220,10 +222,9 @@ static NEVER_INLINE uint64_t send_large(Port *port, Peer *peer, const Envelope *
     return note_sent(port, peer, envelope);
 }
 
-static bool suits_a_loan(const Port *port, const Peer *peer, const Envelope *envelope)
+static bool suits_a_loan(const Port *port, const Peer *peer)
 {
-    return envelope->data_size >= SMALLEST_LOAN && port->network.shared_memory_only && !layout.crowded &&
-           !peer->waiting && peer->lent < WINDOW;
+    return port->network.shared_memory_only && !layout.crowded && !peer->waiting && peer->lent < WINDOW;
 }
 
 static NEVER_INLINE uint64_t send_on_loan(Port *port, Peer *peer, const Envelope *envelope, const void *args,
@@ -275,7 +276,7 @@ static Packet *own_packet(Port *port, Message *message)
             whim_buffer_free(buffer);
         return backlog;
     }
-    if (!buffer && suits_a_loan(port, peer, envelope))
+    if (!buffer && suits_a_loan(port, peer))
         return send_on_loan(port, peer, envelope, args, data);
     return send_large(port, peer, envelope, args,
                       buffer ? buffer : buffer_copy_of(data, envelope->data_size));
@@ -296,20 +297,6 @@ uint64_t port_backlog(const Port *port, int to)
     return backlog_with(&port->peers[to]);
 }
 
-void port_flush(Port *port)
-{
-    for (Peer **link = &port->listed, *peer; (peer = *link);) {
-        transmit_waiting(port, peer);
-        if (peer->batch)
-            offer_batch(port, peer);
-        peer->listed = peer->batch || peer->waiting;
-        if (peer->listed)
-            link = &peer->next_listed;
-        else
-            *link = peer->next_listed;
-    }
-}
-
 static void send_credit(Port *port, Peer *peer)
 {
     Packet *packet = packet_create(&port->packets, port->header, sizeof peer->owed);
@@ -320,12 +307,38 @@ static void send_credit(Port *port, Peer *peer)
     transmit(port, peer, packet);
 }
 
+void port_flush(Port *port)
+{
+    for (Peer **link = &port->listed, *peer; (peer = *link);) {
+        transmit_waiting(port, peer);
+        if (peer->batch)
+            offer_batch(port, peer);
+        if (peer->writer.wake_owed && lane_settle(&peer->writer))
+            send_credit(port, peer); /* any active message would wake it */
+        peer->listed = peer->batch || peer->waiting;
+        if (peer->listed)
+            link = &peer->next_listed;
+        else
+            *link = peer->next_listed;
+    }
+}
+
+static NEVER_INLINE void offer_lane(Port *port, Peer *peer)
+{
+    Packet *offer = lane_offer(port, peer);
+    if (offer)
+        transmit(port, peer, offer);
+}
+
 void port_repay(Port *port, Message *message)
 {
     Peer *peer = &port->peers[message->creditor];
     message->creditor = NO_CREDITOR;
-    if (message_is_work(message))
+    if (message_is_work(message)) {
         tally_add(&peer->received, &message->envelope);
+        if (tally_read(&peer->received.messages) == MESSAGES_BEFORE_A_LANE)
+            offer_lane(port, peer);
+    }
     peer->owed += envelope_weight(&message->envelope);
     if (peer->owed >= REPAYMENT)
         send_credit(port, peer);

@@ -193,7 +193,14 @@ static void large_messages_do_not_starve_a_small_one(void)
         whim_send(route.source, load_crate, &route);
 }
 
-enum { LETTERS = 24, LETTER_SIZE = 700001 };
+enum { LETTERS = 48 };
+
+/* The sender waits for a receiver to take a long one, but not a shorter. */
+static size_t letter_size(size_t number)
+{
+    static const size_t sizes[] = {700001, 20001, 700001, 5001};
+    return sizes[number / 4 % 4];
+}
 
 typedef struct {
     WhimChare partner;
@@ -204,15 +211,16 @@ typedef struct {
 /* Some letters find the receiver idle, some asleep or busy, and some cross one that comes the other way. */
 WHIM_METHOD(Station, answer_letter, Letter)
 {
-    EXPECT(args->number < 2 || is_pattern(whim_data(args), LETTER_SIZE, args->number));
+    EXPECT(args->number < 2 || is_pattern(whim_data(args), letter_size(args->number), args->number));
     if (args->number >= LETTERS) {
         whim_reply(args->done, NULL, 0);
         return;
     }
     Letter answer = {whim_self(self), args->number + 2, args->done};
-    void *text = pattern_buffer(LETTER_SIZE, answer.number);
-    whim_send(args->partner, answer_letter, &answer, .data = text, .size = LETTER_SIZE);
-    memset(text, 0, LETTER_SIZE);
+    size_t size = letter_size(answer.number);
+    void *text = pattern_buffer(size, answer.number);
+    whim_send(args->partner, answer_letter, &answer, .data = text, .size = size);
+    memset(text, 0, size);
     whim_buffer_free(text);
 }
 

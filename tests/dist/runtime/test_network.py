@@ -32,6 +32,11 @@ class Network(RuntimeTest):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "lone_data_may_change_once_sent")
 
+    def test_lanes(self):
+        self.run_scenario("-n 2 -t 1", "lanes", "a_busy_pair_maps_a_lane_each_way")
+        for layout in ("-n 2 -t 1 --chaos 1", "-n 4 -t 3"):  # the second has more writers than lanes
+            self.run_scenario(layout, "lanes", "every_note_arrives_whole")
+
     def test_flow_control(self):
         for layout in TRANSPORTS:
             self.run_scenario(layout, "network", "a_flood_waits_at_the_sender")
