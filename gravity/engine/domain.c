@@ -1,8 +1,6 @@
 /* Particles by key range: sampling them, moving them between processes, and handing them to the pieces. */
 #include "engine/gas.h"
 
-#include <string.h>
-
 enum { PARTICLES_PER_LEAVER = 16 };
 
 void engine_clear_accounts(Engine *self)
@@ -42,23 +40,21 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
     }
 
     scene->sample_count = LESSER(scene->count, samples_per_process(self));
-    self->outgoing = parcel_alloc(scene->sample_count * sizeof(WorkSample));
-    scene->samples = engine_store(self, STORE_SAMPLES, self->outgoing.size);
+    size_t size = scene->sample_count * sizeof(WorkSample);
+    scene->samples = engine_store(self, STORE_SAMPLES, size);
     engine_run(self, KERNEL_sample_work, scene->sample_count);
-    engine_copy(self, self->outgoing.data, scene->samples, self->outgoing.size);
     engine_clear_accounts(self);
-    engine_then(self, send_outgoing);
+    engine_download_then(self, scene->samples, size, send_outgoing);
 }
 
 WHIM_METHOD(Engine, engine_tell_accounts, EngineAccounts)
 {
+    static const Account none[ACCOUNTS];
     self->done = args->done;
-    self->outgoing = parcel_alloc(ACCOUNTS * sizeof(Account));
     if (has_peers(self))
-        engine_copy(self, self->outgoing.data, self->scene.accounts, self->outgoing.size);
+        engine_download_then(self, self->scene.accounts, sizeof none, send_outgoing);
     else
-        memset(self->outgoing.data, 0, self->outgoing.size);
-    engine_then(self, send_outgoing);
+        whim_contribute(self, WHIM_GATHER, none, sizeof none, args->done);
 }
 
 WHIM_METHOD(Engine, engine_take_accounts, EngineAccounts)

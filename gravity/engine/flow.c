@@ -25,6 +25,13 @@ void engine_then(Engine *self, Step next)
     self->backend->notify(self->backend, whim_callback(whim_self(self), engine_resume, 0));
 }
 
+void engine_download_then(Engine *self, const void *from, size_t size, Step next)
+{
+    self->outgoing = parcel_alloc(size);
+    engine_copy(self, self->outgoing.data, from, size);
+    engine_then(self, next);
+}
+
 void engine_then_if(Engine *self, bool must_wait, Step next)
 {
     if (must_wait)

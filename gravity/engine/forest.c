@@ -64,9 +64,9 @@ void engine_prune(Engine *self, size_t outlines, bool is_own)
     Scene *scene = &self->scene;
     uint32_t cases = (uint32_t)outlines * CELL_ROOM(scene);
     scene->copy_is_own = is_own;
-    scene->openings = scene->room.size >= openings_size(self) && !is_own
-                          ? (Opening *)scene->room.start
-                          : engine_store(self, STORE_OPENINGS, openings_size(self));
+    Room room = scene->room;
+    scene->openings = engine_borrow(self, STORE_OPENINGS, outlines * openings_size(self));
+    scene->room = room;
     CLEAR_STATUS(self, copies);
     engine_run(self, KERNEL_judge_major_cell, cases);
     engine_run(self, KERNEL_judge_minor_cell, cases);

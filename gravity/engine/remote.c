@@ -131,9 +131,7 @@ static void download_outline(Engine *self)
     }
     engine_sum_lattice(self);
     size_t regions = self->scene.tree.root_count + self->backend->status->outlined_cells;
-    self->outgoing = parcel_alloc(regions * sizeof(Region));
-    engine_copy(self, self->outgoing.data, self->scene.outline, self->outgoing.size);
-    engine_then(self, send_outline);
+    engine_download_then(self, self->scene.outline, regions * sizeof(Region), send_outline);
 }
 
 void engine_share_tree(Engine *self)

@@ -48,9 +48,7 @@ static void send_outline(Engine *self)
 static void download_outline(Engine *self)
 {
     size_t boxes = self->scene.tree.root_count + self->backend->status->outlined_cells;
-    self->outgoing = parcel_alloc(boxes * sizeof(Box));
-    engine_copy(self, self->outgoing.data, self->scene.search.outline, self->outgoing.size);
-    engine_then(self, send_outline);
+    engine_download_then(self, self->scene.search.outline, boxes * sizeof(Box), send_outline);
 }
 
 void engine_swap_outlines(Engine *self, Mail kind, Step next)

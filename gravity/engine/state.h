@@ -183,6 +183,8 @@ static inline bool has_peers(const Engine *self)
 void engine_run(Engine *self, Kernel kernel, uint32_t count);
 /* Once the back end has caught up, and its status is in backend->status. */
 void engine_then(Engine *self, Step next);
+/* The same, with a copy of some back-end memory in `outgoing`. */
+void engine_download_then(Engine *self, const void *from, size_t size, Step next);
 /* Goes straight on if there is nothing to wait for. */
 void engine_then_if(Engine *self, bool must_wait, Step next);
 /* Ends the command with its Report. */
