@@ -51,6 +51,7 @@ class Build:
     processes: int
     threads: int | None
     shares_host: bool = False  # pinned jobs that know nothing of each other would pick the same cores
+    wrapper: tuple[str, ...] = ()  # the start of each process's command
 
     def run(
         self, options: argparse.Namespace, path: Path, prefix: Path, *params: str, stats: bool = False
@@ -58,6 +59,7 @@ class Build:
         """Returns what it printed. The user's parameters override the benchmark's."""
         command = launcher(options, self.processes, self.threads) + (["--stats"] if stats else [])
         command += ["env", "WHIM_PIN=none"] if self.shares_host else []
+        command += self.wrapper
         fixed = ["-I", path, "-o", prefix, "iVerbosity=1", "iOutInterval=0", "bEpsAccStep=0", "bDoDensity=0"]
         return output_of(*command, self.whimgrav, "--device", self.device, *fixed, *params, *options.params)
 
