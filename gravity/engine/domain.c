@@ -49,17 +49,18 @@ WHIM_METHOD(Engine, engine_sample, EngineSample)
 
 WHIM_METHOD(Engine, engine_tell_accounts, EngineAccounts)
 {
-    static const Account none[ACCOUNTS];
     self->done = args->done;
     if (has_peers(self))
-        engine_download_then(self, self->scene.accounts, sizeof none, send_outgoing);
+        engine_download_then(self, self->scene.accounts, ACCOUNTS * sizeof(Account), send_outgoing);
     else
-        whim_contribute(self, WHIM_GATHER, none, sizeof none, args->done);
+        whim_contribute(self, WHIM_GATHER, nullptr, 0, args->done);
 }
 
 WHIM_METHOD(Engine, engine_take_accounts, EngineAccounts)
 {
-    const Account *own = (const Account *)whim_data(args) + (size_t)whim_rank() * ACCOUNTS;
+    const Account *own = whim_data(args);
+    for (int rank = 0; rank < whim_rank(); rank++)
+        own += self->is_peer[rank] ? ACCOUNTS : 0;
     self->done = args->done;
     if (has_peers(self))
         engine_upload(self, self->scene.accounts, parcel_copy(own, ACCOUNTS * sizeof *own));

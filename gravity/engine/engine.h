@@ -82,8 +82,8 @@ typedef struct {
 } EngineSample;
 WHIM_DECLARE_METHOD(Engine, engine_sample, EngineSample);
 
-/* For checkpoints of several processes: the count of work so far, as ACCOUNTS Accounts for each rank. The
- * first gives them to `done`. The second takes them as data, and `done` gets a Report. */
+/* For checkpoints of several processes: the count of work so far, as ACCOUNTS Accounts for each that works.
+ * The first gives them to `done`. The second takes them as data, and `done` gets a Report. */
 typedef struct {
     WhimCallback done;
 } EngineAccounts;

@@ -4,13 +4,12 @@
 #include "io/memory.h"
 
 /* A delegate must have room for the particles of all that it stands for, however uneven the shares. */
-static int most_sharers(uint64_t particle_count)
+static int most_sharers(uint64_t share)
 {
     const char *shares_gpu = getenv("WHIMGRAV_SHARE_GPU");
     if (shares_gpu && *shares_gpu && strcmp(shares_gpu, "0") != 0)
         return 1;
-    uint64_t share = particle_count / (uint64_t)whim_rank_count() + 1;
-    return (int)(MOST_PARTICLES_PER_PROCESS / 2 / share);
+    return (int)(MOST_PARTICLES_PER_PROCESS / 2 / (share + 1));
 }
 
 /* Where a delegate has had to fall back on its CPU, the others' CPUs are worth as much. */
@@ -21,7 +20,7 @@ static void settle_delegates(Crew *crew, WhimCollection engines)
     for (int rank = 0; rank < whim_rank_count(); rank++) {
         int wanted = crew->greetings[rank].delegate;
         crew->delegates[rank] = crew->greetings[wanted].has_card ? wanted : rank;
-        crew->size += crew->delegates[rank] == rank;
+        crew->size += crew_has(crew, rank);
     }
     WhimFuture *settled = whim_future();
     whim_broadcast(engines, engine_delegate, &(EngineDelegate){whim_fulfil(settled)}, .data = crew->delegates,
@@ -29,12 +28,12 @@ static void settle_delegates(Crew *crew, WhimCollection engines)
     take_result(settled, nullptr, 0);
 }
 
-bool crew_start(Crew *crew, WhimCollection engines, DeviceChoice device, double tolerance,
-                uint64_t particle_count, Failure *failure)
+bool crew_start(Crew *crew, WhimCollection engines, DeviceChoice device, double tolerance, uint64_t share,
+                Failure *failure)
 {
     WhimFuture *started = whim_future();
     whim_broadcast(engines, engine_start,
-                   &(EngineStart){device, tolerance, whim_fulfil(started), most_sharers(particle_count)});
+                   &(EngineStart){device, tolerance, whim_fulfil(started), most_sharers(share)});
     *crew =
         (Crew){.greetings = duplicate(whim_wait(started), (size_t)whim_rank_count(), sizeof(EngineGreeting))};
     whim_future_free(started);
@@ -51,11 +50,9 @@ void crew_free(Crew *crew)
     free(crew->greetings);
 }
 
-void crew_pool_pieces(const Crew *crew, Share *shares)
+void crew_deal_pieces(const Crew *crew, size_t piece_count, Share *shares)
 {
-    for (int rank = 0; rank < whim_rank_count(); rank++) {
-        size_t count = shares[rank].piece_count;
-        shares[rank].piece_count = 0;
-        shares[crew->delegates[rank]].piece_count += count;
-    }
+    size_t size = (size_t)crew->size, member = 0;
+    for (int rank = 0; rank < whim_rank_count(); rank++)
+        shares[rank].piece_count = crew_has(crew, rank) ? (piece_count + member++) / size : 0;
 }

@@ -11,12 +11,17 @@ typedef struct {
     EngineGreeting *greetings; /* [ranks] */
 } Crew;
 
-/* crew_free must follow even if this fails. */
-bool crew_start(Crew *crew, WhimCollection engines, DeviceChoice device, double tolerance,
-                uint64_t particle_count, Failure *failure);
+/* `share` is the most particles that one process reads. crew_free must follow even if this fails. */
+bool crew_start(Crew *crew, WhimCollection engines, DeviceChoice device, double tolerance, uint64_t share,
+                Failure *failure);
 void crew_free(Crew *crew);
 
-/* Adds each rank's count of pieces to that of its delegate. */
-void crew_pool_pieces(const Crew *crew, Share *shares);
+static inline bool crew_has(const Crew *crew, int rank)
+{
+    return crew->delegates[rank] == rank;
+}
+
+/* Gives its members even counts of pieces, wherever those live. */
+void crew_deal_pieces(const Crew *crew, size_t piece_count, Share *shares);
 
 #endif

@@ -24,9 +24,9 @@ static void print_devices(const Crew *crew, int rank_count)
         printf("\n");
     }
     if (crew->size < rank_count)
-        printf("Note:      %d processes share %d GPU%s; the first on each computes for all, and all read and "
-               "write\n",
-               rank_count, crew->size, plural(crew->size, "s"));
+        printf(
+            "Note:      the first process on a GPU computes for all on it, so %d of %d only read and write\n",
+            rank_count - crew->size, rank_count);
 }
 
 static void print_notes(const Settings *settings, const SnapshotHeader *input)

@@ -6,15 +6,17 @@
 
 static void gather_ledgers(System *system)
 {
-    system->ledger_count = (uint64_t)whim_rank_count();
+    system->ledger_count = (uint64_t)system->crew.size;
     system->ledgers = allocate(system->ledger_count, sizeof *system->ledgers);
     WhimFuture *told = whim_future();
     whim_broadcast(system->engines, engine_tell_accounts, &(EngineAccounts){whim_fulfil(told)});
     const Account *accounts = whim_wait(told);
-    for (size_t rank = 0; rank < system->ledger_count; rank++) {
-        Ledger *ledger = &system->ledgers[rank];
+    for (int rank = 0, index = 0; rank < whim_rank_count(); rank++) {
+        if (!crew_has(&system->crew, rank))
+            continue;
+        Ledger *ledger = &system->ledgers[index];
         ledger->range = system->shares[rank].range;
-        memcpy(ledger->accounts, accounts + rank * ACCOUNTS, sizeof ledger->accounts);
+        memcpy(ledger->accounts, accounts + (size_t)index++ * ACCOUNTS, sizeof ledger->accounts);
     }
     whim_future_free(told);
 }
@@ -86,7 +88,7 @@ bool system_restart(System *system, DeviceChoice device, double tolerance, int64
                     Failure *failure)
 {
     system->engines = whim_here(system->engines).collection;
-    if (!crew_start(&system->crew, system->engines, device, tolerance, system->particle_count, failure))
+    if (!system_start_crew(system, device, tolerance, failure))
         return false;
     system_deliver(system, units_for(1, 1), 1);
     if (piece_count != system->pieces.size)
@@ -99,8 +101,8 @@ static void restore_accounts(System *system)
 {
     size_t size = sizeof system->ledgers->accounts;
     Account *accounts = allocate(system->ledger_count, size);
-    for (size_t rank = 0; rank < system->ledger_count; rank++)
-        memcpy(accounts + rank * ACCOUNTS, system->ledgers[rank].accounts, size);
+    for (size_t index = 0; index < system->ledger_count; index++)
+        memcpy(accounts + index * ACCOUNTS, system->ledgers[index].accounts, size);
     WhimFuture *taken = whim_future();
     whim_broadcast(system->engines, engine_take_accounts, &(EngineAccounts){whim_fulfil(taken)},
                    .data = accounts, .size = system->ledger_count * size);
@@ -111,9 +113,11 @@ static void restore_accounts(System *system)
 /* Ranks that had no piece then must have none now. */
 static bool fits_ledgers(const System *system)
 {
-    bool fits = system->crew.size > 1 && system->ledger_count == (uint64_t)whim_rank_count();
-    for (size_t rank = 0; fits && rank < system->ledger_count; rank++) {
-        KeyRange range = system->ledgers[rank].range;
+    bool fits = system->ledger_count == (uint64_t)system->crew.size;
+    for (int rank = 0, index = 0; fits && rank < whim_rank_count(); rank++) {
+        if (!crew_has(&system->crew, rank))
+            continue;
+        KeyRange range = system->ledgers[index++].range;
         fits = system->shares[rank].piece_count > 0 || range.begin == range.end;
     }
     return fits;

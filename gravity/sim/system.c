@@ -33,21 +33,30 @@ void system_deliver(System *system, Units units, double energy_factor)
     take_result(delivered, nullptr, 0);
 }
 
+bool system_start_crew(System *system, DeviceChoice device, double tolerance, Failure *failure)
+{
+    uint64_t readers = (uint64_t)LESSER(system->pieces.size, whim_rank_count());
+    return crew_start(&system->crew, system->engines, device, tolerance, system->particle_count / readers,
+                      failure);
+}
+
 void system_count_pieces(System *system)
 {
     system->shares = allocate((size_t)whim_rank_count(), sizeof *system->shares);
     system->piece_ranges = allocate((size_t)system->pieces.size, sizeof *system->piece_ranges);
-    count_pieces_at_home(system->pieces, system->shares);
-    crew_pool_pieces(&system->crew, system->shares);
+    if (system->crew.size == whim_rank_count())
+        count_pieces_at_home(system->pieces, system->shares);
+    else
+        crew_deal_pieces(&system->crew, (size_t)system->pieces.size, system->shares);
 }
 
 bool system_start(System *system, DeviceChoice device, double tolerance, int64_t piece_count,
                   uint64_t particle_count, Failure *failure)
 {
-    *system = (System){.expansion = 1};
+    *system = (System){.particle_count = particle_count, .expansion = 1};
     system->engines = whim_node_group(Engine);
     system->pieces = whim_array(TreePiece, piece_count);
-    if (!crew_start(&system->crew, system->engines, device, tolerance, particle_count, failure))
+    if (!system_start_crew(system, device, tolerance, failure))
         return false;
     system_count_pieces(system);
     return true;
@@ -112,7 +121,7 @@ static bool check_memory(const System *system, const SnapshotSource *source, Fai
     for (int rank = 0; rank < whim_rank_count(); rank++) {
         const EngineGreeting *greeting = &system->crew.greetings[rank];
         double need = share * (READ + (share * ARRAYS > greeting->device_memory ? ARRAYS : 0));
-        if (system->crew.delegates[rank] == rank && need > greeting->host_memory)
+        if (crew_has(&system->crew, rank) && need > greeting->host_memory)
             return FAIL(failure,
                         "%s: process %d needs over %.0f GB of memory for its particles, but its host has "
                         "%.0f; use more hosts",
@@ -138,7 +147,6 @@ bool system_load(System *system, const SnapshotSource *source, Failure *failure)
     system->units = choose_units(system, &survey, longest_side(sides));
     system->period /= system->units.length;
     system->largest_softening = survey.largest_softening / system->units.length;
-    system->particle_count = snapshot_count(&source->header);
     system->total_mass = survey.total_mass / system->units.mass;
     system->outlook = outlook_for(system->period, system->total_mass, system->particle_count);
     GasRule gas = present_gas_rule(system);
@@ -176,7 +184,6 @@ static void move_pieces(System *system, const WorkSample *samples, size_t count)
     double *loads = allocate((size_t)system->pieces.size, sizeof *loads);
     weigh_ranges(samples, count, system->piece_ranges, (size_t)system->pieces.size, loads);
     system->effort.moved_pieces += balance_pieces(system->pieces, loads, system->shares);
-    crew_pool_pieces(&system->crew, system->shares);
     free(loads);
 }
 
@@ -203,7 +210,7 @@ void system_decompose(System *system, const Tally *bounds, bool is_sync_point)
     system->cube = cube;
     size_t count;
     WorkSample *samples = cut_pieces(system, &count);
-    if (is_sync_point && system->crew.size > 1)
+    if (is_sync_point && system->crew.size > 1 && system->crew.size == whim_rank_count())
         move_pieces(system, samples, count);
     share_curve(samples, count, system->shares, (size_t)whim_rank_count());
     free(samples);
@@ -217,8 +224,11 @@ void system_decompose_again(System *system, const Ledger *ledgers)
     WorkSample *samples = cut_pieces(system, &count);
     share_curve(samples, count, system->shares, (size_t)whim_rank_count());
     free(samples);
-    for (int rank = 0; ledgers && rank < whim_rank_count(); rank++)
-        system->shares[rank].range = ledgers[rank].range;
+    uint64_t end = 0;
+    for (int rank = 0; ledgers && rank < whim_rank_count(); rank++) {
+        system->shares[rank].range = crew_has(&system->crew, rank) ? ledgers++->range : (KeyRange){end, end};
+        end = system->shares[rank].range.end;
+    }
     exchange_particles(system);
 }
 

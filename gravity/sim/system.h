@@ -43,7 +43,7 @@ typedef struct {
     int range_reuses;
     bool has_new_ranges; /* the pieces have not heard of them yet */
     Effort effort;
-    /* In and after a checkpoint of several processes: what the next decomposition will go by. */
+    /* In and after a checkpoint, for each of a crew of several: what the next decomposition will go by. */
     uint64_t ledger_count;
     Ledger *ledgers;
 } System;
@@ -72,6 +72,7 @@ bool system_write(System *system, SnapshotDraft *draft, const char *path, Snapsh
 
 /* For stowage.c: parts of system_start and system_load, and a decomposition in the present cube, which
  * follows the ledgers unless they are null. */
+bool system_start_crew(System *system, DeviceChoice device, double tolerance, Failure *failure);
 void system_count_pieces(System *system);
 void system_deliver(System *system, Units units, double energy_factor);
 void system_decompose_again(System *system, const Ledger *ledgers);

@@ -19,6 +19,7 @@ static uint64_t hash_variable(uint64_t hash, const char *name)
 uint64_t cards_view(void)
 {
     uint64_t view = hash_variable(hash_variable(0, "CUDA_VISIBLE_DEVICES"), "CUDA_DEVICE_ORDER");
+    view = hash_variable(view, "NVIDIA_VISIBLE_DEVICES"); /* containers with MIG instances of one card */
     /* Slurm may confine each task to a card of its own, and call every one of them 0. */
     glob_t files = {};
     glob("/dev/nvidia[0-9]*", 0, nullptr, &files);

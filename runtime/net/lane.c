@@ -104,7 +104,7 @@ void lanes_end_sleep(Port *port)
 {
     port->lanes_sleep = false;
     for (const LaneReader *reader = port->lanes; reader < port->lanes + port->lane_count; reader++)
-        atomic_store_explicit(&reader->lane->asleep, false, memory_order_relaxed);
+        atomic_exchange_explicit(&reader->lane->asleep, false, memory_order_relaxed);
 }
 
 void lanes_close(Port *port)

@@ -31,7 +31,6 @@ def program(name: str) -> str:
 
 WHIMGRAV, WHIMRUN = program("whimgrav"), program("whimrun")
 DEVICE = os.environ.get("TEST_DEVICE", "cpu")
-os.environ["WHIMGRAV_SHARE_GPU"] = "1"  # so that processes on one card stand for several GPUs
 # For long checks of accuracy, whose code the tests of shapes, substeps and motion also run.
 skip_if_sanitized = unittest.skipIf("-fsanitize" in os.environ.get("TEST_CC", ""), "slow under sanitizers")
 DEADLINE_SECONDS = 550
@@ -155,6 +154,7 @@ class WhimgravCase(unittest.TestCase):
     defaults: tuple[str, ...] = ("-den",)
 
     def setUp(self) -> None:
+        os.environ["WHIMGRAV_SHARE_GPU"] = "1"  # so that processes on one card stand for several GPUs
         folder = tempfile.TemporaryDirectory(prefix="whimgrav-test-")
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)

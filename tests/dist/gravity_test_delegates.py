@@ -25,10 +25,10 @@ class Delegates(WhimgravCase):
         return contents
 
     def check_against_one_process(self, arguments: str) -> None:
-        self.assertNotIn("processes share", self.succeed(f"{arguments} {RUN} -o alone"))
+        self.assertNotIn("computes for all", self.succeed(f"{arguments} {RUN} -o alone"))
         expected = self.take_outputs("alone")
         output = self.succeed(f"{arguments} {RUN} -o shared", **on_cards(1, 3, chaos=1))
-        self.assertIn("3 processes share 1 GPU;", output)
+        self.assertIn("computes for all on it, so 2 of 3 only", output)
         for step in timings(output, "step"):
             self.assertEqual((step["sent_trees"], step["imbalance"]), (0, 1))
         self.assertTrue(self.take_outputs("shared") == expected)
@@ -50,6 +50,13 @@ class Delegates(WhimgravCase):
         self.assertGreater(step["sent_trees"], 0)
 
     @unittest.skipIf(DEVICE == "gpu", "needs two cards")
+    def test_two_pieces_keep_two_cards_busy(self) -> None:
+        """They live on ranks 0 and 2, which take the same card."""
+        end, acc, steps = self.forces_after(cluster(2000), 2, "-dt 0.002 -p 2", **on_cards(2, 4, threads=1))
+        self.assertLess(steps[-1]["imbalance"], 1.15)
+        self.assert_accurate(end, acc, end["phi"])
+
+    @unittest.skipIf(DEVICE == "gpu", "needs two cards")
     def test_two_cards_share_the_work_and_restart(self) -> None:
         """Ranks 0, 2 and 4 take the first card, so a delegate does not stand for a run of ranks."""
         end, acc, steps = self.forces_after(cluster(2000), 3, "-dt 0.01 -oc 2", **on_cards(2, 5, threads=1))
@@ -59,7 +66,8 @@ class Delegates(WhimgravCase):
         for cards in (2, 3, 5, 1):
             with self.subTest(cards=cards):
                 (self.folder / "run.000003").unlink()
-                self.succeed("--restart run.chk", **on_cards(cards, 5, threads=1))
+                output = self.succeed("--restart run.chk", **on_cards(cards, 5, threads=1))
+                self.assertLess(timings(output, "step")[0]["imbalance"], 1.4)
                 again = read_snapshot(self.folder / "run.000003", "positions")
                 np.testing.assert_allclose(again["pos"], end["pos"], rtol=0, atol=0 if cards == 2 else 1e-4)
 

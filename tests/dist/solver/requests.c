@@ -30,7 +30,8 @@ static bool start(Trial *trial, DeviceChoice device)
 {
     trial->engines = whim_node_group(Engine);
     WhimFuture *done = whim_future();
-    whim_broadcast(trial->engines, engine_start, &(EngineStart){device, 1e-3, whim_fulfil(done)});
+    whim_broadcast(trial->engines, engine_start,
+                   &(EngineStart){.device = device, .tolerance = 1e-3, .done = whim_fulfil(done)});
     EngineGreeting greeting;
     wait_for(done, &greeting, sizeof greeting);
     puts(greeting.text);
