@@ -40,12 +40,13 @@ static void furnish(Engine *self)
     self->scene.status = engine_store(self, STORE_STATUS, sizeof(Status));
     engine_clear_status(self, 0, sizeof(Status));
 
-    self->peer_count = whim_rank_count() - 1;
-    self->is_peer = allocate((size_t)whim_rank_count(), sizeof *self->is_peer);
-    for (int rank = 0; rank < whim_rank_count(); rank++)
+    const int rank_count = whim_rank_count();
+    self->peer_count = rank_count - 1;
+    self->is_peer = allocate((size_t)rank_count, sizeof *self->is_peer);
+    for (int rank = 0; rank < rank_count; rank++)
         self->is_peer[rank] = rank != whim_rank();
     engine_clear_accounts(self);
-    size_t size = (size_t)whim_rank_count() * sizeof *self->mail_rooms;
+    size_t size = (size_t)rank_count * sizeof *self->mail_rooms;
     self->mail_rooms = memset(whim_buffer_alloc(size), 0, size);
 
     power_form_compute(&self->power_form);
@@ -69,8 +70,10 @@ static int choose_delegate(const EngineStart *start)
 {
     if (start->most_sharers < 2)
         return whim_rank();
-    if (start->device == DEVICE_CPU)
-        return imagined_cards() > 0 ? whim_rank() % imagined_cards() : whim_rank();
+    if (start->device == DEVICE_CPU) {
+        int cards = imagined_cards();
+        return cards > 0 ? whim_rank() % cards : whim_rank();
+    }
     WhimCardSharers sharers = whim_card_sharers();
     if (sharers.count > start->most_sharers)
         return whim_rank();
