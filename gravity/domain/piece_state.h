@@ -14,7 +14,7 @@ typedef struct Parcel {
 struct TreePiece {
     WhimCollection engines;
     KeyRange range;
-    WhimChare engine; /* that holds the range. Not packed, as a new range follows every move */
+    WhimChare engine; /* holds the range. Not packed: a new range follows each change of process */
     Slice slice;
     Particle *unsent; /* those read or stowed, until piece_deliver */
     uint64_t unsent_count;

@@ -48,8 +48,8 @@ typedef struct {
 } EngineDelegate;
 WHIM_DECLARE_METHOD(Engine, engine_delegate, EngineDelegate);
 
-/* Sent by a piece, with Particles as data. They join at the next engine_drift. In a run
- * with gas, here and wherever else they travel, n Particles are followed by their n Gas records. */
+/* Sent by a piece, with Particles as data. They join at the next engine_drift. In a run with gas, here and
+ * wherever else they travel, n Particles are followed by their n Gas records. */
 typedef struct {
     WhimCallback done;
 } EngineAdd;

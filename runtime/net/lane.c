@@ -73,8 +73,7 @@ static const Slot *next_slot(Lane *lane)
     return atomic_load_explicit(&slot->stamp, memory_order_acquire) == taken + 1 ? slot : nullptr;
 }
 
-/* At most a lane's worth, so that a quick writer cannot hold the reader. No batch in UCX's queue needs more.
- */
+/* Stops after a lane's worth, which is all that can precede a batch in UCX's queue. */
 bool lane_read(Port *port, const LaneReader *reader)
 {
     Lane *lane = reader->lane;
